@@ -1,0 +1,7 @@
+import type { Command } from 'commander';
+
+/**
+ * Each `NAME.command.ts` declares its options and imports `NAME.run.ts` only when it is called,
+ * so that no command pays for another's libraries.
+ */
+export const commands: ((program: Command) => void)[] = [];

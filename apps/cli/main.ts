@@ -1,0 +1,18 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import manifest from '#manifest' with { type: 'json' };
+import { UserError } from '#system/errors';
+import { commands } from './commands.ts';
+
+const program = new Command('driftline')
+  .description(manifest.description)
+  .version(manifest.version)
+  .showSuggestionAfterError();
+for (const register of commands) register(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof UserError ? `driftline: ${error.message}` : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,22 @@
+import type { Finding } from '#contracts/finding';
+
+/** One managed object in state, as little as history needs. Holds no secret. */
+export interface InventoryItem {
+  address: string;
+  type: string;
+  provider: string;
+  /** A digest of what identifies the object in its cloud; null where nothing does. */
+  identity: string | null;
+}
+
+/** What earlier scans of a workspace know, for the causes that one plan cannot show. */
+export interface History {
+  openFindings: Finding[];
+  inventory: InventoryItem[];
+  /** The provider versions of the last valid scan. */
+  providers: Record<string, string>;
+  /** Whether code or variables changed since the last valid scan. */
+  inputsChanged: boolean;
+  /** Whether the state's serial moved since the last valid scan. */
+  stateChanged: boolean;
+}

@@ -1,0 +1,42 @@
+export type EngineName = 'terraform' | 'tofu' | 'terragrunt';
+
+export interface BackendSettings {
+  /** `local` where the code declares none. */
+  type: string;
+  /** The block's settings with partial configuration merged in. May hold credentials: never stored. */
+  settings: Record<string, unknown>;
+}
+
+/** One state to scan, with every default and override of the configuration applied. */
+export interface Workspace {
+  /** A digest of source, folder, CLI workspace, and account or var file. */
+  id: string;
+  name: string;
+  source: {
+    /** The real path, the git URL without credentials, or the HCP host and organization. */
+    id: string;
+    name: string;
+    kind: 'path' | 'git' | 'hcp';
+    /** Where the source's files are on this machine; null for `hcp`. Read only. */
+    folder: string | null;
+  };
+  /** The root module's folder, relative to the source, with forward slashes. */
+  path: string;
+  cliWorkspace: string;
+  variant: string | null;
+  engine: EngineName;
+  backend: BackendSettings;
+  /** `-backend-config` values: files relative to the root module, or KEY=VALUE. */
+  backendConfig: string[];
+  /** Relative to the root module. */
+  varFiles: string[];
+  account: string | null;
+  team: string | null;
+  environment: string | null;
+  /** A cron expression, or a duration such as `15m`. */
+  schedule: string;
+  timezone: string;
+  timeoutMs: number;
+  /** Why it cannot be scanned as discovered, such as broken HCL. It is listed, and scans as `unknown`. */
+  problem: { reason: string; message: string } | null;
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+
+export const Cause = z.enum([
+  'out-of-band-change',
+  'deleted-outside',
+  'provider-change',
+  'representation-only',
+  'config-change',
+  'address-change',
+  'index-shift',
+  'cascade',
+  'state-edit',
+  'unexplained',
+]);
+export type Cause = z.infer<typeof Cause>;
+
+export const Confidence = z.enum(['proven', 'likely']);
+export type Confidence = z.infer<typeof Confidence>;
+
+export const Severity = z.enum(['info', 'low', 'medium', 'high', 'critical']);
+export type Severity = z.infer<typeof Severity>;
+
+/** 0 for `info` up to 4 for `critical`. */
+export function severityRank(severity: Severity): number {
+  return Severity.options.indexOf(severity);
+}
+
+export const NextApply = z.enum(['updates', 'replaces', 'destroys', 'creates', 'leaves', 'unknown']);
+export type NextApply = z.infer<typeof NextApply>;
+
+export const Harm = z.enum(['data-loss', 'traffic', 'exposure']);
+export type Harm = z.infer<typeof Harm>;
+
+export const FileLocation = z.object({ file: z.string(), line: z.number() });
+export type FileLocation = z.infer<typeof FileLocation>;
+
+/** One changed value, already redacted. */
+export const AttributeDiff = z.object({
+  attribute: z.string().describe('The top-level attribute'),
+  path: z.string().describe('The changed value inside it, such as tags["Owner"]'),
+  origin: z.enum(['drift', 'plan']).describe('drift: state against the cloud. plan: the next apply'),
+  before: z.unknown(),
+  after: z.unknown(),
+  sensitive: z.boolean(),
+  knownAfterApply: z.boolean(),
+  forcesReplacement: z.boolean(),
+});
+export type AttributeDiff = z.infer<typeof AttributeDiff>;
+
+/** One way out of a finding. `title` and `kind` never hold attribute values; `code` may, redacted. */
+export const Fix = z.object({
+  kind: z.enum(['revert', 'accept', 'import', 'removed', 'moved', 'ignore', 'protect', 'pin', 'other']),
+  title: z.string(),
+  code: z.string().nullable(),
+  location: FileLocation.nullable(),
+});
+export type Fix = z.infer<typeof Fix>;
+
+/** One address and one cause. */
+export const Finding = z.object({
+  address: z.string(),
+  type: z.string(),
+  provider: z.string().describe('Source address, such as registry.terraform.io/hashicorp/aws'),
+  cause: Cause,
+  confidence: Confidence,
+  attributes: z.array(z.string()),
+  actionable: z.boolean(),
+  severity: Severity,
+  nextApply: NextApply,
+  root: z.string().nullable(),
+  harm: Harm.nullable(),
+  pattern: z.string().nullable().describe('The shape of a provider change, such as id-to-arn'),
+  summary: z.string().describe('One sentence without attribute values, safe for alerts'),
+  evidence: z.array(z.string()),
+  warnings: z.array(z.string()),
+  diff: z.array(AttributeDiff),
+  fixes: z.array(Fix),
+  objectId: z.string().nullable().describe("The object's id in the cloud, unless it is secret"),
+});
+export type Finding = z.infer<typeof Finding>;

@@ -1,0 +1,16 @@
+import type { Config } from '#config/schema';
+import type { Workspace } from '#config/workspace';
+import type { Database } from '#store/database';
+import type { Logger } from '#system/log';
+
+/** What a job runs with, the same in the daemon and in a CLI command. Made anew for each job. */
+export interface JobContext {
+  db: Database;
+  config: Config;
+  /** The workspaces that this process holds credentials for, by id. */
+  workspaces: ReadonlyMap<string, Workspace>;
+  dataDir: string;
+  log: Logger;
+  /** Aborted on shutdown. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,12 @@
+/** A fault the user can mend. Its message says how, and is shown without a stack trace. */
+export class UserError extends Error {}
+
+/** Something the user named does not exist. */
+export class NotFoundError extends UserError {}
+
+/** The request was right, but things have changed since the user looked. */
+export class ConflictError extends UserError {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Installs the programs that the tests and benchmarks run, from conda-forge, into a cache folder.
+set -euo pipefail
+
+lab="${DRIFTLINE_LAB:-${XDG_CACHE_HOME:-$HOME/.cache}/driftline/lab}"
+conda="$(command -v micromamba || command -v mamba || command -v conda || true)"
+
+install() {
+  local name="$1"
+  shift
+  [ -e "$lab/$name/.installed" ] && return
+  if [ -z "$conda" ]; then
+    echo "The tests need $name from conda-forge. Install micromamba (brew install micromamba, or see" >&2
+    echo "https://mamba.readthedocs.io) and run this again." >&2
+    exit 1
+  fi
+  echo "Installing $name from conda-forge into $lab"
+  rm -rf "${lab:?}/$name"
+  "$conda" create --quiet --yes --prefix "$lab/$name" --override-channels --channel conda-forge "$@" >/dev/null
+  touch "$lab/$name/.installed"
+}
+
+provider() {
+  install "provider-$1-$2" --no-deps "terraform-provider-$1=$2"
+  # Hard links, because one AWS provider is close to a gigabyte.
+  local plugins file
+  plugins="$(find "$lab/provider-$1-$2" -type d -name registry.terraform.io | head -n 1)"
+  while read -r file; do
+    mkdir -p "$lab/mirror/registry.terraform.io/$(dirname "$file")"
+    [ -e "$lab/mirror/registry.terraform.io/$file" ] || ln "$plugins/$file" "$lab/mirror/registry.terraform.io/$file"
+  done < <(cd "$plugins" && find . -type f)
+}
+
+mkdir -p "$lab"
+install terraform --no-deps terraform=1.15.5
+install terraform-oldest --no-deps terraform=1.5.7
+install tofu --no-deps opentofu=1.11.5
+install terragrunt --no-deps terragrunt=1.0.6
+install moto moto=5.1.22 flask flask-cors
+install consul consul
+install redis redis-server
+install compose docker-compose
+provider aws 5.83.1
+provider aws 5.84.0
+provider aws 6.46.0

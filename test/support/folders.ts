@@ -1,0 +1,34 @@
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import { sha256 } from '#system/digest';
+
+let parent: string | undefined;
+
+/** A new folder holding `files`, removed when this process ends. */
+export function tempFolder(files: Record<string, string | Uint8Array> = {}): string {
+  if (!parent) {
+    const created = realpathSync(
+      mkdtempSync(path.join(process.env.DRIFTLINE_TEST_FOLDER ?? tmpdir(), 'test-')),
+    );
+    process.once('exit', () => rmSync(created, { recursive: true, force: true }));
+    parent = created;
+  }
+  const folder = mkdtempSync(path.join(parent, 'f'));
+  writeFiles(folder, files);
+  return folder;
+}
+
+export function writeFiles(folder: string, files: Record<string, string | Uint8Array>): void {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), content);
+  }
+}
+
+/** Every file's digest by name, to show that a folder is byte for byte as before. */
+export function folderDigests(folder: string): Record<string, string> {
+  const names = globSync('**', { cwd: folder, dot: true }).toSorted();
+  return Object.fromEntries(names.map((name) => [name, sha256(readFileSync(path.join(folder, name)))]));
+}

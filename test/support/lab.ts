@@ -1,0 +1,94 @@
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import pRetry from 'p-retry';
+import { tempFolder } from './folders.ts';
+
+/** Filled by `scripts/install-lab.sh`. */
+export const LAB =
+  process.env.DRIFTLINE_LAB ??
+  path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), '.cache'), 'driftline', 'lab');
+
+export const PROVIDER_MIRROR = path.join(LAB, 'mirror');
+
+export function labProgram(folder: string, name = folder): string {
+  return path.join(LAB, folder, 'bin', name);
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  server.close();
+  return port;
+}
+
+/** Retries until `check` stops throwing. */
+export function eventually<Value>(check: () => Value | Promise<Value>, seconds = 120): Promise<Value> {
+  const attempt = async () => {
+    try {
+      return await check();
+    } catch (error) {
+      // p-retry gives up at once on a TypeError, which is what an answer that is not ready yet causes.
+      throw error instanceof TypeError ? new Error(error.message, { cause: error }) : error;
+    }
+  };
+  return pRetry(attempt, {
+    retries: Infinity,
+    maxRetryTime: seconds * 1000,
+    minTimeout: 100,
+    maxTimeout: 1000,
+  });
+}
+
+/**
+ * The whole environment for a child process: the lab's engines and providers, fake keys, and an AWS
+ * endpoint on loopback, which by default refuses connections.
+ */
+export function labEnvironment(awsEndpoint = 'http://127.0.0.1:1', mirrors = [PROVIDER_MIRROR]) {
+  const blocks = mirrors.map(
+    (mirror) => `  filesystem_mirror {\n    path = ${JSON.stringify(mirror)}\n  }\n`,
+  );
+  const home = tempFolder({ terraformrc: `provider_installation {\n${blocks.join('')}}\n` });
+  const tools = ['terraform', 'tofu', 'terragrunt'].map((name) => path.join(LAB, name, 'bin'));
+  return {
+    PATH: [...tools, process.env.PATH].join(path.delimiter),
+    HOME: home,
+    TF_CLI_CONFIG_FILE: path.join(home, 'terraformrc'),
+    CHECKPOINT_DISABLE: '1',
+    AWS_ENDPOINT_URL: awsEndpoint,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_ACCESS_KEY_ID: 'lab-access-key',
+    AWS_SECRET_ACCESS_KEY: 'lab-secret-key',
+    AWS_REGION: 'us-east-1',
+  };
+}
+
+export interface Moto {
+  endpoint: string;
+  /** For the AWS SDK's clients. */
+  client: { endpoint: string; region: string; credentials: { accessKeyId: string; secretAccessKey: string } };
+  stop(): Promise<void>;
+}
+
+export async function startMoto(): Promise<Moto> {
+  const port = await freePort();
+  const endpoint = `http://127.0.0.1:${port}`;
+  const server = execa(labProgram('moto', 'moto_server'), ['-H', '127.0.0.1', '-p', String(port)], {
+    env: { AWS_EC2_METADATA_DISABLED: 'true', MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' },
+    stdio: 'ignore',
+    reject: false,
+  });
+  await eventually(() => fetch(`${endpoint}/moto-api/data.json`));
+  const credentials = { accessKeyId: 'lab-access-key', secretAccessKey: 'lab-secret-key' };
+  return {
+    endpoint,
+    client: { endpoint, region: 'us-east-1', credentials },
+    async stop() {
+      server.kill('SIGKILL');
+      await server;
+    },
+  };
+}
