@@ -24,3 +24,5 @@ export function commaSeparated<Value>(value: z.ZodType<Value, string>): z.ZodTyp
     .transform((text) => text.split(','))
     .pipe(z.array(value));
 }
+
+export const SearchText = z.string().max(1000);

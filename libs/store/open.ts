@@ -1,8 +1,8 @@
-import { Pool } from 'pg';
 import { messageOf, UserError } from '#system/errors';
 import { connect, type Database } from './database.ts';
 import { EmbeddedPostgres } from './embedded-postgres.ts';
 import { migrate } from './migrate.ts';
+import { createPool } from './pool.ts';
 
 export interface Store extends AsyncDisposable {
   db: Database;
@@ -13,15 +13,7 @@ export interface Store extends AsyncDisposable {
 export async function openStore(dataDir: string, databaseUrl = process.env.DATABASE_URL): Promise<Store> {
   const embedded = databaseUrl ? null : await EmbeddedPostgres.hold(dataDir);
   const url = embedded?.url() ?? databaseUrl ?? '';
-  const pool = new Pool({
-    connectionString: url,
-    max: 10,
-    connectionTimeoutMillis: 60_000,
-    options: '-c TimeZone=UTC',
-  });
-  // A connection that breaks is dropped from the pool, and the query that used it reports the fault.
-  pool.on('error', () => {});
-  pool.on('connect', (client) => client.on('error', () => {}));
+  const pool = createPool(url, { max: 10 });
   const close = async (): Promise<void> => {
     await pool.end();
     await embedded?.release();

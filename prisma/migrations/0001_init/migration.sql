@@ -1,4 +1,30 @@
 -- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" BIGSERIAL NOT NULL,
+    "name" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMPTZ(3),
+    "revokedAt" TIMESTAMPTZ(3),
+    "lastUsedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Login" (
+    "hash" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "tokenId" BIGINT,
+
+    CONSTRAINT "Login_pkey" PRIMARY KEY ("hash")
+);
+
+-- CreateTable
 CREATE TABLE "AuditEntry" (
     "id" BIGSERIAL NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -18,6 +44,59 @@ CREATE TABLE "OutboxAlert" (
     "alert" JSONB NOT NULL,
 
     CONSTRAINT "OutboxAlert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ScanRequest" (
+    "workspaceId" TEXT NOT NULL,
+    "account" TEXT NOT NULL,
+    "trigger" TEXT NOT NULL,
+    "priority" INTEGER NOT NULL,
+    "full" BOOLEAN NOT NULL,
+    "attempt" INTEGER NOT NULL,
+    "notBefore" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "ScanRequest_pkey" PRIMARY KEY ("workspaceId")
+);
+
+-- CreateTable
+CREATE TABLE "ScanLease" (
+    "workspaceId" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "workerId" TEXT NOT NULL,
+    "account" TEXT NOT NULL,
+    "trigger" TEXT NOT NULL,
+    "full" BOOLEAN NOT NULL,
+    "attempt" INTEGER NOT NULL,
+    "failing" BOOLEAN NOT NULL,
+    "grantedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "started" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "ScanLease_pkey" PRIMARY KEY ("workspaceId")
+);
+
+-- CreateTable
+CREATE TABLE "Worker" (
+    "id" TEXT NOT NULL,
+    "host" TEXT NOT NULL,
+    "cache" TEXT NOT NULL,
+    "allAccounts" BOOLEAN NOT NULL,
+    "accounts" TEXT[],
+    "slots" INTEGER NOT NULL,
+    "problems" TEXT[],
+    "startedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "seenAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Worker_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Throttle" (
+    "account" TEXT NOT NULL,
+    "strikes" INTEGER NOT NULL,
+    "until" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Throttle_pkey" PRIMARY KEY ("account")
 );
 
 -- CreateTable
@@ -47,6 +126,8 @@ CREATE TABLE "Workspace" (
     "advice" JSONB NOT NULL DEFAULT '{}',
     "openFindings" INTEGER NOT NULL DEFAULT 0,
     "severityRank" INTEGER NOT NULL DEFAULT -1,
+    "causes" JSONB NOT NULL DEFAULT '{}',
+    "warmCache" TEXT,
     "failureStreak" INTEGER NOT NULL DEFAULT 0,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "removedAt" TIMESTAMPTZ(3),
@@ -102,6 +183,7 @@ CREATE TABLE "Finding" (
     "severityRank" INTEGER NOT NULL,
     "nextApply" TEXT NOT NULL,
     "root" TEXT,
+    "harm" TEXT,
     "summary" TEXT NOT NULL,
     "detail" JSONB NOT NULL,
     "digest" TEXT NOT NULL,
@@ -142,6 +224,26 @@ CREATE TABLE "WorkspaceDay" (
     CONSTRAINT "WorkspaceDay_pkey" PRIMARY KEY ("day","workspaceId")
 );
 
+-- CreateTable
+CREATE TABLE "TrendPoint" (
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "figures" JSONB NOT NULL,
+
+    CONSTRAINT "TrendPoint_pkey" PRIMARY KEY ("at")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ScanRequest_account_priority_notBefore_idx" ON "ScanRequest"("account", "priority", "notBefore");
+
+-- CreateIndex
+CREATE INDEX "ScanRequest_notBefore_idx" ON "ScanRequest"("notBefore");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ScanLease_token_key" ON "ScanLease"("token");
+
 -- CreateIndex
 CREATE INDEX "Workspace_name_id_idx" ON "Workspace"("name", "id");
 
@@ -152,19 +254,43 @@ CREATE INDEX "Workspace_sourceId_idx" ON "Workspace"("sourceId");
 CREATE INDEX "Scan_workspaceId_id_idx" ON "Scan"("workspaceId", "id");
 
 -- CreateIndex
+CREATE INDEX "Scan_workspaceId_startedAt_idx" ON "Scan"("workspaceId", "startedAt");
+
+-- CreateIndex
+CREATE INDEX "Scan_status_id_idx" ON "Scan"("status", "id");
+
+-- CreateIndex
 CREATE INDEX "Scan_startedAt_idx" ON "Scan"("startedAt");
 
 -- CreateIndex
 CREATE INDEX "Finding_workspaceId_resolvedAt_idx" ON "Finding"("workspaceId", "resolvedAt");
 
 -- CreateIndex
-CREATE INDEX "Finding_resolvedAt_actionable_severityRank_id_idx" ON "Finding"("resolvedAt", "actionable", "severityRank", "id");
+CREATE INDEX "Finding_severityRank_id_idx" ON "Finding"("severityRank", "id");
+
+-- CreateIndex
+CREATE INDEX "Finding_actionable_severityRank_id_idx" ON "Finding"("actionable", "severityRank", "id") WHERE ("resolvedAt" IS NULL);
+
+-- CreateIndex
+CREATE INDEX "Finding_cause_severityRank_id_idx" ON "Finding"("cause", "severityRank", "id") WHERE ("resolvedAt" IS NULL);
+
+-- CreateIndex
+CREATE INDEX "Finding_resolvedAt_idx" ON "Finding"("resolvedAt");
 
 -- CreateIndex
 CREATE INDEX "Finding_firstSeenAt_idx" ON "Finding"("firstSeenAt");
 
 -- CreateIndex
 CREATE INDEX "WorkspaceEvent_workspaceId_at_idx" ON "WorkspaceEvent"("workspaceId", "at");
+
+-- AddForeignKey
+ALTER TABLE "Login" ADD CONSTRAINT "Login_tokenId_fkey" FOREIGN KEY ("tokenId") REFERENCES "ApiToken"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ScanRequest" ADD CONSTRAINT "ScanRequest_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "ScanLease" ADD CONSTRAINT "ScanLease_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "Scan" ADD CONSTRAINT "Scan_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,20 @@
+import { Controller, Query } from '@nestjs/common';
+import { AuditEntry, AuditQuery } from '#contracts/access';
+import { pageOf, type Page } from '#contracts/page';
+import { listAudit } from '#store/audit';
+import { Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/audit')
+export class AuditController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', {
+    summary: 'List what people did, newest first',
+    access: 'viewer',
+    returns: pageOf(AuditEntry),
+  })
+  list(@Query({ schema: AuditQuery }) query: AuditQuery): Promise<Page<AuditEntry>> {
+    return listAudit(this.runtime.db, query);
+  }
+}

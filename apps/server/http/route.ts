@@ -1,0 +1,51 @@
+import {
+  applyDecorators,
+  createParamDecorator,
+  HttpCode,
+  RequestMapping,
+  RequestMethod,
+  SetMetadata,
+  type ExecutionContext,
+} from '@nestjs/common';
+import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
+import type { z } from 'zod';
+import type { Role, Session } from '#contracts/access';
+import { Problem } from '#contracts/system';
+
+export const ACCESS = 'access';
+/** `public` is for a route that needs no login, or checks a signature of its own. */
+export type Access = Role | 'public';
+
+interface RouteOptions {
+  summary: string;
+  access: Access;
+  returns?: z.ZodType;
+  status?: number;
+}
+
+/** Declares a route, who may call it and its documentation. A handler without it is refused to everyone. */
+export function Route(
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
+  path: string,
+  { summary, access, returns, status = 200 }: RouteOptions,
+): MethodDecorator {
+  return applyDecorators(
+    RequestMapping({ method: RequestMethod[method], path }),
+    HttpCode(status),
+    SetMetadata(ACCESS, access),
+    ApiOperation({ summary }),
+    ApiExtension('x-access', access),
+    ApiResponse({ status, description: summary, standardSchema: returns }),
+    ApiResponse({ status: 'default', description: 'A problem document', standardSchema: Problem }),
+    ...(access === 'public' ? [] : [ApiBearerAuth()]),
+  );
+}
+
+export type AuthenticatedRequest = FastifyRequest & { session?: Session };
+
+/** The caller's `Session`, whose name goes in the audit log. */
+export const Actor = createParamDecorator(
+  (_: unknown, context: ExecutionContext) =>
+    context.switchToHttp().getRequest<AuthenticatedRequest>().session,
+);

@@ -1,0 +1,27 @@
+import type { JobContext } from '#jobs/context';
+import { recordTrend } from '#jobs/trend';
+
+export const MINUTE = 60_000;
+
+export interface JobDefinition {
+  /** Its data and result are JSON: ids, never secrets. */
+  run: (context: JobContext, data: never) => Promise<unknown>;
+  /** Runs this often, on any one worker. For work that needs only the database. */
+  every?: number;
+  /** Runs this often on each worker, whose context then holds only its share of the workspaces. */
+  everyOnEachWorker?: number;
+}
+
+/** Every job beside scans. */
+export const catalogue = {
+  trend: { run: recordTrend, every: MINUTE },
+} satisfies Record<string, JobDefinition>;
+
+export type JobName = keyof typeof catalogue;
+type Run<Name extends JobName> = (typeof catalogue)[Name]['run'];
+export type JobData<Name extends JobName> =
+  Parameters<Run<Name>> extends [JobContext, infer Data] ? Data : null;
+export type JobResult<Name extends JobName> = Awaited<ReturnType<Run<Name>>>;
+
+/** Jobs that also run soon after a scan is saved. */
+export const afterScans: JobName[] = ['trend'];

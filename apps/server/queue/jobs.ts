@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GatewayTimeoutException, Injectable, ServiceUnavailableException } from '@nestjs/common';
+import { workerFor } from '#store/workers';
+import { sha256 } from '#system/digest';
+import { Runtime } from '../runtime/runtime.ts';
+import type { JobData, JobName, JobResult } from './catalogue.ts';
+import { openReply, type Reply } from './reply.ts';
+import { Queues } from './queues.ts';
+
+const POLL_MS = 100;
+const CALL_TIMEOUT_MS = 60_000;
+
+/** Starts the jobs of the catalogue. */
+@Injectable()
+export class Jobs {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly queues: Queues,
+  ) {}
+
+  /** Runs it on any worker. While an equal job waits, this adds nothing. */
+  async add<Name extends JobName>(name: Name, data: JobData<Name>, delay = 0): Promise<void> {
+    const id = sha256(JSON.stringify([name, data]));
+    await this.queues.queue().add(name, data, { delay, deduplication: { id, keepLastIfActive: true } });
+  }
+
+  /** Runs it on a worker that holds the workspace's credentials. */
+  async addFor<Name extends JobName>(workspaceId: string, name: Name, data: JobData<Name>): Promise<void> {
+    await this.queues.queue(await this.workerFor(workspaceId)).add(name, data);
+  }
+
+  /** The same, waiting for its result. A `UserError` in the job is thrown here. */
+  async call<Name extends JobName>(
+    workspaceId: string,
+    name: Name,
+    data: JobData<Name>,
+    timeoutMs = CALL_TIMEOUT_MS,
+  ): Promise<JobResult<Name>> {
+    const queue = this.queues.queue(await this.workerFor(workspaceId));
+    const { id = '' } = await queue.add(name, data);
+    for (let waited = 0; waited < timeoutMs; waited += POLL_MS) {
+      await sleep(POLL_MS);
+      const job = await queue.getJob(id);
+      if (job?.returnvalue) return openReply(job.returnvalue as Reply<JobResult<Name>>);
+      if (!job || job.finishedOn) break;
+    }
+    // A job that has not started must not run long after its caller was told that it failed.
+    await queue.remove(id);
+    throw new GatewayTimeoutException('The worker did not answer. Check the result before you try again.');
+  }
+
+  private async workerFor(workspaceId: string): Promise<string> {
+    const id = await workerFor(this.runtime.db, workspaceId);
+    if (id) return id;
+    throw new ServiceUnavailableException("No running worker serves this workspace's account.");
+  }
+}

@@ -1,0 +1,91 @@
+import { Injectable, type OnApplicationShutdown, type OnModuleInit } from '@nestjs/common';
+import {
+  createPostgresBackend,
+  DEFAULT_SCHEMA,
+  Queue,
+  runMigrations,
+  setDefaultBackendFactory,
+  Worker,
+  type ConnectionOptions,
+  type Processor,
+} from 'bullmq';
+import { createPool } from '#store/pool';
+import { Runtime } from '../runtime/runtime.ts';
+
+const SHARED = 'shared';
+// Postgres holds the record, so a finished job is kept only long enough for its caller to read it.
+const KEEP = { age: 120, count: 1000 };
+
+/**
+ * BullMQ, on Postgres or on the Redis that `REDIS_URL` names. One queue is shared by all workers, and
+ * each worker has one of its own for the jobs that need its credentials or its cache.
+ */
+@Injectable()
+export class Queues implements OnModuleInit, OnApplicationShutdown {
+  readonly backend = process.env.REDIS_URL ? 'redis' : 'postgres';
+  private readonly open = new Map<string, Queue>();
+  private connection: unknown;
+  private disconnect: (() => unknown) | undefined;
+
+  constructor(private readonly runtime: Runtime) {}
+
+  async onModuleInit(): Promise<void> {
+    if (process.env.REDIS_URL) {
+      const { Redis } = await import('ioredis');
+      const redis = new Redis(process.env.REDIS_URL, { maxRetriesPerRequest: null });
+      redis.on('error', (error) => this.report(error));
+      this.connection = redis;
+      this.disconnect = () => redis.disconnect();
+      return;
+    }
+    setDefaultBackendFactory(createPostgresBackend);
+    // One pool for every queue. Two of its connections listen for jobs.
+    const pool = createPool(this.runtime.databaseUrl, { max: 6, settings: { search_path: DEFAULT_SCHEMA } });
+    const client = await pool.connect();
+    await runMigrations(client).finally(() => client.release());
+    this.connection = pool;
+    this.disconnect = () => pool.end();
+  }
+
+  async onApplicationShutdown(): Promise<void> {
+    await Promise.all([...this.open.values()].map((queue) => queue.close()));
+    await this.disconnect?.();
+  }
+
+  /** A worker's own queue, or with no id the shared one. */
+  queue(workerId = SHARED): Queue {
+    const known = this.open.get(workerId);
+    if (known) return known;
+    const queue = new Queue(workerId, {
+      connection: this.connection as ConnectionOptions,
+      defaultJobOptions: { removeOnComplete: KEEP, removeOnFail: KEEP },
+      streams: { events: { maxLen: 100 } },
+    });
+    queue.on('error', (error) => this.report(error));
+    this.open.set(workerId, queue);
+    return queue;
+  }
+
+  consume(processor: Processor, concurrency: number, workerId = SHARED): Worker {
+    const worker = new Worker(workerId, processor, {
+      connection: this.connection as ConnectionOptions,
+      concurrency,
+      runRetryDelay: 1000,
+      removeOnComplete: KEEP,
+      removeOnFail: KEEP,
+    });
+    return worker.on('error', (error) => this.report(error));
+  }
+
+  /** Deletes the queue of a worker that has gone. */
+  async discard(workerId: string): Promise<void> {
+    const queue = this.queue(workerId);
+    this.open.delete(workerId);
+    await queue.obliterate({ force: true });
+    await queue.close();
+  }
+
+  private report(error: Error): void {
+    this.runtime.log.warn({ error: error.message }, 'The queue cannot be reached');
+  }
+}

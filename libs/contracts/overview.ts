@@ -1,0 +1,62 @@
+// GET /overview                    Overview
+// GET /overview/map                FleetMap
+// GET /overview/trend?TrendQuery   Trend
+import { z } from 'zod';
+import { Cause, Severity } from './finding.ts';
+import { Timestamp } from './page.ts';
+import { Status } from './result.ts';
+import { FindingSummary } from './stored-finding.ts';
+import { WorkspaceSummary } from './workspace.ts';
+
+export const StatusCounts = z.record(Status, z.number());
+export type StatusCounts = z.infer<typeof StatusCounts>;
+
+export const CauseGroup = z.object({
+  cause: Cause,
+  severity: Severity,
+  findings: z.number(),
+  workspaces: z.number(),
+  worst: z.array(FindingSummary).describe('The worst few that are not snoozed'),
+});
+export type CauseGroup = z.infer<typeof CauseGroup>;
+
+export const UnknownGroup = z.object({
+  reason: z.string(),
+  workspaces: z.number(),
+  example: WorkspaceSummary.pick({ id: true, name: true, message: true }),
+});
+export type UnknownGroup = z.infer<typeof UnknownGroup>;
+
+export const Overview = z.object({
+  workspaces: z.number(),
+  statuses: StatusCounts,
+  paused: z.number(),
+  probed: z.number().describe('Workspaces whose last scan was a probe'),
+  freshness: z
+    .object({ lastHour: z.number(), lastDay: z.number(), older: z.number(), never: z.number() })
+    .describe('Workspaces by the age of their last valid scan; each counts once'),
+  causes: z.array(CauseGroup).describe('Open actionable findings by cause, the worst first'),
+  unknown: z.array(UnknownGroup),
+});
+export type Overview = z.infer<typeof Overview>;
+
+export const FleetMap = z.object({
+  items: z.array(
+    WorkspaceSummary.pick({ id: true, name: true, account: true, status: true, severity: true }),
+  ),
+});
+export type FleetMap = z.infer<typeof FleetMap>;
+
+export const TrendQuery = z.object({ range: z.enum(['1d', '7d', '30d', '90d', '1y']).default('7d') });
+export type TrendQuery = z.infer<typeof TrendQuery>;
+
+export const TrendPoint = z.object({
+  at: Timestamp,
+  statuses: StatusCounts.describe('Workspaces'),
+  byCause: z.partialRecord(Cause, z.number()).describe('Open actionable findings'),
+  byAccount: z.record(z.string(), z.number()).describe('Open actionable findings; "" is no account'),
+});
+export type TrendPoint = z.infer<typeof TrendPoint>;
+
+export const Trend = z.object({ items: z.array(TrendPoint) });
+export type Trend = z.infer<typeof Trend>;

@@ -1,0 +1,63 @@
+// GET /findings?FindingQuery   Page<FindingSummary>
+// GET /findings/:id            FindingDetail
+import { z } from 'zod';
+import { Cause, Finding, Severity } from './finding.ts';
+import { commaSeparated, PageQuery, SearchText, Timestamp } from './page.ts';
+import { OwnerFilters } from './workspace.ts';
+
+export const FindingSummary = Finding.pick({
+  address: true,
+  type: true,
+  provider: true,
+  cause: true,
+  confidence: true,
+  attributes: true,
+  actionable: true,
+  severity: true,
+  nextApply: true,
+  root: true,
+  harm: true,
+  summary: true,
+}).extend({
+  id: z.string(),
+  workspaceId: z.string(),
+  workspace: z.string(),
+  account: z.string().nullable(),
+  team: z.string().nullable(),
+  environment: z.string().nullable(),
+  firstSeenAt: Timestamp,
+  lastSeenAt: Timestamp,
+  resolvedAt: Timestamp.nullable(),
+  ignoredBy: z.string().nullable().describe("The rule's id"),
+  acknowledgedBy: z.string().nullable(),
+  assignee: z.string().nullable(),
+  snoozedUntil: Timestamp.nullable(),
+});
+export type FindingSummary = z.infer<typeof FindingSummary>;
+
+export const FindingDetail = z.object({
+  ...Finding.shape,
+  ...FindingSummary.shape,
+  changes: z.number().describe('How many scans saw it change since it opened'),
+  followers: z.number().describe('Open findings that follow this one; list them with the root filter'),
+  rootId: z.string().nullable().describe('The open finding that this one follows'),
+});
+export type FindingDetail = z.infer<typeof FindingDetail>;
+
+export const FindingQuery = PageQuery.extend({
+  ...OwnerFilters.shape,
+  workspaceId: SearchText.optional(),
+  state: z.enum(['open', 'resolved', 'all']).default('open'),
+  actionable: z.stringbool().optional().describe('false lists noise and what rules ignore'),
+  ignored: z.stringbool().optional(),
+  snoozed: z.stringbool().optional(),
+  acknowledged: z.stringbool().optional(),
+  followers: z.stringbool().optional().describe('false leaves out findings that follow a root'),
+  root: SearchText.optional().describe('Only the followers of this address'),
+  cause: commaSeparated(Cause).optional(),
+  severity: commaSeparated(Severity).optional(),
+  assignee: SearchText.optional(),
+  search: SearchText.optional().describe("Part of the address or of the workspace's name"),
+  sort: z.enum(['severity', 'newest']).default('severity'),
+});
+export type FindingQuery = z.infer<typeof FindingQuery>;

@@ -1,0 +1,106 @@
+// GET  /workspaces?WorkspaceQuery        Page<WorkspaceSummary>
+// GET  /workspaces/facets                WorkspaceFacets
+// GET  /workspaces/:id                   WorkspaceDetail
+// GET  /workspaces/:id/timeline          Page<TimelineEntry>
+// POST /workspaces/:id/scan              ScanNow, answers 202 (operator)
+// POST /workspaces/:id/pause, /resume    answers 204 (operator)
+import { z } from 'zod';
+import { Severity } from './finding.ts';
+import { commaSeparated, PageQuery, SearchText, Timestamp } from './page.ts';
+import { Result, Status, Via } from './result.ts';
+import { StateHeader } from './state.ts';
+
+export const WorkspaceSummary = z.object({
+  id: z.string(),
+  name: z.string(),
+  source: z.string(),
+  path: z.string(),
+  backend: z.string(),
+  engine: z.string(),
+  engineVersion: z.string().nullable(),
+  account: z.string().nullable(),
+  team: z.string().nullable(),
+  environment: z.string().nullable(),
+  status: Status,
+  reason: z.string().nullable(),
+  message: z.string().nullable(),
+  via: Via.nullable(),
+  probeBlocker: z.string().nullable().describe('Why it cannot be probed'),
+  providers: z.record(z.string(), z.string()),
+  commit: z.string().nullable(),
+  openFindings: z.number().describe('Open and actionable'),
+  severity: Severity.nullable().describe('Of the worst open finding'),
+  schedule: z.string(),
+  timezone: z.string(),
+  paused: z.boolean(),
+  activity: z.enum(['idle', 'queued', 'scanning']),
+  lastScanAt: Timestamp.nullable(),
+  lastValidScanAt: Timestamp.nullable(),
+  lastPlanAt: Timestamp.nullable().describe('When the engine last ran a real plan'),
+});
+export type WorkspaceSummary = z.infer<typeof WorkspaceSummary>;
+
+export const Advice = Result.pick({ moves: true, failedChecks: true, notes: true });
+export type Advice = z.infer<typeof Advice>;
+
+export const WorkspaceDetail = z.object({
+  ...WorkspaceSummary.shape,
+  ...Advice.shape,
+  state: StateHeader.nullable(),
+  nextScanAt: Timestamp.nullable(),
+  removedAt: Timestamp.nullable().describe('When discovery stopped finding it'),
+});
+export type WorkspaceDetail = z.infer<typeof WorkspaceDetail>;
+
+/** Filters that lists of workspaces and of their findings share. */
+export const OwnerFilters = z.object({
+  account: commaSeparated(SearchText).optional(),
+  team: commaSeparated(SearchText).optional(),
+  environment: commaSeparated(SearchText).optional(),
+});
+export type OwnerFilters = z.infer<typeof OwnerFilters>;
+
+export const WorkspaceQuery = PageQuery.extend({
+  ...OwnerFilters.shape,
+  search: SearchText.optional().describe('Part of the name'),
+  status: commaSeparated(Status).optional(),
+  reason: SearchText.optional(),
+  provider: SearchText.optional().describe('A provider source, or SOURCE@VERSION'),
+  sort: z
+    .enum([
+      'name',
+      'status',
+      'severity',
+      'findings',
+      'account',
+      'team',
+      'environment',
+      'lastScan',
+      'providerVersion',
+    ])
+    .default('name')
+    .describe('providerVersion sorts by the version of the provider filtered on'),
+  order: z.enum(['asc', 'desc']).default('asc'),
+});
+export type WorkspaceQuery = z.infer<typeof WorkspaceQuery>;
+
+export const WorkspaceFacets = z.object({
+  accounts: z.array(z.string()),
+  teams: z.array(z.string()),
+  environments: z.array(z.string()),
+  providers: z.array(z.string()).describe('SOURCE@VERSION'),
+});
+export type WorkspaceFacets = z.infer<typeof WorkspaceFacets>;
+
+export const ScanNow = z.object({ full: z.boolean().default(false) }).prefault({});
+export type ScanNow = z.infer<typeof ScanNow>;
+
+export const TimelineEntry = z.object({
+  at: Timestamp,
+  kind: z.enum(['scan', 'commit', 'version', 'state-write', 'lock']),
+  summary: z.string(),
+  scanId: z.string().nullable(),
+  status: Status.nullable(),
+  via: Via.nullable(),
+});
+export type TimelineEntry = z.infer<typeof TimelineEntry>;
