@@ -1,0 +1,96 @@
+import type {
+  ClientHttp2Session,
+  IncomingHttpHeaders,
+  ServerHttp2Session,
+  ServerHttp2Stream,
+  Settings,
+} from 'node:http2';
+import { unescape } from 'node:querystring';
+import { buffer } from 'node:stream/consumers';
+import { messageOf } from '#system/errors';
+
+// Unary gRPC with messages left as bytes. A gRPC library costs more to load than a whole probe may.
+
+export type Handler = (request: Buffer) => Promise<Uint8Array>;
+
+export const UNIMPLEMENTED = 12;
+const UNAVAILABLE = 14;
+const PREFIX_BYTES = 5;
+
+/** Wide enough for a provider's schema to pass without waiting for the window to reopen. */
+export const WIDE_WINDOW = { initialWindowSize: 16 << 20 } satisfies Settings;
+
+export class GrpcError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function framed(message: Uint8Array): Buffer {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  return Buffer.concat([prefix, message]);
+}
+
+function unframed(frame: Buffer): Buffer {
+  if (
+    frame.length < PREFIX_BYTES ||
+    frame[0] !== 0 ||
+    frame.readUInt32BE(1) !== frame.length - PREFIX_BYTES
+  ) {
+    throw new GrpcError(UNAVAILABLE, 'Expected one whole, uncompressed gRPC message');
+  }
+  return frame.subarray(PREFIX_BYTES);
+}
+
+/** `route` picks the handler for a path such as `/tfplugin6.Provider/ReadResource`, or throws to refuse it. */
+export function answerCalls(session: ServerHttp2Session, route: (path: string) => Handler): void {
+  session.on('stream', (stream, headers) => {
+    // A caller that goes away is no fault of ours.
+    stream.on('error', () => undefined);
+    void answer(stream, () => route(headers[':path'] ?? ''));
+  });
+}
+
+async function answer(stream: ServerHttp2Stream, findHandler: () => Handler): Promise<void> {
+  const headers = { ':status': 200, 'content-type': 'application/grpc' };
+  try {
+    const handler = findHandler();
+    // The default iterator would destroy the stream, and with it the way back.
+    const request = await buffer(stream.iterator({ destroyOnReturn: false }));
+    const response = await handler(unframed(request));
+    stream.respond(headers, { waitForTrailers: true });
+    stream.once('wantTrailers', () => stream.sendTrailers({ 'grpc-status': 0 }));
+    stream.end(framed(response));
+  } catch (error) {
+    if (stream.closed || stream.destroyed) return;
+    const status = error instanceof GrpcError ? error.status : UNAVAILABLE;
+    stream.respond(
+      { ...headers, 'grpc-status': status, 'grpc-message': encodeURIComponent(messageOf(error)) },
+      { endStream: true },
+    );
+  }
+}
+
+export function call(session: ClientHttp2Session, path: string, request: Uint8Array): Promise<Buffer> {
+  return new Promise<Buffer>((resolve, reject) => {
+    const headers = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers' };
+    const stream = session.request(headers);
+    const chunks: Buffer[] = [];
+    let outcome: IncomingHttpHeaders = {};
+    stream.on('response', (received) => (outcome = received));
+    stream.on('trailers', (received: IncomingHttpHeaders) => (outcome = received));
+    stream.on('data', (chunk: Buffer) => chunks.push(chunk));
+    stream.on('error', reject);
+    stream.on('close', () => {
+      const status = Number(outcome['grpc-status'] ?? UNAVAILABLE);
+      const message = String(outcome['grpc-message'] ?? 'The provider closed the connection');
+      if (status === 0) resolve(Buffer.concat(chunks));
+      else reject(new GrpcError(status, unescape(message)));
+    });
+    stream.end(framed(request));
+  }).then(unframed);
+}
