@@ -25,6 +25,51 @@ CREATE TABLE "Login" (
 );
 
 -- CreateTable
+CREATE TABLE "Anomaly" (
+    "id" BIGSERIAL NOT NULL,
+    "kind" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "workspaceIds" TEXT[],
+    "severityRank" INTEGER NOT NULL,
+    "title" TEXT NOT NULL,
+    "evidence" TEXT[],
+    "nextStep" TEXT NOT NULL,
+    "mark" TEXT,
+    "groupKey" TEXT,
+    "firstSeenAt" TIMESTAMPTZ(3) NOT NULL,
+    "changedAt" TIMESTAMPTZ(3) NOT NULL,
+    "resolvedAt" TIMESTAMPTZ(3),
+    "acknowledgedBy" TEXT,
+    "assignee" TEXT,
+    "snoozedUntil" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Anomaly_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "SeenState" (
+    "workspaceId" TEXT NOT NULL,
+    "location" TEXT NOT NULL,
+    "header" JSONB NOT NULL,
+    "seenAt" TIMESTAMPTZ(3) NOT NULL,
+    "root" TEXT,
+    "objectsDigest" TEXT,
+    "objectsDirty" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "SeenState_pkey" PRIMARY KEY ("workspaceId")
+);
+
+-- CreateTable
+CREATE TABLE "ManagedObject" (
+    "workspaceId" TEXT NOT NULL,
+    "identity" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "shared" BOOLEAN NOT NULL DEFAULT false,
+
+    CONSTRAINT "ManagedObject_pkey" PRIMARY KEY ("workspaceId","identity")
+);
+
+-- CreateTable
 CREATE TABLE "AuditEntry" (
     "id" BIGSERIAL NOT NULL,
     "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -44,6 +89,161 @@ CREATE TABLE "OutboxAlert" (
     "alert" JSONB NOT NULL,
 
     CONSTRAINT "OutboxAlert_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "VersionSpan" (
+    "id" BIGSERIAL NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "source" TEXT,
+    "version" TEXT NOT NULL,
+    "constraint" TEXT,
+    "locked" BOOLEAN NOT NULL,
+    "newest" TEXT,
+    "lockEntry" TEXT,
+    "commit" TEXT,
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "until" TIMESTAMPTZ(3),
+
+    CONSTRAINT "VersionSpan_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "CodeSurvey" (
+    "workspaceId" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "surveyedAt" TIMESTAMPTZ(3) NOT NULL,
+    "sites" JSONB NOT NULL,
+    "lookedUpAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "CodeSurvey_pkey" PRIMARY KEY ("workspaceId")
+);
+
+-- CreateTable
+CREATE TABLE "Exposure" (
+    "id" BIGSERIAL NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "provider" TEXT,
+    "file" TEXT NOT NULL,
+    "line" INTEGER,
+    "summary" TEXT NOT NULL,
+    "fix" TEXT NOT NULL,
+
+    CONSTRAINT "Exposure_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "ProviderMove" (
+    "id" BIGSERIAL NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "provider" TEXT NOT NULL,
+    "fromVersion" TEXT NOT NULL,
+    "toVersion" TEXT NOT NULL,
+    "movedAt" TIMESTAMPTZ(3) NOT NULL,
+    "commit" TEXT,
+    "leftAt" TIMESTAMPTZ(3),
+    "reverted" BOOLEAN NOT NULL DEFAULT false,
+    "types" TEXT[],
+    "affected" BOOLEAN NOT NULL,
+    "impact" JSONB NOT NULL,
+    "openFindings" INTEGER NOT NULL,
+    "evidence" JSONB NOT NULL,
+    "before" JSONB,
+    "recovery" TEXT,
+    "recoveryChecks" JSONB NOT NULL DEFAULT '[]',
+    "recoveryCheckedAt" TIMESTAMPTZ(3),
+    "dirty" BOOLEAN NOT NULL DEFAULT true,
+
+    CONSTRAINT "ProviderMove_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Shift" (
+    "id" BIGSERIAL NOT NULL,
+    "provider" TEXT NOT NULL,
+    "toVersion" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "severityRank" INTEGER NOT NULL,
+    "title" TEXT NOT NULL,
+    "firstSeenAt" TIMESTAMPTZ(3) NOT NULL,
+    "resolvedAt" TIMESTAMPTZ(3),
+    "summary" JSONB NOT NULL,
+
+    CONSTRAINT "Shift_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Canary" (
+    "id" BIGSERIAL NOT NULL,
+    "provider" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "summary" JSONB NOT NULL,
+    "alerted" JSONB,
+    "requestedBy" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "Canary_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "CanaryRun" (
+    "id" BIGSERIAL NOT NULL,
+    "canaryId" BIGINT NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "fromVersion" TEXT NOT NULL,
+    "inputsDigest" TEXT,
+    "status" TEXT NOT NULL,
+    "due" BOOLEAN NOT NULL DEFAULT true,
+    "claimedUntil" TIMESTAMPTZ(3),
+    "types" TEXT[],
+    "impact" JSONB,
+    "evidence" JSONB,
+    "finishedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "CanaryRun_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Hold" (
+    "id" BIGSERIAL NOT NULL,
+    "provider" TEXT,
+    "version" TEXT,
+    "workspaces" TEXT[],
+    "owner" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "reconveneAt" TIMESTAMPTZ(3) NOT NULL,
+    "reminded" BOOLEAN NOT NULL DEFAULT false,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "releasedBy" TEXT,
+    "releasedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Hold_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Pin" (
+    "id" BIGSERIAL NOT NULL,
+    "provider" TEXT NOT NULL,
+    "version" TEXT NOT NULL,
+    "workspaces" TEXT[],
+    "owner" TEXT NOT NULL,
+    "link" TEXT NOT NULL,
+    "reviewAt" TIMESTAMPTZ(3) NOT NULL,
+    "status" TEXT NOT NULL DEFAULT 'needed',
+    "summary" TEXT NOT NULL,
+    "retests" JSONB NOT NULL DEFAULT '[]',
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "removedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "Pin_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateTable
@@ -236,6 +436,69 @@ CREATE TABLE "TrendPoint" (
 CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
 
 -- CreateIndex
+CREATE INDEX "Anomaly_subject_resolvedAt_idx" ON "Anomaly"("subject", "resolvedAt");
+
+-- CreateIndex
+CREATE INDEX "Anomaly_resolvedAt_id_idx" ON "Anomaly"("resolvedAt", "id");
+
+-- CreateIndex
+CREATE INDEX "Anomaly_workspaceIds_idx" ON "Anomaly" USING GIN ("workspaceIds");
+
+-- CreateIndex
+CREATE INDEX "SeenState_location_idx" ON "SeenState"("location");
+
+-- CreateIndex
+CREATE INDEX "ManagedObject_identity_idx" ON "ManagedObject"("identity");
+
+-- CreateIndex
+CREATE INDEX "ManagedObject_shared_idx" ON "ManagedObject"("shared");
+
+-- CreateIndex
+CREATE INDEX "VersionSpan_workspaceId_until_idx" ON "VersionSpan"("workspaceId", "until");
+
+-- CreateIndex
+CREATE INDEX "VersionSpan_until_kind_name_version_idx" ON "VersionSpan"("until", "kind", "name", "version");
+
+-- CreateIndex
+CREATE INDEX "Exposure_workspaceId_idx" ON "Exposure"("workspaceId");
+
+-- CreateIndex
+CREATE INDEX "Exposure_kind_id_idx" ON "Exposure"("kind", "id");
+
+-- CreateIndex
+CREATE INDEX "ProviderMove_workspaceId_idx" ON "ProviderMove"("workspaceId");
+
+-- CreateIndex
+CREATE INDEX "ProviderMove_dirty_idx" ON "ProviderMove"("dirty");
+
+-- CreateIndex
+CREATE INDEX "ProviderMove_recovery_idx" ON "ProviderMove"("recovery");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ProviderMove_provider_toVersion_workspaceId_key" ON "ProviderMove"("provider", "toVersion", "workspaceId");
+
+-- CreateIndex
+CREATE INDEX "Shift_status_id_idx" ON "Shift"("status", "id");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Shift_provider_toVersion_key" ON "Shift"("provider", "toVersion");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Canary_provider_version_key" ON "Canary"("provider", "version");
+
+-- CreateIndex
+CREATE INDEX "CanaryRun_due_idx" ON "CanaryRun"("due");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "CanaryRun_canaryId_workspaceId_key" ON "CanaryRun"("canaryId", "workspaceId");
+
+-- CreateIndex
+CREATE INDEX "Hold_releasedAt_idx" ON "Hold"("releasedAt");
+
+-- CreateIndex
+CREATE INDEX "Pin_status_idx" ON "Pin"("status");
+
+-- CreateIndex
 CREATE INDEX "ScanRequest_account_priority_notBefore_idx" ON "ScanRequest"("account", "priority", "notBefore");
 
 -- CreateIndex
@@ -285,6 +548,9 @@ CREATE INDEX "WorkspaceEvent_workspaceId_at_idx" ON "WorkspaceEvent"("workspaceI
 
 -- AddForeignKey
 ALTER TABLE "Login" ADD CONSTRAINT "Login_tokenId_fkey" FOREIGN KEY ("tokenId") REFERENCES "ApiToken"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "CanaryRun" ADD CONSTRAINT "CanaryRun_canaryId_fkey" FOREIGN KEY ("canaryId") REFERENCES "Canary"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "ScanRequest" ADD CONSTRAINT "ScanRequest_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
