@@ -2,12 +2,24 @@ import { z } from 'zod';
 
 export const Account = z.strictObject({
   concurrency: z.number().int().min(1).default(4).describe('Scans at once in this account, over all workers'),
-  env: z.record(z.string(), z.string()).default({}),
+  env: z
+    .record(z.string(), z.string())
+    .default({})
+    .describe("The environment of this account's scans. ${NAME} is read from Driftline's own"),
   aws: z
     .strictObject({
-      roleArn: z.string().optional(),
-      externalId: z.string().optional(),
-      accountId: z.string().optional(),
+      roleArn: z
+        .string()
+        .regex(/^arn:[\w-]+:iam::\d{12}:role\/.+|\$\{\w+\}/, 'expected arn:aws:iam::ACCOUNT:role/NAME')
+        .optional()
+        .describe('A role to assume for each scan'),
+      externalId: z.string().optional().describe('Sent when the role is assumed'),
+      accountId: z
+        .string()
+        .regex(/^\d{4}-?\d{4}-?\d{4}$|^\$\{\w+\}$/, 'expected the 12 digits of an AWS account')
+        .overwrite((id) => id.replaceAll('-', ''))
+        .optional()
+        .describe('A scan whose credentials belong to another account is refused'),
     })
     .optional(),
 });

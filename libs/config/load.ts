@@ -1,0 +1,45 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { parseYaml } from '#formats/yaml';
+import { NotFoundError, UserError } from '#system/errors';
+import { MEGABYTE, readText } from '#system/files';
+import { reviewConfig } from './review.ts';
+import { Config } from './schema.ts';
+
+export const CONFIG_NAMES = ['driftline.yaml', 'driftline.yml'];
+
+/** The configuration file that PATH is or holds; null for a folder without one. */
+export function findConfigFile(target: string): string | null {
+  if (!existsSync(target)) {
+    throw new NotFoundError(`${target} does not exist. Name a folder of Terraform code or a driftline.yaml.`);
+  }
+  if (!statSync(target).isDirectory()) return target;
+  const files = CONFIG_NAMES.map((name) => path.join(target, name)).filter((file) => existsSync(file));
+  if (files.length > 1) throw new UserError(`${target} has both ${CONFIG_NAMES.join(' and ')}. Keep one.`);
+  return files[0] ?? null;
+}
+
+/** Reads PATH, a folder or a configuration file. There is at least one source, and paths are real. */
+export function loadConfig(target: string): Config {
+  const file = findConfigFile(target);
+  const base = path.resolve(file === null ? target : path.dirname(file));
+  const schema = Config.transform((config) => withRealSources(config, base));
+  return file === null ? schema.parse({}) : parseYaml(readText(file, MEGABYTE), file, schema, reviewConfig);
+}
+
+function withRealSources(config: Config, base: string): Config {
+  const sources = config.sources.length > 0 ? config.sources : [{ path: '.', workspaces: [] }];
+  return {
+    ...config,
+    sources: sources.map((source) =>
+      'path' in source ? { ...source, path: locate(source.path, base) } : source,
+    ),
+  };
+}
+
+/** A missing folder is not refused here: a process that only serves the API need not have the code. */
+function locate(typed: string, base: string): string {
+  const folder = path.resolve(base, typed.replaceAll('\\', '/').replace(/^~(?=\/|$)/, homedir));
+  return existsSync(folder) ? realpathSync(folder) : folder;
+}

@@ -1,0 +1,72 @@
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { ModuleFacts } from '#formats/code';
+import { parseHcl } from '#formats/hcl';
+import type { HclFile } from '#formats/hcl-body';
+import { moduleFacts, type ParsedFile } from '#formats/module-facts';
+import { decodeLeniently } from '#formats/text';
+import { UserError } from '#system/errors';
+import { MEGABYTE, readBytes } from '#system/files';
+
+const MAX_FILE_BYTES = 16 * MEGABYTE;
+const CODE_FILE = /^[^.#].*\.(tf|tofu)(\.json)?$/;
+
+export interface ReadOptions {
+  /** Symbolic links may not lead out of this real folder. */
+  boundary?: string;
+  /** Whether `.tofu` files count, as they do for OpenTofu alone. By default they do. */
+  tofu?: boolean;
+  onlyBlocks?: ReadonlySet<string>;
+}
+
+export function isCodeFile(name: string): boolean {
+  return CODE_FILE.test(name);
+}
+
+export function isTofuFile(name: string): boolean {
+  return /\.tofu(\.json)?$/.test(name);
+}
+
+export function isInside(folder: string, target: string): boolean {
+  const relative = path.relative(folder, target);
+  return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** Reads `file`, which is relative to `base` and is named so in errors. */
+export function readHclFile(base: string, file: string, { boundary, onlyBlocks }: ReadOptions = {}): HclFile {
+  const full = path.resolve(base, file);
+  if (boundary !== undefined && existsSync(full) && !isInside(boundary, realpathSync.native(full))) {
+    throw new UserError(`${file} leads outside the source. Keep the file, or its link's target, inside.`);
+  }
+  return parseHcl(decodeLeniently(readBytes(full, MAX_FILE_BYTES)), file, onlyBlocks);
+}
+
+/** The module in `folder`, which is relative to `base`. A broken file costs only its own facts. */
+export function readModuleFolder(
+  base: string,
+  folder: string,
+  options: ReadOptions,
+): { facts: ModuleFacts; problems: string[] } {
+  const files: ParsedFile[] = [];
+  const problems: string[] = [];
+  for (const name of codeFiles(readdirSync(path.resolve(base, folder)), options.tofu ?? true)) {
+    const file = path.posix.join(folder, name);
+    try {
+      files.push({ file, ...readHclFile(base, file, options) });
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      problems.push(error.message);
+    }
+  }
+  return { facts: moduleFacts(files), problems };
+}
+
+/** OpenTofu reads `main.tofu` instead of `main.tf`. */
+function codeFiles(names: string[], tofu: boolean): string[] {
+  const code = names.filter(isCodeFile).toSorted();
+  if (!tofu) return code.filter((name) => !isTofuFile(name));
+  const shadowed = new Set(
+    code.filter(isTofuFile).map((name) => name.replace(/\.tofu(?=(\.json)?$)/, '.tf')),
+  );
+  return code.filter((name) => !shadowed.has(name));
+}
