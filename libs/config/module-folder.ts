@@ -5,7 +5,7 @@ import { parseHcl } from '#formats/hcl';
 import type { HclFile } from '#formats/hcl-body';
 import { moduleFacts, type ParsedFile } from '#formats/module-facts';
 import { decodeLeniently } from '#formats/text';
-import { UserError } from '#system/errors';
+import { messageOf, UserError } from '#system/errors';
 import { MEGABYTE, readBytes } from '#system/files';
 
 const MAX_FILE_BYTES = 16 * MEGABYTE;
@@ -32,13 +32,26 @@ export function isInside(folder: string, target: string): boolean {
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
 
-/** Reads `file`, which is relative to `base` and is named so in errors. */
-export function readHclFile(base: string, file: string, { boundary, onlyBlocks }: ReadOptions = {}): HclFile {
+/** Refuses a file that is, or links to something, outside `boundary`. */
+export function checkInside(boundary: string, base: string, file: string): void {
   const full = path.resolve(base, file);
-  if (boundary !== undefined && existsSync(full) && !isInside(boundary, realpathSync.native(full))) {
+  if (existsSync(full) && !isInside(boundary, realpathSync.native(full))) {
     throw new UserError(`${file} leads outside the source. Keep the file, or its link's target, inside.`);
   }
-  return parseHcl(decodeLeniently(readBytes(full, MAX_FILE_BYTES)), file, onlyBlocks);
+}
+
+/** How far a local source's links and modules may reach: its git work tree, or else the folder itself. */
+export function boundaryOf(folder: string): string {
+  for (let above = folder; above !== path.dirname(above); above = path.dirname(above)) {
+    if (existsSync(path.join(above, '.git'))) return above;
+  }
+  return folder;
+}
+
+/** Reads `file`, which is relative to `base` and is named so in errors. */
+export function readHclFile(base: string, file: string, { boundary, onlyBlocks }: ReadOptions = {}): HclFile {
+  if (boundary !== undefined) checkInside(boundary, base, file);
+  return parseHcl(decodeLeniently(readBytes(path.resolve(base, file), MAX_FILE_BYTES)), file, onlyBlocks);
 }
 
 /** The module in `folder`, which is relative to `base`. A broken file costs only its own facts. */
@@ -49,7 +62,13 @@ export function readModuleFolder(
 ): { facts: ModuleFacts; problems: string[] } {
   const files: ParsedFile[] = [];
   const problems: string[] = [];
-  for (const name of codeFiles(readdirSync(path.resolve(base, folder)), options.tofu ?? true)) {
+  let names: string[] = [];
+  try {
+    names = readdirSync(path.resolve(base, folder));
+  } catch (error) {
+    problems.push(`The folder ${folder} cannot be read (${messageOf(error)}).`);
+  }
+  for (const name of codeFiles(names, options.tofu ?? true)) {
     const file = path.posix.join(folder, name);
     try {
       files.push({ file, ...readHclFile(base, file, options) });

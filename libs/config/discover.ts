@@ -1,0 +1,44 @@
+import { realpathSync, statSync } from 'node:fs';
+import { NotFoundError } from '#system/errors';
+import { withInputs } from './discovery/backend.ts';
+import { describeRoot } from './discovery/conventions.ts';
+import { findRoots, isTerragruntUnit } from './discovery/roots.ts';
+import { walk } from './discovery/walk.ts';
+import { matchesGlobs } from './globs.ts';
+import { boundaryOf } from './module-folder.ts';
+import type { Config } from './schema.ts';
+import type { GitSource, PathSource } from './sections/sources.ts';
+import type { Workspace } from './workspace.ts';
+import { workspacesOf, type Root } from './workspaces.ts';
+
+/** Turns the folders that hold a terragrunt.hcl or a stack file, relative to `top`, into roots. */
+export type UnitFinder = (top: string, folders: string[]) => Root[] | Promise<Root[]>;
+
+/** The workspaces of one source, whose files are in `folder`. Runs no program and needs no credentials. */
+export async function discoverWorkspaces(
+  config: Config,
+  source: PathSource | GitSource,
+  folder: string,
+  findUnits: UnitFinder = () => [],
+): Promise<Workspace[]> {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new NotFoundError(
+      `The source ${folder} is not a folder. Its path is relative to the configuration file.`,
+    );
+  }
+  const top = realpathSync(folder);
+  const boundary = 'path' in source ? boundaryOf(top) : top;
+  const tree = await walk(top, (path) => matchesGlobs(source.exclude, path));
+  const roots = await findRoots(top, tree, boundary, (path) => matchesGlobs(source.roots, path));
+  const plain = roots.flatMap((root) =>
+    workspacesOf(config, source, top, describeRoot(top, tree, root)).map((workspace) =>
+      withInputs(workspace, root, top, boundary),
+    ),
+  );
+  const unitFolders = [...tree.values()]
+    .filter((found) => isTerragruntUnit(found) || found.files.includes('terragrunt.stack.hcl'))
+    .map(({ path }) => path);
+  const units = unitFolders.length > 0 ? await findUnits(top, unitFolders) : [];
+  const all = [...plain, ...units.flatMap((unit) => workspacesOf(config, source, top, unit))];
+  return all.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+}

@@ -1,0 +1,65 @@
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import type { ModuleFacts } from '#formats/code';
+import { LOCK_FILE } from '#formats/lock-file';
+import { isLocalSource } from '../code.ts';
+import { isCodeFile, readModuleFolder } from '../module-folder.ts';
+import type { Folder } from './walk.ts';
+
+const TELLING_BLOCKS = new Set(['terraform', 'module', 'provider']);
+const SHARED_CODE = /(^|\/)[._]?((terraform[-_]|tf[-_])?modules?|examples?|tests?|fixtures|testdata)(\/|$)/i;
+
+export interface CodeFolder extends Folder {
+  facts: ModuleFacts;
+  problems: string[];
+}
+
+export function isTerragruntUnit({ files }: Folder): boolean {
+  return files.includes('terragrunt.hcl') || files.includes('terragrunt.hcl.json');
+}
+
+/** The folders that hold root modules, rather than shared ones. */
+export async function findRoots(
+  top: string,
+  tree: ReadonlyMap<string, Folder>,
+  boundary: string,
+  isNamedRoot: (folder: string) => boolean,
+): Promise<CodeFolder[]> {
+  const candidates: CodeFolder[] = [];
+  for (const folder of tree.values()) {
+    if (folder.unreadable === null && !folder.files.some(isCodeFile)) continue;
+    candidates.push({
+      ...folder,
+      ...readModuleFolder(top, folder.path, { boundary, onlyBlocks: TELLING_BLOCKS }),
+    });
+    // Parsing blocks the thread, and the daemon has requests to answer.
+    await setImmediate();
+  }
+  const called = new Set(candidates.flatMap(calledFolders));
+  const usesTerragrunt = [...tree.values()].some(isTerragruntUnit);
+
+  function isRoot(folder: CodeFolder): boolean {
+    if (isTerragruntUnit(folder)) return false;
+    if (isNamedRoot(folder.path) || hasLocalState(folder)) return true;
+    const { backend, providerBlocks } = folder.facts;
+    // Terragrunt fills in an empty backend block of the modules that its units name.
+    if (backend && (!usesTerragrunt || Object.keys(backend.settings).length > 0)) return true;
+    if (called.has(folder.path) || SHARED_CODE.test(folder.path) || usesTerragrunt) return false;
+    const hasInputs = folder.files.some((name) => name === LOCK_FILE || /\.tfvars(\.json)?$/.test(name));
+    if (folder.path === '.' || hasInputs || providerBlocks.length > 0 || folder.problems.length > 0)
+      return true;
+    const { facts } = readModuleFolder(top, folder.path, { boundary, onlyBlocks: new Set(['variable']) });
+    return facts.variables.every((variable) => variable.default !== null);
+  }
+  return candidates.filter(isRoot);
+}
+
+function calledFolders(folder: CodeFolder): string[] {
+  return folder.facts.calls
+    .filter(({ source }) => isLocalSource(source))
+    .map(({ source }) => path.posix.join(folder.path, source.replaceAll('\\', '/'), '.'));
+}
+
+function hasLocalState({ files, folders }: Folder): boolean {
+  return files.includes('terraform.tfstate') || folders.includes('terraform.tfstate.d');
+}
