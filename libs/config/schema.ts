@@ -1,6 +1,9 @@
 import { z } from 'zod';
+import { NewRule } from '#contracts/rule';
 import { Account } from './sections/accounts.ts';
 import { LockSettings } from './sections/locks.ts';
+import { Notifications } from './sections/notifications.ts';
+import { ReportSettings } from './sections/reports.ts';
 import { ScanningSettings } from './sections/scanning.ts';
 import { ServerSettings } from './sections/server.ts';
 import { Source } from './sections/sources.ts';
@@ -12,6 +15,9 @@ export const Config = z.strictObject({
   sources: z.array(Source).default([]).describe("Where the code is. By default, this file's folder"),
   scanning: ScanningSettings.prefault({}),
   locks: LockSettings.prefault({}),
+  notifications: Notifications.prefault([]).describe('Where alerts and reports go'),
+  ignore: z.array(NewRule).max(1000).default([]).describe('Rules that hide findings until they expire'),
+  reports: ReportSettings.prefault({}),
   server: ServerSettings.prefault({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -9,5 +9,6 @@ export type Topic =
   | 'anomalies'
   | 'reports'
   | 'rules'
+  | 'deliveries'
   | 'audit'
   | 'system';

@@ -92,6 +92,42 @@ CREATE TABLE "OutboxAlert" (
 );
 
 -- CreateTable
+CREATE TABLE "Notice" (
+    "channel" TEXT NOT NULL,
+    "subject" TEXT NOT NULL,
+    "groupKey" TEXT NOT NULL,
+    "alert" JSONB NOT NULL,
+    "news" TEXT,
+    "newsAt" TIMESTAMPTZ(3),
+    "toldAt" TIMESTAMPTZ(3),
+    "toldRank" INTEGER,
+    "threadId" BIGINT,
+
+    CONSTRAINT "Notice_pkey" PRIMARY KEY ("channel","subject")
+);
+
+-- CreateTable
+CREATE TABLE "Delivery" (
+    "id" BIGSERIAL NOT NULL,
+    "key" TEXT NOT NULL,
+    "channel" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "message" JSONB NOT NULL,
+    "threadId" BIGINT,
+    "reportId" BIGINT,
+    "status" TEXT NOT NULL DEFAULT 'pending',
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "error" TEXT,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "nextAttemptAt" TIMESTAMPTZ(3) NOT NULL,
+    "sentAt" TIMESTAMPTZ(3),
+    "receipt" TEXT,
+
+    CONSTRAINT "Delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "VersionSpan" (
     "id" BIGSERIAL NOT NULL,
     "workspaceId" TEXT NOT NULL,
@@ -247,6 +283,17 @@ CREATE TABLE "Pin" (
 );
 
 -- CreateTable
+CREATE TABLE "WeeklyReport" (
+    "id" BIGSERIAL NOT NULL,
+    "week" TEXT NOT NULL,
+    "team" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "report" JSONB NOT NULL,
+
+    CONSTRAINT "WeeklyReport_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "ScanRequest" (
     "workspaceId" TEXT NOT NULL,
     "account" TEXT NOT NULL,
@@ -297,6 +344,41 @@ CREATE TABLE "Throttle" (
     "until" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "Throttle_pkey" PRIMARY KEY ("account")
+);
+
+-- CreateTable
+CREATE TABLE "FindingComment" (
+    "id" BIGSERIAL NOT NULL,
+    "findingId" BIGINT NOT NULL,
+    "author" TEXT NOT NULL,
+    "text" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "FindingComment_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "IgnoreRule" (
+    "id" BIGSERIAL NOT NULL,
+    "workspace" TEXT NOT NULL,
+    "address" TEXT NOT NULL,
+    "attributes" TEXT[],
+    "reason" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdBy" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "removedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "IgnoreRule_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AppliedRule" (
+    "ruleId" TEXT NOT NULL,
+    "rule" JSONB NOT NULL,
+
+    CONSTRAINT "AppliedRule_pkey" PRIMARY KEY ("ruleId")
 );
 
 -- CreateTable
@@ -454,6 +536,21 @@ CREATE INDEX "ManagedObject_identity_idx" ON "ManagedObject"("identity");
 CREATE INDEX "ManagedObject_shared_idx" ON "ManagedObject"("shared");
 
 -- CreateIndex
+CREATE INDEX "Notice_subject_idx" ON "Notice"("subject");
+
+-- CreateIndex
+CREATE INDEX "Notice_channel_groupKey_idx" ON "Notice"("channel", "groupKey");
+
+-- CreateIndex
+CREATE INDEX "Notice_channel_newsAt_idx" ON "Notice"("channel", "newsAt") WHERE ("news" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "Delivery_status_channel_id_idx" ON "Delivery"("status", "channel", "id");
+
+-- CreateIndex
+CREATE INDEX "Delivery_channel_createdAt_idx" ON "Delivery"("channel", "createdAt");
+
+-- CreateIndex
 CREATE INDEX "VersionSpan_workspaceId_until_idx" ON "VersionSpan"("workspaceId", "until");
 
 -- CreateIndex
@@ -499,6 +596,9 @@ CREATE INDEX "Hold_releasedAt_idx" ON "Hold"("releasedAt");
 CREATE INDEX "Pin_status_idx" ON "Pin"("status");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "WeeklyReport_team_week_key" ON "WeeklyReport"("team", "week");
+
+-- CreateIndex
 CREATE INDEX "ScanRequest_account_priority_notBefore_idx" ON "ScanRequest"("account", "priority", "notBefore");
 
 -- CreateIndex
@@ -506,6 +606,9 @@ CREATE INDEX "ScanRequest_notBefore_idx" ON "ScanRequest"("notBefore");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ScanLease_token_key" ON "ScanLease"("token");
+
+-- CreateIndex
+CREATE INDEX "FindingComment_findingId_id_idx" ON "FindingComment"("findingId", "id");
 
 -- CreateIndex
 CREATE INDEX "Workspace_name_id_idx" ON "Workspace"("name", "id");
