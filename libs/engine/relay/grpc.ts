@@ -1,5 +1,6 @@
 import type {
   ClientHttp2Session,
+  ClientHttp2Stream,
   IncomingHttpHeaders,
   ServerHttp2Session,
   ServerHttp2Stream,
@@ -75,10 +76,21 @@ async function answer(stream: ServerHttp2Stream, findHandler: () => Handler): Pr
   }
 }
 
+function open(session: ClientHttp2Session, path: string, request: Uint8Array): ClientHttp2Stream {
+  const headers = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers' };
+  return session.request(headers).end(framed(request));
+}
+
+/** Subscribes to a stream and discards what it sends. */
+export function drain(session: ClientHttp2Session, path: string): void {
+  open(session, path, Buffer.alloc(0))
+    .on('error', () => undefined)
+    .resume();
+}
+
 export function call(session: ClientHttp2Session, path: string, request: Uint8Array): Promise<Buffer> {
   return new Promise<Buffer>((resolve, reject) => {
-    const headers = { ':method': 'POST', ':path': path, 'content-type': 'application/grpc', te: 'trailers' };
-    const stream = session.request(headers);
+    const stream = open(session, path, request);
     const chunks: Buffer[] = [];
     let outcome: IncomingHttpHeaders = {};
     stream.on('response', (received) => (outcome = received));
@@ -91,6 +103,5 @@ export function call(session: ClientHttp2Session, path: string, request: Uint8Ar
       if (status === 0) resolve(Buffer.concat(chunks));
       else reject(new GrpcError(status, unescape(message)));
     });
-    stream.end(framed(request));
   }).then(unframed);
 }

@@ -1,0 +1,116 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { connect, type ClientHttp2Session } from 'node:http2';
+import { createConnection } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import type { Protocol } from './calls.ts';
+import { call, drain, WIDE_WINDOW } from './grpc.ts';
+
+export interface ProviderPackage {
+  source: string;
+  executable: string;
+  /** Of the package's content, as verified when it was installed. */
+  digest: string;
+}
+
+/** Where and as whom the engine would have started its providers. */
+export interface Launch {
+  cwd: string;
+  env: Record<string, string>;
+  signal: AbortSignal;
+}
+
+export interface ProviderProcess {
+  protocol: Protocol;
+  call(path: string, request: Uint8Array): Promise<Buffer>;
+  stop(): Promise<void>;
+}
+
+const START_TIMEOUT_MS = 60_000;
+
+// A provider never ends by itself. This shell ends it, and all it started, once our end of the pipe
+// closes, which also happens when Driftline is killed.
+const KEEPER = '"$0" </dev/null & exec >/dev/null; read _; kill -KILL $!; wait; kill -KILL 0';
+
+function providerEnvironment({ source }: ProviderPackage, env: Launch['env'], folder: string): Launch['env'] {
+  const name = path.posix.basename(source).toUpperCase().replaceAll('-', '_');
+  return {
+    // A large provider spends a third of its start collecting garbage from tables that it keeps.
+    GOGC: '400',
+    // Providers format trace logs of every call unless told not to, and nobody reads them.
+    TF_LOG_SDK: 'off',
+    [`TF_LOG_PROVIDER_${name}`]: 'off',
+    ...env,
+    TMPDIR: folder,
+    TF_PLUGIN_MAGIC_COOKIE: 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2',
+    PLUGIN_PROTOCOL_VERSIONS: '5,6',
+  };
+}
+
+/** A new folder that only this user can enter, with a path short enough for a socket. */
+export async function socketFolder(): Promise<string> {
+  return mkdtemp(path.join(tmpdir().length > 60 ? '/tmp' : tmpdir(), 'driftline-'));
+}
+
+export async function startProvider(provider: ProviderPackage, launch: Launch): Promise<ProviderProcess> {
+  launch.signal.throwIfAborted();
+  const folder = await socketFolder();
+  const keeper = spawn('/bin/sh', ['-c', KEEPER, provider.executable], {
+    cwd: launch.cwd,
+    env: providerEnvironment(provider, launch.env, folder),
+    stdio: ['pipe', 'pipe', 'ignore'],
+    detached: true,
+  });
+  const ended = once(keeper, 'exit').catch(() => undefined);
+  let session: ClientHttp2Session | undefined;
+  const interrupt = (): void => {
+    session?.destroy();
+    keeper.stdin.destroy();
+  };
+  const stop = async (): Promise<void> => {
+    launch.signal.removeEventListener('abort', interrupt);
+    interrupt();
+    await ended;
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  };
+  launch.signal.addEventListener('abort', interrupt);
+
+  const patience = setTimeout(interrupt, START_TIMEOUT_MS);
+  try {
+    launch.signal.throwIfAborted();
+    const { protocol, socket } = await handshake(keeper.stdout, provider);
+    const connected = connect('http://localhost', {
+      createConnection: () => createConnection(socket),
+      settings: WIDE_WINDOW,
+      maxSessionMemory: 1024,
+    });
+    session = connected;
+    // Each open call fails with the same error.
+    connected.on('error', () => undefined);
+    // A provider that prints blocks until someone takes its output from here.
+    drain(connected, '/plugin.GRPCStdio/StreamStdio');
+    return { protocol, call: (method, request) => call(connected, method, request), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  } finally {
+    clearTimeout(patience);
+  }
+}
+
+async function handshake(
+  output: Readable,
+  { source }: ProviderPackage,
+): Promise<{ protocol: Protocol; socket: string }> {
+  for await (const line of createInterface({ input: output })) {
+    const [, protocol, socket] = /^1\|([56])\|unix\|([^|]+)\|grpc\|?$/.exec(line) ?? [];
+    if (!socket) break;
+    output.resume();
+    return { protocol: protocol === '5' ? 5 : 6, socket };
+  }
+  throw new Error(`${source} did not offer plugin protocol 5 or 6 on a unix socket`);
+}

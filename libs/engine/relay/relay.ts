@@ -1,0 +1,79 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
+import { createServer, type Http2Server } from 'node:http2';
+import path from 'node:path';
+import { Connection } from './connection.ts';
+import { WIDE_WINDOW } from './grpc.ts';
+import { socketFolder, type Launch, type ProviderPackage } from './provider-process.ts';
+import type { Recorder } from './recorder.ts';
+import { loadSchema, trimSchema } from './schema-cache.ts';
+
+export interface RelayOptions {
+  providers: ProviderPackage[];
+  launch: Launch;
+  schemaFolder: string;
+  /** Every resource and data source type in the code and the state; null where they are not all known. */
+  types: ReadonlySet<string> | null;
+  recorder: Recorder;
+}
+
+/** Stands between one engine and its providers. */
+export class Relay {
+  /** Add to the engine's environment. */
+  readonly env = { TF_REATTACH_PROVIDERS: '' };
+  /** Once set, whatever the engine said may be the relay's doing. */
+  trouble: string | null = null;
+  private readonly servers: Http2Server[] = [];
+  private readonly connections: Connection[] = [];
+  // The engine watches a provider's process id, and may kill it, so it must not be given ours.
+  private readonly standIn = spawn('/bin/sh', ['-c', 'read _'], {
+    env: {},
+    stdio: ['pipe', 'ignore', 'ignore'],
+    detached: true,
+  });
+  private readonly standInEnded = once(this.standIn, 'exit').catch(() => undefined);
+
+  private constructor(private readonly folder: string) {}
+
+  static async open(options: RelayOptions): Promise<Relay> {
+    const relay = new Relay(await socketFolder());
+    try {
+      const addresses: Record<string, object> = {};
+      for (const provider of options.providers)
+        addresses[provider.source] = await relay.listen(provider, options);
+      relay.env.TF_REATTACH_PROVIDERS = JSON.stringify(addresses);
+      return relay;
+    } catch (error) {
+      await relay.close();
+      throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const server of this.servers) server.close();
+    this.standIn.stdin.destroy();
+    await Promise.all([this.standInEnded, ...this.connections.map((connection) => connection.close())]);
+    await rm(this.folder, { recursive: true, force: true });
+  }
+
+  private async listen(provider: ProviderPackage, options: RelayOptions): Promise<object> {
+    const { launch, schemaFolder, types, recorder } = options;
+    const { protocol, schema, identities } = await loadSchema(schemaFolder, provider, launch);
+    const relayed = {
+      provider,
+      launch,
+      recorder,
+      protocol,
+      identities,
+      schema: types ? trimSchema(schema, types) : schema,
+      onTrouble: (reason: string) => (this.trouble ??= reason),
+    };
+    const server = createServer({ settings: WIDE_WINDOW, maxSessionMemory: 1024 });
+    const socket = path.join(this.folder, `${this.servers.push(server)}.sock`);
+    server.on('session', (session) => this.connections.push(new Connection(session, relayed)));
+    await once(server.listen(socket), 'listening');
+    const Addr = { Network: 'unix', String: socket };
+    return { Protocol: 'grpc', ProtocolVersion: protocol, Pid: this.standIn.pid, Test: true, Addr };
+  }
+}
