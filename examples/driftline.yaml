@@ -1,0 +1,20 @@
+# `driftline serve --demo` copies this folder, and adds the engine and each account's environment.
+defaults:
+  schedule: 2m
+
+accounts:
+  production: {}
+  staging: {}
+  shared: {}
+
+sources:
+  - path: .
+    workspaces:
+      - { match: 'production/**', account: production, environment: production }
+      - { match: 'staging/**', account: staging, environment: staging }
+      - { match: 'shared/**', account: shared, environment: shared, team: platform-team }
+      - { match: '*/network', team: network-team }
+      - { match: '*/web', team: storefront-team }
+      - { match: '*/api', team: payments-team }
+      - { match: ['*/database', '*/storage'], team: data-team }
+      - { match: ['shared/identity', 'shared/secrets'], team: security-team }

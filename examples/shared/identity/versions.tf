@@ -1,0 +1,8 @@
+terraform {
+  required_providers {
+    demo = {
+      source  = "driftline.test/examples/demo"
+      version = "~> 1.0"
+    }
+  }
+}
