@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the programs that the tests and benchmarks run, from conda-forge, into a cache folder.
+# Installs the programs that the tests and benchmarks run, mostly from conda-forge, into a cache folder.
 set -euo pipefail
 
 lab="${DRIFTLINE_LAB:-${XDG_CACHE_HOME:-$HOME/.cache}/driftline/lab}"
@@ -40,6 +40,12 @@ install moto moto=5.1.22 flask flask-cors
 install consul consul
 install redis redis-server
 install compose docker-compose
+# From npm, and apart from the project's own packages, which it would double.
+if [ ! -e "$lab/azurite/.installed" ]; then
+  echo "Installing azurite from npm into $lab"
+  npm install --global --prefix "$lab/azurite" --ignore-scripts --loglevel error azurite@3.35.0 >/dev/null
+  touch "$lab/azurite/.installed"
+fi
 provider aws 5.83.1
 provider aws 5.84.0
 provider aws 6.46.0
