@@ -7,7 +7,7 @@ import { parseLockRecord } from '#formats/lock-record';
 import type { BackendTarget } from '../backend.ts';
 import type { Download, Reader } from '../reader.ts';
 import { readSettings, Text } from '../settings.ts';
-import { readBytes } from '../state-bytes.ts';
+import { readStored } from '../state-bytes.ts';
 
 const STATE_FILE = 'terraform.tfstate';
 const LEFTOVER =
@@ -51,7 +51,7 @@ async function read(file: string): Promise<Download | null> {
   if (!stats) return null;
   if (!stats.isFile()) throw new Error(`${file} is not a file`);
   return {
-    bytes: await readBytes(createReadStream(file)),
+    bytes: await readStored(createReadStream(file)),
     version: versionOf(stats),
     writtenAt: stats.mtime,
   };

@@ -16,7 +16,7 @@ import { reused } from '#cloud/reuse';
 import { parseLockRecord } from '#formats/lock-record';
 import type { BackendTarget } from '../backend.ts';
 import { lockChanged, type Download, type Reader } from '../reader.ts';
-import { readBytes } from '../state-bytes.ts';
+import { readStored } from '../state-bytes.ts';
 import { oldestLock, readLockRow, type LockCopy } from './s3-locks.ts';
 import { awsOptions, readS3Settings, withBlockProxy } from './s3-settings.ts';
 
@@ -58,7 +58,7 @@ export async function open(target: BackendTarget): Promise<Reader> {
   const get = async (Key: string): Promise<Download | null> => {
     try {
       const { Body, ETag, LastModified } = await s3.send(new GetObjectCommand({ ...object, Key }));
-      return { bytes: await readBytes(Body as Readable), version: ETag, writtenAt: LastModified };
+      return { bytes: await readStored(Body as Readable), version: ETag, writtenAt: LastModified };
     } catch (error) {
       // A missing bucket is a 404 too, but says nothing about the state or its lock.
       if (error instanceof NoSuchKey) return null;
