@@ -1,7 +1,7 @@
 import type { FailedCheck } from '#contracts/result';
 import { UserError } from '#system/errors';
 import { formatKey, parseAddress } from './address.ts';
-import { childOf, type Json, type JsonObject, type Path } from './json.ts';
+import { childOf, scalarsOf, type Json, type JsonObject, type Path } from './json.ts';
 import { readPlanDocument } from './plan-document.ts';
 import type { WireChange, WireConfigModule, WirePlan, WireStateModule } from './plan-schema.ts';
 
@@ -59,6 +59,8 @@ export interface ConfigBlock {
   /** By argument: `{constant_value}`, `{references}` or nested blocks. Dynamic blocks are absent. */
   expressions: JsonObject;
   repetition: 'count' | 'for_each' | null;
+  /** What its `count` refers to, such as `var.services`. */
+  countReferences: string[];
 }
 
 export interface ConfigModule {
@@ -213,6 +215,7 @@ function addModule(plan: Plan, address: string, module: WireConfigModule, inputs
       module: address,
       expressions: resource.expressions ?? {},
       repetition: resource.for_each_expression === null ? counted : 'for_each',
+      countReferences: scalarsOf(childOf(resource.count_expression, 'references')).map(String),
     });
   }
   for (const [name, call] of Object.entries(module.module_calls ?? {})) {
