@@ -7,6 +7,8 @@ export interface InventoryItem {
   provider: string;
   /** A digest of what identifies the object in its cloud; null where nothing does. */
   identity: string | null;
+  /** For an import block, should the object leave the state. Null where it is secret. */
+  id?: string | null;
 }
 
 /** What earlier scans of a workspace know, for the causes that one plan cannot show. */

@@ -4,6 +4,7 @@ import { Account } from './sections/accounts.ts';
 import { LockSettings } from './sections/locks.ts';
 import { Notifications } from './sections/notifications.ts';
 import { ReportSettings } from './sections/reports.ts';
+import { ResourceTypes } from './sections/resource-types.ts';
 import { ScanningSettings } from './sections/scanning.ts';
 import { ServerSettings } from './sections/server.ts';
 import { Source } from './sections/sources.ts';
@@ -18,6 +19,7 @@ export const Config = z.strictObject({
   notifications: Notifications.prefault([]).describe('Where alerts and reports go'),
   ignore: z.array(NewRule).max(1000).default([]).describe('Rules that hide findings until they expire'),
   reports: ReportSettings.prefault({}),
+  resourceTypes: ResourceTypes.default({}).describe('More knowledge of resource types'),
   server: ServerSettings.prefault({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -44,6 +44,10 @@ export const AttributeDiff = z.object({
   sensitive: z.boolean(),
   knownAfterApply: z.boolean(),
   forcesReplacement: z.boolean(),
+  moved: z
+    .number()
+    .optional()
+    .describe('How often the value moved again since it drifted; 2 means that it flaps'),
 });
 export type AttributeDiff = z.infer<typeof AttributeDiff>;
 
@@ -75,6 +79,7 @@ export const Finding = z.object({
   warnings: z.array(z.string()),
   diff: z.array(AttributeDiff),
   fixes: z.array(Fix),
+  absorbed: z.boolean().optional().describe('The change was written into state instead of being repaired'),
   objectId: z.string().nullable().describe("The object's id in the cloud, unless it is secret"),
 });
 export type Finding = z.infer<typeof Finding>;

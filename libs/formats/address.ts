@@ -42,12 +42,12 @@ function stepsOf(text: string): Address['modules'] {
     const [, name, index, quoted] = STEP.exec(text) ?? [];
     if (name === undefined) return [];
     if (quoted === undefined) steps.push({ name, key: index === undefined ? null : Number(index) });
-    else steps.push({ name, key: unquote(quoted) });
+    else steps.push({ name, key: unquoteHcl(quoted) });
   }
   return steps;
 }
 
-function unquote(quoted: string): string {
+export function unquoteHcl(quoted: string): string {
   return quoted.replaceAll(
     /\\(?:u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)|\$\$\{|%%\{/gs,
     (match) => {

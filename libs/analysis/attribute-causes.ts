@@ -1,0 +1,46 @@
+import { acceptedInCode } from './causes/accepted-in-code.ts';
+import { cascade } from './causes/cascade.ts';
+import { configChange } from './causes/config-change.ts';
+import { expectedMovement } from './causes/expected-movement.ts';
+import { lookAlike } from './causes/look-alike.ts';
+import { mirror } from './causes/mirror.ts';
+import { outOfBand } from './causes/out-of-band.ts';
+import { providerPlan } from './causes/provider-plan.ts';
+import { newlyFilled, providerRead } from './causes/provider-read.ts';
+import { rememberedDrift, rememberedPlan } from './causes/remembered.ts';
+import { representationOfDrift, representationOfPlan } from './causes/representation.ts';
+import { unchangedCode } from './causes/unchanged-code.ts';
+import { volatile } from './causes/volatile.ts';
+import type { Context } from './context.ts';
+import type { Difference } from './diff.ts';
+import type { Subject } from './subject.ts';
+import type { AttributeCause, Verdict } from './verdict.ts';
+
+/** In each list the first cause with a verdict wins. */
+const CAUSES: Record<'drift' | 'plan', AttributeCause[]> = {
+  drift: [
+    rememberedDrift,
+    mirror,
+    newlyFilled,
+    representationOfDrift,
+    providerRead,
+    lookAlike,
+    volatile,
+    expectedMovement,
+    acceptedInCode,
+  ],
+  plan: [cascade, representationOfPlan, rememberedPlan, providerPlan, unchangedCode],
+};
+
+export function causeOf(
+  origin: 'drift' | 'plan',
+  difference: Difference,
+  subject: Subject,
+  context: Context,
+): Verdict {
+  for (const cause of CAUSES[origin]) {
+    const verdict = cause(difference, subject, context);
+    if (verdict) return verdict;
+  }
+  return (origin === 'drift' ? outOfBand : configChange)(difference, subject, context);
+}

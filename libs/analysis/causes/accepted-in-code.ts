@@ -1,0 +1,42 @@
+import { childOf, valueAt } from '#formats/json';
+import { equivalent } from '../compare.ts';
+import type { Context } from '../context.ts';
+import { originalOf } from '../copies.ts';
+import type { Difference } from '../diff.ts';
+import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
+import { isReplaced, type Subject } from '../subject.ts';
+import type { AttributeCause } from '../verdict.ts';
+
+/** Whether the code now asks for what the cloud has. */
+function codeAgrees({ path }: Difference, subject: Subject, context: Context): boolean {
+  const original = originalOf(path);
+  const attribute = String(original[0]);
+  if (applyLeaves(subject, path) === false) return false;
+  const constant = valueAt(subject.block?.expressions ?? null, [attribute, 'constant_value']);
+  if (constant !== null && original === path) return equivalent(constant, childOf(subject.actual, attribute));
+  // An expression may give null, or the value be ignored, and then too the plan is silent.
+  const wasReverted = context
+    .openFindings(subject.address)
+    .some(
+      (open) =>
+        open.attributes.includes(attribute) &&
+        (open.pattern === 'accepted' || ['updates', 'replaces'].includes(open.nextApply)),
+    );
+  return (
+    wasReverted &&
+    subject.change !== null &&
+    !isReplaced(subject) &&
+    isConfigured(context, subject, attribute) === true &&
+    ignoreOf(context, subject, path) === null
+  );
+}
+
+export const acceptedInCode: AttributeCause = (difference, subject, context) =>
+  codeAgrees(difference, subject, context)
+    ? {
+        cause: 'out-of-band-change',
+        actionable: false,
+        pattern: 'accepted',
+        evidence: [`The code already has the cloud's ${difference.attribute}; only the state is behind.`],
+      }
+    : null;

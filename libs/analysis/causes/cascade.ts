@@ -1,0 +1,73 @@
+import { blockAddress } from '#formats/address';
+import { childOf, scalarsOf } from '#formats/json';
+import { addTo, groupBy } from '../collections.ts';
+import { isZero, same } from '../compare.ts';
+import { indexed, type Context } from '../context.ts';
+import { isUnknown, type Difference } from '../diff.ts';
+import { isReplaced, type Subject } from '../subject.ts';
+import type { AttributeCause } from '../verdict.ts';
+import { isEdited } from './config-change.ts';
+import { referencesOf } from './references.ts';
+
+/** Whether the apply makes a resource anew, or leaves some of its values unknown until then. */
+function unsettles(subject: Subject): boolean {
+  const { change, drift, pending } = subject;
+  if (isReplaced(subject) || change?.action === 'read') return true;
+  return change?.action === 'create'
+    ? drift?.action === 'delete'
+    : pending.some(({ after }) => isUnknown(after));
+}
+
+const leaders = indexed(({ subjects }) => {
+  const byOldName = new Map<string, Subject[]>();
+  for (const subject of subjects) {
+    const ends =
+      isReplaced(subject) || [subject.change, subject.drift].some((one) => one?.action === 'delete');
+    const names = ends ? ['id', 'arn', 'self_link'].map((name) => childOf(subject.stored, name)) : [];
+    for (const name of new Set(names)) if (typeof name === 'string' && name) addTo(byOldName, name, subject);
+  }
+  const unsettled = subjects.filter(unsettles);
+  return {
+    byOldName,
+    byBlock: groupBy(unsettled, ({ address }) => blockAddress(address)),
+    byBlockAndKeys: new Map(unsettled.map((one) => [blockAddress(one.address) + keysOf(one.address), one])),
+  };
+});
+
+function keysOf(address: string): string {
+  return address.match(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g)?.join('') ?? '';
+}
+
+/** A value that changes only because it comes from a resource that changes. */
+export const cascade: AttributeCause = (difference, subject, context) => {
+  if (isEdited(context, subject.address, difference.attribute)) return null;
+  const leader = leaderOf(difference, subject, context);
+  if (!leader) return null;
+  const evidence = [`${difference.attribute} comes from ${leader.address}, which the same apply changes.`];
+  return { cause: 'cascade', root: leader.address, evidence };
+};
+
+function leaderOf(difference: Difference, subject: Subject, context: Context): Subject | undefined {
+  const { attribute, before, after, entry } = difference;
+  const { byOldName, byBlock, byBlockAndKeys } = leaders(context);
+  const { blocks, complete } = referencesOf(context, subject, attribute);
+  const inBlock = (block: string): Subject | undefined =>
+    byBlockAndKeys.get(block + keysOf(subject.address)) ?? byBlock.get(block)?.[0];
+  const unknown = isUnknown(entry && after === null ? childOf(subject.planned, attribute) : after);
+  const upstream = complete ? blocks : [...blocks, ...(subject.state?.dependsOn ?? [])];
+
+  if (!unknown) {
+    // A name that the code sets is known at once, and so is every copy of it.
+    const passesOn = (other: Subject): boolean =>
+      isReplaced(other) && other.pending.some((one) => same([one.before, one.after], [before, after]));
+    return isZero(before) ? undefined : upstream.map(inBlock).find((other) => other && passesOn(other));
+  }
+  // The old value tells which instance of a block is meant; references name only the block.
+  const old = scalarsOf(entry ? childOf(subject.actual, attribute) : before);
+  const named = old
+    .flatMap((value) => byOldName.get(String(value)) ?? [])
+    .filter((other) => other !== subject);
+  const referred = named.find(({ address }) => upstream.includes(blockAddress(address)));
+  const renamed = named.find(({ change }) => change?.action === 'delete');
+  return referred ?? upstream.map(inBlock).find(Boolean) ?? (subject.block ? renamed : named[0]);
+}

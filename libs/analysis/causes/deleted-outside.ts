@@ -1,0 +1,34 @@
+import type { Context } from '../context.ts';
+import type { Subject } from '../subject.ts';
+import type { ResourceCause, Verdict } from '../verdict.ts';
+
+export const deletedOutside: ResourceCause = (context) => ({
+  claims: context.subjects.flatMap((subject) => {
+    const verdict = subject.deposed ? null : verdictOn(subject, context);
+    return verdict ? [{ ...verdict, address: subject.address, covers: 'plan' as const }] : [];
+  }),
+});
+
+function verdictOn({ address, type, drift, change }: Subject, context: Context): Verdict | null {
+  const cause = 'deleted-outside';
+  const gone = 'It is in the state, and the provider no longer finds it.';
+  if (drift?.action !== 'delete') {
+    const wasGone = context.openFindings(address).some((open) => open.cause === cause && open.actionable);
+    const evidence = [gone, 'The deletion was written into state, and the object was not made again.'];
+    return wasGone && change?.action === 'create'
+      ? { cause, confidence: 'proven', absorbed: true, evidence }
+      : null;
+  }
+  if (context.knowledge.is('local', type)) {
+    return { cause, actionable: false, evidence: [gone, 'It exists only on the machine that applied it.'] };
+  }
+  if (!change && !context.refreshOnly && !context.plan.errored) {
+    return {
+      cause,
+      confidence: 'proven',
+      actionable: false,
+      evidence: [gone, 'The code no longer has it either.'],
+    };
+  }
+  return { cause, confidence: 'proven', evidence: [gone] };
+}

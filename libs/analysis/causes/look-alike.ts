@@ -1,0 +1,20 @@
+import { isZero } from '../compare.ts';
+import { IDENTIFIERS } from '../inventory.ts';
+import type { AttributeCause } from '../verdict.ts';
+
+/** A provider that finds objects by name reads a re-created one as if it were the old one. */
+export const lookAlike: AttributeCause = ({ attribute, path, before, after }) =>
+  path.length === 1 &&
+  IDENTIFIERS.includes(attribute) &&
+  attribute !== 'arn' &&
+  !isZero(before) &&
+  !isZero(after)
+    ? {
+        cause: 'out-of-band-change',
+        pattern: 'look-alike',
+        summary: 'Was deleted and made again outside Terraform.',
+        severity: 'high',
+        evidence: [`It has another ${attribute}, which an object keeps for life.`],
+        warnings: ['What the old object held, and what was granted to it, did not carry over.'],
+      }
+    : null;

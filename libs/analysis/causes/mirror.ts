@@ -1,0 +1,83 @@
+import { childOf, isObject, valueAt, type Json } from '#formats/json';
+import { equivalent, isZero } from '../compare.ts';
+import type { Context } from '../context.ts';
+import type { Difference } from '../diff.ts';
+import { applyLeaves, isConfigured } from '../source.ts';
+import type { Subject } from '../subject.ts';
+import type { AttributeCause, Verdict } from '../verdict.ts';
+import { accountFor } from './mirror-match.ts';
+import { childrenOf } from './relatives.ts';
+
+function mirrored(attribute: string, children: Subject[]): Verdict {
+  const types = [...new Set(children.map(({ type }) => type))].toSorted().join(' and ');
+  const evidence = types
+    ? `${attribute} only repeats what ${types} resources manage.`
+    : `${attribute} lost an entry that nothing in this state asks for.`;
+  return { cause: 'representation-only', actionable: false, pattern: 'mirror', evidence: [evidence] };
+}
+
+/** A parent that reads back what its separately managed children did to it. */
+export const mirror: AttributeCause = (difference, subject, context) => {
+  const { attribute, path, before, after } = difference;
+  if ((isZero(before) && isZero(after)) || applyLeaves(subject, path) === false) return null;
+  if (isConfigured(context, subject, attribute) === true && typeof path[1] !== 'string') return null;
+  const children = childrenOf(context, subject, attribute);
+
+  // The child reads the same setting, so a change by hand shows there.
+  const owners = context.knowledge.childTypes('delegated', subject.type, attribute);
+  const owner = children.find(({ type }) => owners.includes(type));
+  if (owner) return mirrored(attribute, [owner]);
+
+  const accounting =
+    typeof path[1] === 'number'
+      ? forEntry(difference, subject, children, context)
+      : forValue(difference, children);
+  return accounting && mirrored(attribute, accounting);
+};
+
+function forEntry(
+  { attribute, path, after }: Difference,
+  subject: Subject,
+  children: Subject[],
+  context: Context,
+): Subject[] | null {
+  const listed = context.knowledge.childTypes('mirrors', subject.type, attribute);
+  if (path.length > 2 || after !== null) {
+    const entry = path.length > 2 ? valueAt(subject.actual, path.slice(0, 2)) : after;
+    return accountFor(entry, children, subject, listed);
+  }
+  // An entry went. If a child stood for it, that child is reported as deleted or changed.
+  const remaining = childOf(subject.actual, attribute);
+  if (listed.length > 0) return isConfigured(context, subject, attribute) === false ? [] : null;
+  const entries = Array.isArray(remaining) ? remaining : [];
+  const accounted = entries.map((entry) => accountFor(entry, children, subject, listed));
+  return entries.length > 0 && accounted.every((found) => found !== null) ? accounted.flat() : null;
+}
+
+function forValue({ attribute, path, before, after }: Difference, children: Subject[]): Subject[] | null {
+  if (
+    path.length === 1 &&
+    typeof after === 'number' &&
+    /(?:^|_)(?:count|number|num)(?:_|$)/.test(attribute)
+  ) {
+    const alive = children.filter(
+      ({ actual, type }) =>
+        actual && attribute.split('_').some((word) => type.includes(word.replace(/s$/, ''))),
+    );
+    return alive.length === after && (after > 0 || children.length > 0) ? alive : null;
+  }
+  if (isZero(after)) return null;
+  const key = String(path.at(-1));
+  const child = children.find(({ stored }) => {
+    const values: Json[] = isObject(stored) ? Object.values(stored) : [];
+    const sets = values.some((value) => equivalent(value, after));
+    // A label set by a resource of its own, which holds the key and the value.
+    if (path.length > 1) return sets && values.includes(key);
+    const distinctive = typeof after === 'string' && after.length >= 8 && isZero(before);
+    return (
+      (distinctive && sets) ||
+      (typeof after === 'string' && after.length >= 8 && equivalent(childOf(stored, key), after))
+    );
+  });
+  return child ? [child] : null;
+}

@@ -1,0 +1,21 @@
+import type { Context } from '../context.ts';
+import type { Difference } from '../diff.ts';
+import type { Subject } from '../subject.ts';
+import type { Verdict } from '../verdict.ts';
+
+/** What is left when nothing harmless explains a drift. One plan cannot rule out the provider, hence `likely`. */
+export function outOfBand(
+  { attribute, entry, before }: Difference,
+  subject: Subject,
+  context: Context,
+): Verdict {
+  const evidence = [`The cloud's ${attribute} is not what Terraform last stored.`];
+  if (
+    entry &&
+    before === null &&
+    context.knowledge.childTypes('mirrors', subject.type, attribute).length > 0
+  ) {
+    evidence.push(`No resource in this state accounts for the new entry of ${attribute}.`);
+  }
+  return { cause: 'out-of-band-change', evidence };
+}

@@ -1,0 +1,122 @@
+import { scalarsOf } from '#formats/json';
+import { isEmpty, isZero } from '../compare.ts';
+import { indexed, type Context } from '../context.ts';
+import { isLabel } from '../copies.ts';
+import type { Difference } from '../diff.ts';
+import { exposureOf } from '../exposure.ts';
+import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
+import type { Subject } from '../subject.ts';
+import type { AttributeCause, Verdict } from '../verdict.ts';
+import { rewriteOf } from './rewrites.ts';
+import { acrossType } from './spread.ts';
+
+function providerChange(pattern: string, actionable: boolean, evidence: (string | null)[]): Verdict {
+  return {
+    cause: 'provider-change',
+    pattern,
+    actionable,
+    evidence: evidence.filter((line) => line !== null),
+  };
+}
+
+/** A field that state had no value for, that nobody sets and that no apply would clear. */
+function isFilled(difference: Difference, subject: Subject, context: Context): boolean {
+  const { attribute, path, before, after, entry } = difference;
+  if (before !== null || typeof after === 'object' || entry) return false;
+  if (isZero(after)) return true;
+  return (
+    applyLeaves(subject, path) !== false &&
+    (path.length > 1 || isConfigured(context, subject, attribute) !== true) &&
+    ignoreOf(context, subject, path) === null &&
+    exposureOf(context, subject, difference, subject.stored, subject.actual) === null
+  );
+}
+
+/** Providers that fill some attribute on every resource of a type, which is what a newer version does. */
+const fillingProviders = indexed((context) => {
+  const filling = context.subjects.filter((subject) =>
+    subject.drifted.some(
+      (one) =>
+        !isZero(one.after) &&
+        isFilled(one, subject, context) &&
+        acrossType(context, subject, one, 'drifted') > 0,
+    ),
+  );
+  return new Set(filling.map(({ provider }) => provider));
+});
+
+export const newlyFilled: AttributeCause = (difference, subject, context) => {
+  const { attribute, before, after, entry } = difference;
+  const upgrade = context.upgradeOf(subject.provider);
+  const newer = upgrade !== null || fillingProviders(context).has(subject.provider);
+  if (isFilled(difference, subject, context) && (newer || !isZero(after))) {
+    // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
+    const sure =
+      isZero(after) ||
+      upgrade !== null ||
+      subject.change !== null ||
+      acrossType(context, subject, difference, 'drifted') > 1;
+    if (!sure && !newer) return null;
+    return providerChange('newly-filled', !sure && !isWidelyFilled(context, attribute), [
+      `State had no value for ${attribute}, and the provider now reads one.`,
+      upgrade,
+    ]);
+  }
+  if (!newer || applyLeaves(subject, difference.path) === false) return null;
+  const emptiedBlock = Array.isArray(before) && before.length > 0 && isEmpty(before) && isEmpty(after);
+  const newBlock =
+    entry && before === null && typeof after === 'object' && restates(difference, subject, context);
+  if (!emptiedBlock && !newBlock) return null;
+  return providerChange('reshaped', false, [`${attribute} has a new shape, and says nothing new.`, upgrade]);
+};
+
+function isWidelyFilled(context: Context, attribute: string): boolean {
+  return (fillCounts(context).get(attribute) ?? 0) > 1;
+}
+
+const fillCounts = indexed(({ subjects }) => {
+  const counts = new Map<string, number>();
+  for (const { attribute, before, entry } of subjects.flatMap(({ drifted }) => drifted)) {
+    if (before === null && !entry) counts.set(attribute, (counts.get(attribute) ?? 0) + 1);
+  }
+  return counts;
+});
+
+/** Whether a new block only repeats what the stored object says elsewhere. */
+function restates(difference: Difference, subject: Subject, context: Context): boolean {
+  const { attribute, after } = difference;
+  const elsewhere = Object.entries(subject.stored ?? {}).filter(([name]) => name !== attribute);
+  const known = new Set(elsewhere.flatMap(([, value]) => scalarsOf(value)));
+  return (
+    scalarsOf(after).every((scalar) => isZero(scalar) || (scalar !== true && known.has(scalar))) &&
+    exposureOf(context, subject, difference, subject.stored, subject.actual) === null
+  );
+}
+
+/** An old value read back in a new format, or one change on every resource of a type. */
+export const providerRead: AttributeCause = (difference, subject, context) => {
+  const { attribute, path, before, after } = difference;
+  const upgrade = context.upgradeOf(subject.provider);
+  const count = acrossType(context, subject, difference, 'drifted');
+  const spread = count > 1 ? `All ${count} ${subject.type} resources show the same in ${attribute}.` : null;
+  const rewrite = rewriteOf(before, after);
+  if (rewrite) {
+    // A person can change a letter's case as well, so that alone proves nothing.
+    const byHand = rewrite.pattern === 'letter-case' || rewrite.pattern === 'trailing-mark';
+    if (byHand && !spread && !upgrade) return null;
+    const actionable =
+      applyLeaves(subject, path) === null ? isConfigured(context, subject, attribute) !== false : false;
+    const harmless = rewrite.pattern === 'hash-to-text';
+    return providerChange(rewrite.pattern, actionable && !harmless, [
+      `${attribute} ${rewrite.words}.`,
+      spread,
+      upgrade,
+    ]);
+  }
+  // A script can touch every resource too. It is the likelier cause for labels, and for access.
+  if (count < 3 || isLabel(path) || exposureOf(context, subject, difference, subject.stored, subject.actual))
+    return null;
+  const versionKnown = context.input.previousProviders !== undefined || context.history !== null;
+  if (!upgrade && (versionKnown || isConfigured(context, subject, attribute) !== false)) return null;
+  return providerChange('whole-type', true, [spread, upgrade]);
+};

@@ -1,0 +1,63 @@
+import { blockAddress } from '#formats/address';
+import { childOf, scalarsOf } from '#formats/json';
+import { addTo, unique } from '../collections.ts';
+import { indexed, type Context } from '../context.ts';
+import type { Subject } from '../subject.ts';
+
+/** Attributes that name the far end of a rule or route, not the resource that it belongs to. */
+const FAR_END = /^(?:source|referenced|peer|destination|remote)_/;
+const OWN_NAME = ['id', 'name', 'arn', 'description'];
+const OPPOSITES = [
+  ['ingress', 'egress'],
+  ['inbound', 'outbound'],
+];
+
+/** Each text in state, to the resources that point at something with it. */
+const pointers = indexed(({ subjects }) => {
+  const index = new Map<string, Subject[]>();
+  for (const subject of subjects) {
+    if (!subject.managed) continue;
+    for (const [name, value] of Object.entries(subject.stored ?? {})) {
+      if (OWN_NAME.includes(name) || FAR_END.test(name)) continue;
+      for (const text of Array.isArray(value) ? value : [value]) {
+        if (typeof text === 'string' && text !== '') addTo(index, text, subject);
+      }
+    }
+  }
+  return { index, found: new Map<Subject, Subject[]>() };
+});
+
+export function namesOf({ stored }: Subject): string[] {
+  return unique(['id', 'arn', 'name', 'self_link', 'url'].map((name) => childOf(stored, name))).filter(
+    (name): name is string => typeof name === 'string' && name !== '',
+  );
+}
+
+/** The resources of this state that attach to `parent`, and could show in its `attribute`. */
+export function childrenOf(context: Context, parent: Subject, attribute: string): Subject[] {
+  const { index, found } = pointers(context);
+  const children =
+    found.get(parent) ??
+    unique(namesOf(parent).flatMap((name) => index.get(name) ?? [])).filter((child) =>
+      isChild(child, parent),
+    );
+  found.set(parent, children);
+  const pair = OPPOSITES.find((words) => words.includes(attribute));
+  return pair ? children.filter((child) => directionOf(child, pair) === attribute) : children;
+}
+
+/** Names repeat across services, so a shared text is not enough: the types or the code must be related too. */
+function isChild(child: Subject, parent: Subject): boolean {
+  if (child.type === parent.type || child.provider !== parent.provider) return false;
+  const [, ...words] = parent.type.split('_');
+  const related = child.type.split('_').some((word) => words.includes(word));
+  return related || (child.state?.dependsOn.includes(blockAddress(parent.address)) ?? false);
+}
+
+function directionOf({ type, stored }: Subject, pair: string[]): string | undefined {
+  const [inward, outward] = pair;
+  const flag = childOf(stored, outward ?? '');
+  if (typeof flag === 'boolean') return flag ? outward : inward;
+  const words = [...type.split('_'), ...scalarsOf([childOf(stored, 'type'), childOf(stored, 'direction')])];
+  return pair.find((direction) => words.some((word) => String(word).toLowerCase() === direction));
+}

@@ -1,0 +1,39 @@
+import { childOf, valueAt, type Json } from '#formats/json';
+import { equivalent, isEmpty, isZero } from '../compare.ts';
+import { copiesOf } from '../copies.ts';
+import type { Difference } from '../diff.ts';
+import type { AttributeCause, Verdict } from '../verdict.ts';
+
+export function noise(pattern: string, evidence: string): Verdict {
+  return {
+    cause: 'representation-only',
+    confidence: 'proven',
+    actionable: false,
+    pattern,
+    evidence: [evidence],
+  };
+}
+
+function sameMeaning({ attribute, before, after, entry }: Difference): Verdict | null {
+  // A tag with an empty value is still a tag.
+  if (entry && !(isEmpty(before) && isEmpty(after))) return null;
+  if (isZero(before) && isZero(after)) return noise('empty', `${attribute} is empty either way.`);
+  return equivalent(before, after)
+    ? noise('equivalent', `${attribute} means the same, written another way.`)
+    : null;
+}
+
+export const representationOfDrift: AttributeCause = sameMeaning;
+
+export const representationOfPlan: AttributeCause = (difference, { actual }) => {
+  const { attribute, path, before, after } = difference;
+  const inForce = (copy: string): Json => valueAt(childOf(actual, copy), path.slice(1));
+  if (before === null && path.length === 2 && copiesOf(attribute).some((copy) => inForce(copy) === after)) {
+    return noise(
+      'default-tag',
+      `The object already has this entry of ${attribute}, from the provider's defaults.`,
+    );
+  }
+  // Code that spells out `false` or `0` may be overriding a default.
+  return before === null && (after === false || after === 0) ? null : sameMeaning(difference);
+};

@@ -1,0 +1,69 @@
+import { childOf, isObject, scalarsOf, valueAt, type Json, type Path } from '#formats/json';
+import { isZero } from './compare.ts';
+import type { Context } from './context.ts';
+import { differences, isUnknown, type Difference } from './diff.ts';
+import { widensPolicy } from './policy.ts';
+import type { Subject } from './subject.ts';
+
+const OFF = /^(?:disabled|suspended|off|none|optional|inherited|allow)$/i;
+const PRIVATE = /^(?:private|disabled)$/i;
+const EVERYONE = new Set<unknown>([
+  '0.0.0.0/0',
+  '::/0',
+  '*',
+  'Internet',
+  'allUsers',
+  'allAuthenticatedUsers',
+]);
+
+/** How a change from the object `from` to the object `to` lets more in, in words; null if it does not. */
+export function exposureOf(
+  { knowledge }: Context,
+  { type }: Subject,
+  difference: Difference,
+  from: Json,
+  to: Json,
+): string | null {
+  const { attribute, path, before, after, entry } = difference;
+  if (isUnknown(after)) return null;
+  if (widensPolicy(before, after)) return `${attribute} allows more than before.`;
+
+  const within = path.map((_, index) => path.slice(0, index + 1));
+  const grants = within.some((part) => knowledge.has('openings', type, part));
+  const grew = entry ? after !== null : !isZero(after) || (after === 0 && before !== null);
+  if (grants && grew && path.at(-1) !== 'description') {
+    const toEveryone = scalarsOf(after).some((value) => EVERYONE.has(value));
+    return `${attribute} grants access that it did not${toEveryone ? ', to everyone' : ''}.`;
+  }
+  // A block can come or go whole, with the switch inside it.
+  for (const place of [...within, ...placesIn(before ?? after, path)]) {
+    const [was, is] = [valueAt(from, place), valueAt(to, place)];
+    if (knowledge.has('safeguards', type, place) && isOn(was, OFF) && !isOn(is, OFF)) {
+      return `${attribute} turns a safeguard off.`;
+    }
+    if (knowledge.has('publicSwitches', type, place) && !isOn(was, PRIVATE) && isOn(is, PRIVATE)) {
+      return `${attribute} makes it public.`;
+    }
+  }
+  return null;
+}
+
+function isOn(value: Json, off: RegExp): boolean {
+  return !isZero(value) && !(typeof value === 'string' && off.test(value));
+}
+
+function placesIn(value: Json, path: Path): Path[] {
+  return isObject(value) ? Object.keys(value).map((key) => [...path, key]) : [];
+}
+
+/** For a new object: whether it lets everyone in. */
+export function opensToEveryone({ knowledge }: Context, { type, planned }: Subject): string | null {
+  if (childOf(planned, 'type') === 'egress') return null;
+  const open = differences({}, planned).find(
+    ({ attribute, after }) =>
+      attribute !== 'egress' &&
+      knowledge.has('openings', type, [attribute]) &&
+      scalarsOf(after).some((value) => EVERYONE.has(value)),
+  );
+  return open ? `${open.attribute} grants access to everyone.` : null;
+}

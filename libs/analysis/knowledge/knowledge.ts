@@ -1,0 +1,60 @@
+import type { Path } from '#formats/json';
+import { AWS } from './aws.ts';
+import { AZURE } from './azure.ts';
+import { COMMON } from './common.ts';
+import { GOOGLE } from './google.ts';
+
+/** Lists of patterns, where `*` stands for anything. `#config/sections/resource-types` describes each. */
+export interface TypeFacts {
+  stateful?: string[];
+  statefulTags?: string[];
+  traffic?: string[];
+  replaceable?: string[];
+  guards?: string[];
+  local?: string[];
+  openings?: string[];
+  safeguards?: string[];
+  publicSwitches?: string[];
+  volatile?: string[];
+  elastic?: string[];
+  /** `TYPE.ATTRIBUTE` of a parent, to the types of the children that it lists. */
+  mirrors?: Record<string, string[]>;
+  /** The same, where one child sets the whole attribute. */
+  delegated?: Record<string, string[]>;
+}
+
+type TypeList = 'stateful' | 'statefulTags' | 'traffic' | 'replaceable' | 'guards' | 'local';
+type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' | 'elastic';
+
+/** What is known of resource types: the built-in facts and the user's. */
+export class Knowledge {
+  readonly #facts: TypeFacts[];
+  readonly #patterns = new Map<string, RegExp>();
+
+  constructor(extra: TypeFacts = {}) {
+    this.#facts = [COMMON, AWS, GOOGLE, AZURE, extra];
+  }
+
+  is(list: TypeList, type: string): boolean {
+    return this.#pattern(list).test(type);
+  }
+
+  has(list: AttributeList, type: string, path: Path): boolean {
+    return this.#pattern(list).test([type, ...path.filter((step) => typeof step === 'string')].join('.'));
+  }
+
+  childTypes(list: 'mirrors' | 'delegated', type: string, attribute: string): string[] {
+    return this.#facts.flatMap((facts) => facts[list]?.[`${type}.${attribute}`] ?? []);
+  }
+
+  #pattern(list: TypeList | AttributeList): RegExp {
+    let pattern = this.#patterns.get(list);
+    if (!pattern) {
+      const globs = this.#facts.flatMap((facts) => facts[list] ?? []);
+      const sources = globs.map((glob) => glob.replaceAll(/[^\w*]/g, '\\$&').replaceAll(/\*+/g, '.*'));
+      pattern = new RegExp(`^(?:${sources.join('|')})$`, 'i');
+      this.#patterns.set(list, pattern);
+    }
+    return pattern;
+  }
+}

@@ -1,0 +1,59 @@
+import { blockAddress } from '#formats/address';
+import { parsePath } from '#formats/attribute-path';
+import type { Code, ResourceCode } from '#formats/code';
+import { childOf, type Path } from '#formats/json';
+import { indexed, type Context } from './context.ts';
+import { originalOf } from './copies.ts';
+import { overlap } from './diff.ts';
+import type { Subject } from './subject.ts';
+
+function blocksOf(code: Code | null | undefined): Map<string, ResourceCode> {
+  const blocks = [...(code?.modules.values() ?? [])].flatMap(({ key, resources }) => {
+    const calls = key === '' ? '' : key.replaceAll(/([^.]+)\.?/g, 'module.$1.');
+    return resources.map((resource) => {
+      const mode = resource.mode === 'managed' ? '' : `${resource.mode}.`;
+      return [`${calls}${mode}${resource.type}.${resource.name}`, resource] as const;
+    });
+  });
+  return new Map(blocks);
+}
+
+const blocks = indexed(({ input }) => ({ now: blocksOf(input.code), base: blocksOf(input.baseCode) }));
+
+/** The block that declares a resource, now or before the change. */
+export function sourceOf(
+  context: Context,
+  address: string,
+  when: 'now' | 'base' = 'now',
+): ResourceCode | null {
+  return blocks(context)[when].get(blockAddress(address)) ?? null;
+}
+
+/** Whether the code sets an attribute; null when neither the plan nor the code can say. */
+export function isConfigured(context: Context, subject: Subject, attribute: string): boolean | null {
+  const source = sourceOf(context, subject.address);
+  if (!source && !subject.block) return null;
+  return source?.attributes.has(attribute) || childOf(subject.block?.expressions ?? null, attribute) !== null;
+}
+
+/** The `ignore_changes` entry that covers a path. It is `blanket` when it covers more than that one value. */
+export function ignoreOf(
+  context: Context,
+  { address }: Subject,
+  path: Path,
+): { entry: string; blanket: boolean } | null {
+  const original = originalOf(path);
+  const matches = (sourceOf(context, address)?.lifecycle.ignoreChanges ?? []).flatMap((entry) => {
+    const ignored = entry === 'all' ? [] : originalOf(parsePath(entry));
+    return overlap(ignored, original) ? [{ entry, blanket: ignored.length < original.length }] : [];
+  });
+  return matches.find(({ blanket }) => !blanket) ?? matches[0] ?? null;
+}
+
+/** Whether the next apply leaves a value alone; null for a refresh-only plan, which cannot say. */
+export function applyLeaves({ change, pending }: Subject, path: Path): boolean | null {
+  if (!change) return null;
+  if (change.action === 'replace' && !change.replacePaths.some((forcing) => overlap(forcing, path)))
+    return true;
+  return !pending.some((planned) => overlap(planned.path, path));
+}

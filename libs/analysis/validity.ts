@@ -1,0 +1,62 @@
+import { leftOut } from '#formats/plan';
+import { groupBy } from './collections.ts';
+import type { Context } from './context.ts';
+import { listed } from './summary.ts';
+
+export interface Doubt {
+  reason: 'plan-errored' | 'plan-incomplete' | 'wrong-account' | 'missing-state';
+  message: string;
+}
+
+/** Why a plan cannot be taken as the whole picture, if there is a reason. */
+export function doubtAbout(context: Context): Doubt | null {
+  if (context.plan.errored) {
+    const message =
+      "The plan failed, so it covers only part of the estate. Mend the engine's error and plan again.";
+    return { reason: 'plan-errored', message };
+  }
+  return incomplete(context) ?? everythingGone(context) ?? emptyState(context);
+}
+
+function incomplete({ plan, refreshOnly }: Context): Doubt | null {
+  const missing = refreshOnly ? [] : leftOut(plan);
+  if (missing.length === 0 && plan.complete !== false && !plan.changes.some(({ deferred }) => deferred))
+    return null;
+  const what = missing.length > 0 ? `leaves out ${listed(missing)}` : 'is not complete';
+  const why =
+    plan.changes.length === 0 && plan.errored === null
+      ? 'It failed or is refresh-only, and this engine version writes both alike. For a refresh-only plan, pass --refresh-only.'
+      : 'It failed part way, was made with -target, or has deferred changes. Plan again in full.';
+  return { reason: 'plan-incomplete', message: `The plan ${what}. ${why}` };
+}
+
+/** Credentials for another account or region find nothing, and the engine takes that for deletion. */
+function everythingGone({ subjects, knowledge, input }: Context): Doubt | null {
+  if (input.accountConfirmed) return null;
+  const remote = subjects.filter(
+    ({ managed, stored, type }) => managed && stored && !knowledge.is('local', type),
+  );
+  for (const [provider, objects] of groupBy(remote, (subject) => subject.provider)) {
+    const fewest = objects.length === remote.length ? 2 : 3;
+    if (objects.length < fewest || !objects.every(({ drift }) => drift?.action === 'delete')) continue;
+    const message =
+      `None of the ${objects.length} objects of ${provider} was found, which is what credentials for the wrong account or region look like. ` +
+      'Check them before any apply. With aws.accountId set for the account, a scan can tell this from a real deletion.';
+    return { reason: 'wrong-account', message };
+  }
+  return null;
+}
+
+function emptyState({ subjects, plan, input, refreshOnly }: Context): Doubt | null {
+  if (input.stateConfirmed || subjects.some(({ managed, stored }) => managed && stored)) return null;
+  const declares = refreshOnly
+    ? [...plan.blocks.keys()].some((address) => !/(?:^|\.)data\.[^.]+\.[^.]+$/.test(address))
+    : plan.changes.some(({ action }) => action === 'create');
+  const firstCode =
+    input.baseCode?.problems.length === 0 &&
+    [...input.baseCode.modules.values()].every(({ resources }) => resources.length === 0);
+  if (!declares || firstCode) return null;
+  const message =
+    'The state is empty. That is right for a first apply; otherwise the state was not found, and an apply would create everything again. Check the backend, its key and the workspace.';
+  return { reason: 'missing-state', message };
+}
