@@ -1,7 +1,8 @@
 import type { Command } from 'commander';
+import { explainCommand } from './explain.command.ts';
 
 /**
  * Each `NAME.command.ts` declares its options and imports `NAME.run.ts` only when it is called,
  * so that no command pays for another's libraries.
  */
-export const commands: ((program: Command) => void)[] = [];
+export const commands: ((program: Command) => void)[] = [explainCommand];

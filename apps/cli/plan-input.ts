@@ -1,0 +1,63 @@
+import { createReadStream, statSync } from 'node:fs';
+import path from 'node:path';
+import type { AnalysisInput } from '#analysis/analyse';
+import type { Code } from '#formats/code';
+import { parsePlan, type Plan } from '#formats/plan';
+import { decodeText } from '#formats/text';
+import { UserError } from '#system/errors';
+import { MEGABYTE, readBytes, readStream } from '#system/files';
+import type { PlanOptions } from './plan-options.ts';
+import { printable } from './render-result.ts';
+
+const MAX_PLAN_BYTES = 256 * MEGABYTE;
+const ZIP = Buffer.from('PK\u0003\u0004');
+
+/** Reads a plan and the folders beside it. The HCL parser, YAML and the engine load only when needed. */
+export async function readPlanInput(file: string, options: PlanOptions): Promise<AnalysisInput> {
+  const [now, base] = [await readFolder(options.dir), await readFolder(options.baseDir)];
+  const config =
+    options.config === undefined ? null : (await import('#config/load')).loadConfig(options.config);
+  return {
+    name: options.dir === undefined ? path.basename(file === '-' ? 'plan' : file) : nameOf(options.dir),
+    plan: await readPlan(file),
+    mode: options.refreshOnly ? 'refresh-only' : undefined,
+    code: now?.code,
+    baseCode: base?.code,
+    providers: now?.providers,
+    previousProviders: base?.providers,
+    resourceTypes: config?.resourceTypes,
+  };
+}
+
+function nameOf(folder: string): string {
+  const relative = path.relative('.', folder);
+  const outside = relative === '' || relative.startsWith('..') || path.isAbsolute(relative);
+  return outside ? path.basename(path.resolve(folder)) : relative.replaceAll(path.sep, '/');
+}
+
+async function readFolder(
+  folder?: string,
+): Promise<{ code: Code; providers?: Record<string, string> } | null> {
+  if (folder === undefined) return null;
+  const { readCode, readLockFile } = await import('#config/code');
+  const code = readCode(folder, { dataDir: process.env.TF_DATA_DIR });
+  for (const problem of code.problems) console.error(`driftline: warning: ${printable(problem)}`);
+  const locked = readLockFile(folder)?.map(({ source, version }) => [source, version] as const);
+  return { code, providers: locked && Object.fromEntries(locked) };
+}
+
+async function readPlan(file: string): Promise<Plan> {
+  const name = file === '-' ? 'Standard input' : file;
+  const bytes = await readPlanBytes(file, name);
+  if (!bytes.subarray(0, ZIP.length).equals(ZIP)) return parsePlan(decodeText(bytes, name), name);
+  throw new UserError(
+    `${name} is a saved binary plan. Add --dir with the folder that was planned, or give the output of \`terraform show -json\`.`,
+  );
+}
+
+function readPlanBytes(file: string, name: string): Promise<Buffer> | Buffer {
+  if (file === '-') return readStream(process.stdin, name, MAX_PLAN_BYTES);
+  // A shell's `<(terraform show -json tfplan)` and /dev/stdin are pipes.
+  const isPipe = /^\/(?:dev|proc)\//.test(file) && statSync(file, { throwIfNoEntry: false })?.isFIFO();
+  return isPipe ? readStream(createReadStream(file), name, MAX_PLAN_BYTES) : readBytes(file, MAX_PLAN_BYTES);
+}
