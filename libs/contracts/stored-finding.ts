@@ -32,6 +32,7 @@ export const FindingSummary = Finding.pick({
   acknowledgedBy: z.string().nullable(),
   assignee: z.string().nullable(),
   snoozedUntil: Timestamp.nullable(),
+  followers: z.number().describe('Open findings that follow this one; list them with the root filter'),
 });
 export type FindingSummary = z.infer<typeof FindingSummary>;
 
@@ -39,7 +40,6 @@ export const FindingDetail = z.object({
   ...Finding.shape,
   ...FindingSummary.shape,
   changes: z.number().describe('How many scans saw it change since it opened'),
-  followers: z.number().describe('Open findings that follow this one; list them with the root filter'),
   rootId: z.string().nullable().describe('The open finding that this one follows'),
 });
 export type FindingDetail = z.infer<typeof FindingDetail>;

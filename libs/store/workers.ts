@@ -24,7 +24,7 @@ export async function saveWorker(db: Db, { accounts, ...worker }: WorkerRecord):
 export function holdPresence(
   url: string,
   workerId: string,
-  hooks: { onConnect: () => Promise<unknown>; onLoss: () => void },
+  hooks: { onConnect: () => Promise<unknown>; onLoss?: () => void },
 ): Promise<AsyncDisposable> {
   return standingConnection(url, CONNECTION_PREFIX + workerId, hooks);
 }

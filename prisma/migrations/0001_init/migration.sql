@@ -301,6 +301,7 @@ CREATE TABLE "ScanRequest" (
     "priority" INTEGER NOT NULL,
     "full" BOOLEAN NOT NULL,
     "attempt" INTEGER NOT NULL,
+    "failing" BOOLEAN NOT NULL,
     "notBefore" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "ScanRequest_pkey" PRIMARY KEY ("workspaceId")
@@ -468,7 +469,6 @@ CREATE TABLE "Finding" (
     "harm" TEXT,
     "summary" TEXT NOT NULL,
     "detail" JSONB NOT NULL,
-    "digest" TEXT NOT NULL,
     "changes" INTEGER NOT NULL DEFAULT 0,
     "firstSeenAt" TIMESTAMPTZ(3) NOT NULL,
     "absentAt" TIMESTAMPTZ(3),
@@ -599,7 +599,7 @@ CREATE INDEX "Pin_status_idx" ON "Pin"("status");
 CREATE UNIQUE INDEX "WeeklyReport_team_week_key" ON "WeeklyReport"("team", "week");
 
 -- CreateIndex
-CREATE INDEX "ScanRequest_account_priority_notBefore_idx" ON "ScanRequest"("account", "priority", "notBefore");
+CREATE INDEX "ScanRequest_account_failing_priority_notBefore_idx" ON "ScanRequest"("account", "failing", "priority", "notBefore");
 
 -- CreateIndex
 CREATE INDEX "ScanRequest_notBefore_idx" ON "ScanRequest"("notBefore");
@@ -630,6 +630,9 @@ CREATE INDEX "Scan_startedAt_idx" ON "Scan"("startedAt");
 
 -- CreateIndex
 CREATE INDEX "Finding_workspaceId_resolvedAt_idx" ON "Finding"("workspaceId", "resolvedAt");
+
+-- CreateIndex
+CREATE INDEX "Finding_workspaceId_root_idx" ON "Finding"("workspaceId", "root") WHERE ("root" IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "Finding_severityRank_id_idx" ON "Finding"("severityRank", "id");

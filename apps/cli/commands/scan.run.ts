@@ -1,0 +1,39 @@
+import { matchesGlobs } from '#config/globs';
+import type { Result } from '#contracts/result';
+import { sweep } from '#jobs/sweep';
+import { recordTrend } from '#jobs/trend';
+import { UserError } from '#system/errors';
+import { printJson } from '../output.ts';
+import { withFleet, type FleetContext } from '../with-fleet.ts';
+
+export interface ScanFlags {
+  workspace?: string[];
+  full: boolean;
+  json: boolean;
+}
+
+function narrow(context: FleetContext, globs: string[] | undefined): FleetContext {
+  if (!globs) return context;
+  const chosen = [...context.workspaces].filter(([, { name }]) => matchesGlobs(globs, name));
+  if (chosen.length > 0) return { ...context, workspaces: new Map(chosen) };
+  throw new UserError(`No workspace matches ${globs.join(' or ')}. "driftline discover" lists their names.`);
+}
+
+function exitCode(results: Result[], problems: string[]): number {
+  if (problems.length > 0 || results.some(({ status }) => status === 'unknown')) return 1;
+  return results.some(({ status }) => status !== 'clean') ? 2 : 0;
+}
+
+export async function runScanCommand(path: string, flags: ScanFlags): Promise<void> {
+  await withFleet(path, async (fleet) => {
+    const context = narrow(fleet, flags.workspace);
+    let done = 0;
+    const onResult = ({ name, status, via }: Result): void =>
+      console.error(`[${++done}/${context.workspaces.size}] ${name}: ${status} (${via})`);
+    const workspaces = await sweep(context, { databaseUrl: context.databaseUrl, full: flags.full, onResult });
+    await recordTrend(context);
+
+    printJson({ workspaces, shifts: [], anomalies: [], problems: context.problems });
+    process.exitCode = exitCode(workspaces, context.problems);
+  });
+}

@@ -1,0 +1,43 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import { ApiToken, CreatedToken, NewToken, Session } from '#contracts/access';
+import { pageOf, PageQuery, type Page } from '#contracts/page';
+import { createToken, listTokens, revokeToken } from '#store/access';
+import { recordAudit } from '#store/audit';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1')
+export class TokensController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', 'session', { summary: 'Say who is calling', access: 'viewer', returns: Session })
+  session(@Actor() actor: Session): Session {
+    return actor;
+  }
+
+  @Route('GET', 'tokens', { summary: 'List API tokens', access: 'admin', returns: pageOf(ApiToken) })
+  list(@Query({ schema: PageQuery }) query: PageQuery): Promise<Page<ApiToken>> {
+    return listTokens(this.runtime.db, query);
+  }
+
+  @Route('POST', 'tokens', {
+    summary: 'Create an API token',
+    access: 'admin',
+    returns: CreatedToken,
+    status: 201,
+  })
+  create(@Body({ schema: NewToken }) body: NewToken, @Actor() actor: Session): Promise<CreatedToken> {
+    return this.runtime.db.$transaction(async (db) => {
+      await recordAudit(db, { actor: actor.name, action: 'token.create', subject: body.name, detail: body });
+      return createToken(db, actor.name, body);
+    });
+  }
+
+  @Route('DELETE', 'tokens/:id', { summary: 'Revoke a token and its logins', access: 'admin', status: 204 })
+  async revoke(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+    await this.runtime.db.$transaction(async (db) => {
+      const token = await revokeToken(db, id);
+      await recordAudit(db, { actor: actor.name, action: 'token.revoke', subject: token.name });
+    });
+  }
+}

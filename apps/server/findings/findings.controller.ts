@@ -1,0 +1,25 @@
+import { Controller, Param, Query } from '@nestjs/common';
+import { pageOf, type Page } from '#contracts/page';
+import { FindingDetail, FindingQuery, FindingSummary } from '#contracts/stored-finding';
+import { listFindings, readFinding } from '#store/finding-queries';
+import { Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/findings')
+export class FindingsController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List findings', access: 'viewer', returns: pageOf(FindingSummary) })
+  list(@Query({ schema: FindingQuery }) query: FindingQuery): Promise<Page<FindingSummary>> {
+    return listFindings(this.runtime.db, query);
+  }
+
+  @Route('GET', ':id', {
+    summary: 'Show a finding with its diff and fixes',
+    access: 'viewer',
+    returns: FindingDetail,
+  })
+  read(@Param('id') id: string): Promise<FindingDetail> {
+    return readFinding(this.runtime.db, id);
+  }
+}

@@ -1,0 +1,52 @@
+import compress from '@fastify/compress';
+import cookie from '@fastify/cookie';
+import helmet from '@fastify/helmet';
+import rateLimit from '@fastify/rate-limit';
+import { BadRequestException, StandardSchemaValidationPipe } from '@nestjs/common';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { Runtime } from '../runtime/runtime.ts';
+import { checkHost } from './host-check.ts';
+
+const REQUESTS_PER_MINUTE = 30_000;
+
+const CONTENT_SECURITY_POLICY = {
+  defaultSrc: ["'none'"],
+  scriptSrc: ["'self'"],
+  styleSrc: ["'self'"],
+  imgSrc: ["'self'", 'data:'],
+  fontSrc: ["'self'"],
+  connectSrc: ["'self'"],
+  baseUri: ["'none'"],
+  formAction: ["'self'"],
+  frameAncestors: ["'none'"],
+};
+
+function describeIssues(
+  issues: readonly { message: string; path?: readonly unknown[] }[],
+): BadRequestException {
+  const lines = issues.slice(0, 10).map(({ path, message }) => `${path?.join('.') || 'request'}: ${message}`);
+  return new BadRequestException(lines.join('; '));
+}
+
+/** What every request passes through before it reaches a route. */
+export async function harden(app: NestFastifyApplication, runtime: Runtime): Promise<void> {
+  const fastify = app.getHttpAdapter().getInstance();
+  await app.register(helmet, {
+    enableCSPNonces: true,
+    contentSecurityPolicy: { useDefaults: false, directives: CONTENT_SECURITY_POLICY },
+  });
+  await app.register(cookie);
+  await app.register(rateLimit, { max: REQUESTS_PER_MINUTE, timeWindow: '1 minute' });
+  await app.register(compress, { encodings: ['gzip'] });
+  fastify.addHook('onRequest', async (request, reply) => {
+    checkHost(request, runtime.config.server);
+    reply.header('cache-control', 'no-store');
+  });
+  fastify.addHook('preValidation', async (request) => {
+    // Postgres cannot hold or compare a NUL, so it is refused here instead of failing a query.
+    if (/(?<!\\)(\\\\)*\\u0000/.test(JSON.stringify([request.params, request.query, request.body]))) {
+      throw new BadRequestException('The request holds a NUL character.');
+    }
+  });
+  app.useGlobalPipes(new StandardSchemaValidationPipe({ transform: true, exceptionFactory: describeIssues }));
+}

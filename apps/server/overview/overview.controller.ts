@@ -1,0 +1,34 @@
+import { Controller, Query } from '@nestjs/common';
+import { FleetMap, Overview, Trend, TrendQuery } from '#contracts/overview';
+import { readFleetMap, readOverview } from '#store/overview';
+import { readTrend } from '#store/trend';
+import { Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/overview')
+export class OverviewController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', {
+    summary: 'Show coverage and what needs attention',
+    access: 'viewer',
+    returns: Overview,
+  })
+  overview(): Promise<Overview> {
+    return readOverview(this.runtime.db);
+  }
+
+  @Route('GET', 'map', { summary: "Show every workspace's status", access: 'viewer', returns: FleetMap })
+  map(): Promise<FleetMap> {
+    return readFleetMap(this.runtime.db);
+  }
+
+  @Route('GET', 'trend', {
+    summary: 'Show statuses and findings over time',
+    access: 'viewer',
+    returns: Trend,
+  })
+  async trend(@Query({ schema: TrendQuery }) query: TrendQuery): Promise<Trend> {
+    return { items: await readTrend(this.runtime.db, query) };
+  }
+}

@@ -1,0 +1,63 @@
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
+import { grantLeases } from '#store/leases';
+import { announce } from '#store/live';
+import { requestScans, timeToNextDue, type Wish } from '#store/scan-requests';
+import { coalesce } from '#system/coalesce';
+import { Queues } from '../queue/queues.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+export const SCAN = 'scan';
+/** Also how soon the scans of a dead worker are noticed on an otherwise quiet fleet. */
+const LONGEST_SLEEP_MS = 10_000;
+
+export interface ScanJob {
+  token: string;
+  workspaceId: string;
+}
+
+/**
+ * Moves wanted scans from Postgres to the queues of workers that have room. Limits are decided here,
+ * before a job exists, so that a full account leaves nothing in the way of another.
+ */
+@Injectable()
+export class Dispatcher implements OnModuleDestroy {
+  private timer: NodeJS.Timeout | undefined;
+  private stopped = false;
+  readonly dispatch = coalesce(() => this.dispatchNow());
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly queues: Queues,
+  ) {}
+
+  async request(workspaceIds: string[], wish: Wish): Promise<void> {
+    await requestScans(this.runtime.db, workspaceIds, wish);
+    await this.dispatch();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopped = true;
+    await this.dispatch();
+  }
+
+  private async dispatchNow(): Promise<void> {
+    clearTimeout(this.timer);
+    if (this.stopped) return;
+    const { db, config, log } = this.runtime;
+    let sleepMs = LONGEST_SLEEP_MS;
+    try {
+      // Read first: a request that falls due during the grant must still wake us.
+      const nextDue = await timeToNextDue(db);
+      const { leases, dead } = await grantLeases(db, config);
+      for (const { workerId, token, workspaceId } of leases) {
+        await this.queues.queue(workerId).add(SCAN, { token, workspaceId } satisfies ScanJob);
+      }
+      if (leases.length + dead.length > 0) await announce(db, 'workspaces', 'system');
+      for (const workerId of dead) await this.queues.discard(workerId);
+      sleepMs = Math.min(nextDue ?? Infinity, LONGEST_SLEEP_MS);
+    } catch (error) {
+      log.warn({ err: error }, 'Scans could not be dispatched; trying again soon');
+    }
+    this.timer = setTimeout(() => void this.dispatch(), sleepMs);
+  }
+}

@@ -1,0 +1,11 @@
+import { Global, Module } from '@nestjs/common';
+import { Jobs } from '../queue/jobs.ts';
+import { Queues } from '../queue/queues.ts';
+import { Dispatcher } from './dispatcher.ts';
+import { Schedules } from './schedules.ts';
+
+const services = [Queues, Jobs, Dispatcher, Schedules];
+
+@Global()
+@Module({ providers: services, exports: services })
+export class SchedulerModule {}

@@ -1,0 +1,66 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Injectable } from '@nestjs/common';
+import { durationMs } from '#config/duration';
+import { spreadOverInterval, type Repeat } from '#fleet/scheduling/spread';
+import { scheduledWorkspaces, type Scheduled } from '#store/workspaces';
+import { catalogue, type JobDefinition } from '../queue/catalogue.ts';
+import { Queues } from '../queue/queues.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+export const SCAN_TURN = 'scan-turn';
+
+export interface ScanTurn {
+  workspaceId: string;
+  repeat: Repeat;
+}
+
+interface Wanted {
+  name: string;
+  repeat: Repeat;
+  data: object;
+}
+
+function repeatOf({ schedule, timezone }: Scheduled): Repeat {
+  const every = durationMs(schedule);
+  return every === null ? { pattern: schedule, tz: timezone } : { every };
+}
+
+function periodicJobs(): [string, Wanted][] {
+  return Object.entries<JobDefinition>(catalogue).flatMap(([name, { every }]) =>
+    every ? [[name, { name, repeat: { every }, data: {} }]] : [],
+  );
+}
+
+/** BullMQ's job schedulers: one for each workspace, and one for each periodic job. */
+@Injectable()
+export class Schedules {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly queues: Queues,
+  ) {}
+
+  /** Rebuilds them from Postgres. One that is right is left alone, so that no turn is skipped or doubled. */
+  async reconcile(): Promise<void> {
+    const queue = this.queues.queue();
+    const present = await queue.getJobSchedulers();
+    const wanted = new Map(periodicJobs());
+    for (const workspace of await scheduledWorkspaces(this.runtime.db)) {
+      const turn: ScanTurn = { workspaceId: workspace.id, repeat: repeatOf(workspace) };
+      wanted.set(workspace.id, { name: SCAN_TURN, repeat: turn.repeat, data: turn });
+    }
+    for (const { key, every, pattern, tz } of present) {
+      const repeat = wanted.get(key)?.repeat;
+      if (!repeat) await queue.removeJobScheduler(key);
+      else if (isDeepStrictEqual(repeat, every ? { every } : { pattern, tz })) wanted.delete(key);
+    }
+    for (const [key, { name, repeat, data }] of wanted)
+      await queue.upsertJobScheduler(key, repeat, { name, data });
+  }
+
+  async nextScan(workspace: Scheduled): Promise<Date | null> {
+    const scheduler = await this.queues.queue().getJobScheduler(workspace.id);
+    return scheduler?.next
+      ? spreadOverInterval(workspace.id, repeatOf(workspace), new Date(scheduler.next))
+      : null;
+  }
+}

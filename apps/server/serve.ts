@@ -1,0 +1,77 @@
+import { once } from 'node:events';
+import { loadConfig } from '#config/load';
+import type { Config } from '#config/schema';
+import { watchConfig } from '#config/watch';
+import { dashboardUrl } from '#jobs/context';
+import { createToken, setEnvironmentToken } from '#store/access';
+import { openStore } from '#store/open';
+import { UserError } from '#system/errors';
+import { dataFolder } from '#system/folders';
+import { createLogger } from '#system/log';
+import { createApplication, type ProcessRole } from './application.ts';
+import { Runtime } from './runtime/runtime.ts';
+
+/** Past this, a shutdown that waits for a database or a queue that has gone is cut short. */
+const SHUTDOWN_LIMIT_MS = 28_000;
+const START_TOKEN_DAYS = 7;
+
+export interface ServeOptions {
+  host: string;
+  port: number;
+  role: ProcessRole;
+  accounts?: string[];
+}
+
+/** The part of the link that logs in. A token that the user chose is never printed. */
+async function loginFragment({ db }: Runtime): Promise<string> {
+  await setEnvironmentToken(db, process.env.DRIFTLINE_ADMIN_TOKEN);
+  if (process.env.DRIFTLINE_ADMIN_TOKEN) return '  (log in with DRIFTLINE_ADMIN_TOKEN)';
+  const { token } = await createToken(db, 'serve', {
+    name: 'admin',
+    role: 'admin',
+    expiresInDays: START_TOKEN_DAYS,
+  });
+  return `#token=${token}`;
+}
+
+function checkAccounts(config: Config, accounts: string[] = []): void {
+  const unknown = accounts.find((name) => !Object.hasOwn(config.accounts, name));
+  if (unknown !== undefined)
+    throw new UserError(`--accounts names "${unknown}", which is not in the configuration.`);
+}
+
+function explainListenError(error: NodeJS.ErrnoException, { host, port }: ServeOptions): never {
+  if (error.syscall !== 'listen') throw error;
+  throw new UserError(
+    `Cannot listen on ${host}:${port} (${error.code}). Choose another with --port or --host.`,
+  );
+}
+
+/** Runs the daemon until `stop` is aborted. */
+export async function serve(target: string, options: ServeOptions, stop: AbortSignal): Promise<void> {
+  const config = loadConfig(target);
+  checkAccounts(config, options.accounts);
+  const dataDir = dataFolder();
+  await using store = await openStore(dataDir);
+  const runtime = new Runtime(store, dataDir, createLogger('info'), config, options.accounts ?? null);
+  const stopWatching = watchConfig(target, {
+    onChange: (edited) => runtime.acceptConfig(edited),
+    onError: (error) => runtime.refuseConfig(error),
+  });
+
+  const app = await createApplication(runtime, options.role);
+  try {
+    const login = options.role === 'worker' ? null : await loginFragment(runtime);
+    await app.listen(options.port, options.host).catch((error: Error) => explainListenError(error, options));
+    if (login !== null) runtime.port = Number(new URL(await app.getUrl()).port);
+    const address = dashboardUrl(config, runtime.port);
+    console.log(
+      login === null ? 'The Driftline worker is running.' : `Driftline is running: ${address}/${login}`,
+    );
+    if (!stop.aborted) await once(stop, 'abort');
+  } finally {
+    setTimeout(() => process.exit(1), SHUTDOWN_LIMIT_MS).unref();
+    stopWatching();
+    await app.close();
+  }
+}

@@ -1,0 +1,60 @@
+import { Controller, Header, Sse, type MessageEvent } from '@nestjs/common';
+import type { OpenAPIObject } from '@nestjs/swagger';
+import { finalize, map, merge, Subject, takeUntil, timer, type Observable } from 'rxjs';
+import { SystemStatus } from '#contracts/system';
+import manifest from '#manifest' with { type: 'json' };
+import { readSystem } from '#store/system';
+import { Route } from '../http/route.ts';
+import { Queues } from '../queue/queues.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { ApiDocument } from './api-document.ts';
+import { LiveUpdates } from './live-updates.ts';
+
+/** Proxies close a stream that stays silent. */
+const KEEP_ALIVE_MS = 25_000;
+/** The browser then connects again, which checks its login again. */
+const STREAM_LIFETIME_MS = 600_000;
+
+@Controller('api/v1')
+export class SystemController {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly queues: Queues,
+    private readonly live: LiveUpdates,
+    private readonly document: ApiDocument,
+  ) {}
+
+  @Route('GET', 'system', {
+    summary: 'Show workers, queue and problems',
+    access: 'viewer',
+    returns: SystemStatus,
+  })
+  async status(): Promise<SystemStatus> {
+    const { queue, problems, ...system } = await readSystem(this.runtime.db);
+    const { configError } = this.runtime;
+    return {
+      ...system,
+      version: manifest.version,
+      queue: { ...queue, backend: this.queues.backend },
+      problems: [...new Set([...(configError ? [configError] : []), ...problems])],
+    };
+  }
+
+  @Route('GET', 'events', { summary: 'Stream the names of the lists that change', access: 'viewer' })
+  @Sse('events')
+  @Header('x-accel-buffering', 'no')
+  events(): Observable<MessageEvent> {
+    const closed = new Subject<void>();
+    const topics = this.live.topics().pipe(
+      map((topic) => ({ data: topic })),
+      finalize(() => closed.next()),
+    );
+    const keepAlive = timer(0, KEEP_ALIVE_MS).pipe(map(() => ({ type: 'ping', data: 'ping' })));
+    return merge(topics, keepAlive).pipe(takeUntil(merge(closed, timer(STREAM_LIFETIME_MS))));
+  }
+
+  @Route('GET', 'openapi.json', { summary: 'Describe this API', access: 'viewer' })
+  openApi(): OpenAPIObject {
+    return this.document.read();
+  }
+}

@@ -1,0 +1,106 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { pageOf, PageQuery, type Page } from '#contracts/page';
+import {
+  ScanNow,
+  TimelineEntry,
+  WorkspaceDetail,
+  WorkspaceFacets,
+  WorkspaceQuery,
+  WorkspaceSummary,
+} from '#contracts/workspace';
+import { recordAudit } from '#store/audit';
+import { announce } from '#store/live';
+import { listWorkspaces, readFacets, readTimeline, readWorkspace } from '#store/workspace-queries';
+import { setPaused } from '#store/workspaces';
+import { ConflictError } from '#system/errors';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+import { Dispatcher } from '../scheduler/dispatcher.ts';
+import { Schedules } from '../scheduler/schedules.ts';
+
+@Controller('api/v1/workspaces')
+export class WorkspacesController {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly dispatcher: Dispatcher,
+    private readonly schedules: Schedules,
+  ) {}
+
+  @Route('GET', '', { summary: 'List workspaces', access: 'viewer', returns: pageOf(WorkspaceSummary) })
+  list(@Query({ schema: WorkspaceQuery }) query: WorkspaceQuery): Promise<Page<WorkspaceSummary>> {
+    return listWorkspaces(this.runtime.db, query);
+  }
+
+  @Route('GET', 'facets', {
+    summary: 'List the values to filter by',
+    access: 'viewer',
+    returns: WorkspaceFacets,
+  })
+  facets(): Promise<WorkspaceFacets> {
+    return readFacets(this.runtime.db);
+  }
+
+  @Route('GET', ':id', { summary: 'Show a workspace', access: 'viewer', returns: WorkspaceDetail })
+  async read(@Param('id') id: string): Promise<WorkspaceDetail> {
+    const workspace = await readWorkspace(this.runtime.db, id);
+    if (workspace.nextScanAt || workspace.paused) return workspace;
+    return { ...workspace, nextScanAt: (await this.schedules.nextScan(workspace))?.toISOString() ?? null };
+  }
+
+  @Route('GET', ':id/timeline', {
+    summary: 'List its scans, commits, versions, state writes and locks, newest first',
+    access: 'viewer',
+    returns: pageOf(TimelineEntry),
+  })
+  timeline(
+    @Param('id') id: string,
+    @Query({ schema: PageQuery }) query: PageQuery,
+  ): Promise<Page<TimelineEntry>> {
+    return readTimeline(this.runtime.db, id, query);
+  }
+
+  @Route('POST', ':id/scan', {
+    summary: 'Scan it now, ahead of scheduled scans',
+    access: 'operator',
+    status: 202,
+  })
+  async scan(
+    @Param('id') id: string,
+    @Body({ schema: ScanNow }) body: ScanNow,
+    @Actor() actor: Session,
+  ): Promise<void> {
+    const { name, removedAt } = await readWorkspace(this.runtime.db, id);
+    if (removedAt) throw new ConflictError(`${name} is no longer in the configuration.`);
+    await recordAudit(this.runtime.db, {
+      actor: actor.name,
+      action: 'workspace.scan',
+      subject: name,
+      detail: body,
+    });
+    await this.dispatcher.request([id], { trigger: 'manual', full: body.full });
+  }
+
+  @Route('POST', ':id/pause', { summary: 'Pause its scheduled scans', access: 'operator', status: 204 })
+  pause(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+    return this.setPaused(id, true, actor);
+  }
+
+  @Route('POST', ':id/resume', { summary: 'Resume its scheduled scans', access: 'operator', status: 204 })
+  resume(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+    return this.setPaused(id, false, actor);
+  }
+
+  private async setPaused(id: string, paused: boolean, actor: Session): Promise<void> {
+    const { name } = await readWorkspace(this.runtime.db, id);
+    await this.runtime.db.$transaction(async (db) => {
+      await setPaused(db, id, paused);
+      await recordAudit(db, {
+        actor: actor.name,
+        action: paused ? 'workspace.pause' : 'workspace.resume',
+        subject: name,
+      });
+      await announce(db, 'workspaces', 'audit');
+    });
+  }
+}

@@ -1,0 +1,94 @@
+import { statusOf } from '#analysis/status';
+import type { Result } from '#contracts/result';
+import { afterRules, reconcile, type Sighting } from '#fleet/lifecycle';
+import { ignoringRule } from '#fleet/rules';
+import { driftAlerts, unknownAlerts } from '#fleet/scan-alerts';
+import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
+import type { Db } from '#store/database';
+import { lockWorkspace, openFindings, saveFindings } from '#store/findings';
+import type { Lease } from '#store/leases';
+import { announce } from '#store/live';
+import { queueAlerts } from '#store/outbox';
+import { activeRules } from '#store/rules';
+import { readStanding, saveScan, type Standing } from '#store/scans';
+import { recordEvents, type NewWorkspaceEvent } from '#store/timeline';
+import type { JobContext } from './context.ts';
+import { cacheId } from './worker-identity.ts';
+
+export interface ScanToRecord {
+  lease: Lease;
+  previous: PreviousScan | null;
+  outcome: ScanOutcome;
+  /** A failure that will be tried again is stored, but does not count towards an alert. */
+  willRetry: boolean;
+}
+
+function timelineEvents(workspaceId: string, at: Date, before: Snapshot, now: Snapshot): NewWorkspaceEvent[] {
+  const events: NewWorkspaceEvent[] = [];
+  if (now.commit && now.commit !== before.commit) {
+    events.push({ workspaceId, at, kind: 'commit', summary: `Now at commit ${now.commit.slice(0, 12)}` });
+  }
+  if (now.state.serial !== before.state.serial || now.state.lineage !== before.state.lineage) {
+    const by = now.state.writtenBy ? ` by ${now.state.writtenBy}` : '';
+    const summary = `State written${by}: serial ${before.state.serial} to ${now.state.serial}`;
+    events.push({ workspaceId, at: new Date(now.state.writtenAt ?? at), kind: 'state-write', summary });
+  }
+  return events;
+}
+
+async function recordFindings(
+  db: Db,
+  workspace: Standing & { id: string },
+  seen: Sighting[],
+  at: Date,
+): Promise<void> {
+  const changes = reconcile(await openFindings(db, workspace.id), seen);
+  const opened = await saveFindings(db, workspace.id, changes, { at, before: workspace.lastValidScanAt });
+  await queueAlerts(db, [
+    ...driftAlerts(workspace, 'opened', opened),
+    ...driftAlerts(
+      workspace,
+      'worsened',
+      changes.changed.filter(({ worsened }) => worsened),
+    ),
+    ...driftAlerts(workspace, 'resolved', changes.resolved),
+  ]);
+  if (Object.values(changes).flat().length > 0) await announce(db, 'findings');
+}
+
+/** Everything that follows from one scan, for one transaction. Returns the result after rules. */
+export async function recordScan(db: Db, context: JobContext, scan: ScanToRecord): Promise<Result> {
+  const { lease, previous, outcome } = scan;
+  const { snapshot, startedAt } = outcome;
+  const { workspaceId } = lease;
+  await lockWorkspace(db, workspaceId);
+  const standing = { id: workspaceId, ...(await readStanding(db, workspaceId)) };
+
+  let { result } = outcome;
+  if (snapshot) {
+    const rules = await activeRules(db, context.config.ignore, startedAt);
+ const seen = result.findings.map((finding) => ({ finding, ignoredBy: ignoringRule(rules, standing.name, finding, startedAt) }));
+    const findings = seen.map(afterRules);
+    result = { ...result, findings, status: statusOf(findings) };
+    await recordFindings(db, standing, seen, startedAt);
+    if (previous) await recordEvents(db, timelineEvents(workspaceId, startedAt, previous.snapshot, snapshot));
+  }
+
+  const failureStreak = snapshot ? 0 : standing.failureStreak + Number(!scan.willRetry);
+  const cache = cacheId(context.dataDir);
+  await saveScan(db, {
+    workspaceId,
+    trigger: lease.trigger,
+    outcome,
+    result,
+    previous,
+    failureStreak,
+    cache,
+  });
+  await queueAlerts(
+    db,
+    unknownAlerts(standing, result, { before: standing.failureStreak, now: failureStreak }),
+  );
+  await announce(db, 'workspaces', 'scans');
+  return result;
+}

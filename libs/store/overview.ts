@@ -1,0 +1,66 @@
+import { Severity, type Cause } from '#contracts/finding';
+import type { CauseGroup, FleetMap, Overview, UnknownGroup } from '#contracts/overview';
+import type { Db } from './database.ts';
+import { listFindings } from './finding-queries.ts';
+
+const WORST_SHOWN = 3;
+
+type Counts = Omit<Overview, 'causes' | 'unknown'>;
+
+async function readCounts(db: Db): Promise<Counts> {
+  const [counts] = await db.$queryRaw<[Counts]>`
+    SELECT count(*)::int AS workspaces,
+      count(*) FILTER (WHERE paused)::int AS paused,
+      count(*) FILTER (WHERE via = 'probe')::int AS probed,
+      json_build_object(
+        'clean', count(*) FILTER (WHERE status = 'clean'), 'drifted', count(*) FILTER (WHERE status = 'drifted'),
+        'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
+      ) AS statuses,
+      json_build_object(
+        'lastHour', count(*) FILTER (WHERE age <= '1 hour'),
+        'lastDay', count(*) FILTER (WHERE age > '1 hour' AND age <= '1 day'),
+        'older', count(*) FILTER (WHERE age > '1 day'), 'never', count(*) FILTER (WHERE age IS NULL)
+      ) AS freshness
+    FROM (SELECT *, now() - "lastValidScanAt" AS age FROM "Workspace" WHERE "removedAt" IS NULL) fleet`;
+  return counts;
+}
+
+async function readCauses(db: Db): Promise<CauseGroup[]> {
+  const rows = await db.$queryRaw<{ cause: Cause; rank: number; findings: number; workspaces: number }[]>`
+    SELECT key AS cause, max((value->'severityRank')::int) AS rank, sum((value->'findings')::int)::int AS findings,
+           count(*)::int AS workspaces
+    FROM "Workspace", jsonb_each(causes) WHERE "removedAt" IS NULL
+    GROUP BY key ORDER BY rank DESC, findings DESC, cause`;
+  return Promise.all(
+    rows.map(async ({ rank, ...group }) => {
+      const filters = { cause: [group.cause], actionable: true, snoozed: false };
+      const worst = await listFindings(db, {
+        ...filters,
+        state: 'open',
+        sort: 'severity',
+        limit: WORST_SHOWN,
+      });
+      return { ...group, severity: Severity.parse(Severity.options[rank]), worst: worst.items };
+    }),
+  );
+}
+
+function readUnknown(db: Db): Promise<UnknownGroup[]> {
+  return db.$queryRaw`
+    SELECT g.reason, g.workspaces, json_build_object('id', w.id, 'name', w.name, 'message', w.message) AS example
+    FROM (SELECT reason, count(*)::int AS workspaces, min(id) AS id FROM "Workspace"
+          WHERE "removedAt" IS NULL AND status = 'unknown' GROUP BY reason) g
+    JOIN "Workspace" w USING (id) ORDER BY g.workspaces DESC, g.reason`;
+}
+
+export async function readOverview(db: Db): Promise<Overview> {
+  const [counts, causes, unknown] = await Promise.all([readCounts(db), readCauses(db), readUnknown(db)]);
+  return { ...counts, causes, unknown };
+}
+
+export async function readFleetMap(db: Db): Promise<FleetMap> {
+  const items = await db.$queryRaw<FleetMap['items']>`
+    SELECT id, name, account, status, (${Severity.options}::text[])["severityRank" + 1] AS severity
+    FROM "Workspace" WHERE "removedAt" IS NULL ORDER BY name`;
+  return { items };
+}

@@ -1,0 +1,12 @@
+import { Prisma } from './generated/client.ts';
+
+/** Joins the conditions that are present, as in `allOf([query.team && sql`team = ${query.team}`])`. */
+export function allOf(conditions: (Prisma.Sql | '' | false | null | undefined)[]): Prisma.Sql {
+  const present = conditions.filter((condition) => typeof condition === 'object' && condition !== null);
+  return Prisma.join([Prisma.sql`TRUE`, ...present], ' AND ');
+}
+
+/** A LIKE pattern in which the user's `%` and `_` are only text. */
+export function containing(text: string): string {
+  return `%${text.replaceAll(/[\\%_]/g, '\\$&')}%`;
+}
