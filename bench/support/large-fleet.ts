@@ -5,7 +5,7 @@ export interface FleetSize {
   workspaces: number;
   /** Three in five are open. */
   findings: number;
-  /** One scan a day for each workspace, which is what retention keeps of old ones. */
+  /** Days of history, with one scan a day for each workspace. */
   days: number;
 }
 
