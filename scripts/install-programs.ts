@@ -1,7 +1,11 @@
 // Installs Postgres and an engine where the machine has none. With --tests, Postgres and Chromium: the lab has the engines.
 import { execa } from 'execa';
 import { findPostgres } from '#store/postgres-tools';
-import { addPrivateProgramsToPath, privateProgramFolder, type PrivateProgram } from '#system/private-programs';
+import {
+  addPrivateProgramsToPath,
+  privateProgramFolder,
+  type PrivateProgram,
+} from '#system/private-programs';
 
 interface Need {
   title: string;
@@ -33,12 +37,23 @@ const engine: Need = {
   conda: 'opentofu',
   brew: 'opentofu',
 };
-const browser: Need = { title: 'Chromium', present: () => runs('chromium'), apt: 'chromium', brew: 'chromium' };
+const browser: Need = {
+  title: 'Chromium',
+  present: () => runs('chromium'),
+  apt: 'chromium',
+  brew: 'chromium',
+};
 
 async function installCommands(need: Need): Promise<string[][]> {
   const conda = need.conda && (await firstThatRuns(['micromamba', 'mamba', 'conda']));
   if (conda && need.conda) {
-    const place = ['--prefix', privateProgramFolder(need.conda), '--override-channels', '--channel', 'conda-forge'];
+    const place = [
+      '--prefix',
+      privateProgramFolder(need.conda),
+      '--override-channels',
+      '--channel',
+      'conda-forge',
+    ];
     return [[conda, 'create', '--quiet', '--yes', ...place, need.conda]];
   }
   if (need.apt && process.getuid?.() === 0 && (await runs('apt-get'))) {
@@ -54,7 +69,11 @@ async function provide(need: Need): Promise<void> {
   if (await need.present()) return;
   for (const [program = '', ...args] of await installCommands(need)) {
     console.error(`${need.title} is not installed. Running: ${program} ${args.join(' ')}`);
-    await execa(program, args, { stdio: ['ignore', 2, 2], reject: false, env: { DEBIAN_FRONTEND: 'noninteractive' } });
+    await execa(program, args, {
+      stdio: ['ignore', 2, 2],
+      reject: false,
+      env: { DEBIAN_FRONTEND: 'noninteractive' },
+    });
   }
   addPrivateProgramsToPath();
   if (await need.present()) return;

@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import manifest from '#manifest' with { type: 'json' };
 import { UserError } from '#system/errors';
+import { addPrivateProgramsToPath } from '#system/private-programs';
 import { commands } from './commands.ts';
 
 const program = new Command('driftline')
@@ -10,6 +11,7 @@ const program = new Command('driftline')
   .showSuggestionAfterError();
 for (const register of commands) register(program);
 
+addPrivateProgramsToPath();
 try {
   await program.parseAsync();
 } catch (error) {

@@ -15,7 +15,10 @@ export interface FleetContext extends JobContext {
 }
 
 /** Runs a command over the workspaces under PATH, on the same data as a daemon. */
-export async function withFleet<Value>(target: string, run: (context: FleetContext) => Promise<Value>): Promise<Value> {
+export async function withFleet<Value>(
+  target: string,
+  run: (context: FleetContext) => Promise<Value>,
+): Promise<Value> {
   const config = loadConfig(target);
   const dataDir = dataFolder();
   const signal = interruptSignal();
@@ -24,7 +27,9 @@ export async function withFleet<Value>(target: string, run: (context: FleetConte
     const problems = fleet.problems.map(({ sourceName, message }) => `Source ${sourceName}: ${message}`);
     for (const problem of problems) console.error(`driftline: ${problem}`);
     if (fleet.workspaces.length + problems.length === 0) {
-      throw new UserError(`There is no root module under ${target}. Name a folder that holds Terraform code.`);
+      throw new UserError(
+        `There is no root module under ${target}. Name a folder that holds Terraform code.`,
+      );
     }
     await using store = await openStore(dataDir);
     await saveWorkspaces(store.db, fleet.workspaces);

@@ -14,10 +14,34 @@ export const LARGE: FleetSize = { workspaces: 5000, findings: 100_000, days: 365
 const pick = (values: string[], seed: string) =>
   `(ARRAY[${values.map((value) => `'${value}'`).join(',')}])[1 + (hashtext((${seed})::text) & 2147483647) % ${values.length}]`;
 
-const TEAMS = ['network', 'payments', 'search', 'identity', 'data', 'edge', 'platform', 'mobile', 'billing', 'ml'];
+const TEAMS = [
+  'network',
+  'payments',
+  'search',
+  'identity',
+  'data',
+  'edge',
+  'platform',
+  'mobile',
+  'billing',
+  'ml',
+];
 const PARTS = ['network', 'cluster', 'database', 'cache', 'queues', 'dns', 'storage', 'iam', 'monitoring'];
-const TYPES = ['aws_instance', 'aws_security_group', 'aws_s3_bucket', 'aws_iam_role', 'aws_db_instance', 'aws_subnet'];
-const CAUSES = ['out-of-band-change', 'out-of-band-change', 'out-of-band-change', 'deleted-outside', 'config-change'];
+const TYPES = [
+  'aws_instance',
+  'aws_security_group',
+  'aws_s3_bucket',
+  'aws_iam_role',
+  'aws_db_instance',
+  'aws_subnet',
+];
+const CAUSES = [
+  'out-of-band-change',
+  'out-of-band-change',
+  'out-of-band-change',
+  'deleted-outside',
+  'config-change',
+];
 const NOISE = Array.from({ length: 4 }, () => 'representation-only');
 
 const DETAIL = aFinding({

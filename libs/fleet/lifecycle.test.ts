@@ -23,5 +23,9 @@ test.each([
   ['another value', open(), seen({ evidence: ['It is now t3.xlarge.'] }), false],
   ['a higher severity under a rule', open({}, 'rule'), seen({ severity: 'high' }, 'rule'), false],
 ])('%s is a change, and is worse or not', (_, before, now, worsened) => {
-  expect(reconcile([before], [now])).toEqual({ opened: [], changed: [{ ...now, id: 1n, worsened }], resolved: [] });
+  expect(reconcile([before], [now])).toEqual({
+    opened: [],
+    changed: [{ ...now, id: 1n, worsened }],
+    resolved: [],
+  });
 });

@@ -3,8 +3,8 @@ import type { Cause } from '#contracts/finding';
 import type { Result } from '#contracts/result';
 import { needsAction, type OpenFinding } from './lifecycle.ts';
 
-/** Unapplied code is not drift, and a follower is told with its root. */
-const DRIFT_CAUSES: Cause[] = ['out-of-band-change', 'deleted-outside', 'provider-change', 'state-edit', 'unexplained'];
+/** Unapplied code is not drift, a follower is told with its root, and a provider's doing with its shift. */
+const DRIFT_CAUSES: Cause[] = ['out-of-band-change', 'deleted-outside', 'state-edit', 'unexplained'];
 /** One failed scan is weather. */
 const FAILURES_BEFORE_ALERT = 2;
 

@@ -1,4 +1,4 @@
-import { statusOf } from '#analysis/status';
+import { statusOf } from '#analysis/analyse';
 import type { Result } from '#contracts/result';
 import { afterRules, reconcile, type Sighting } from '#fleet/lifecycle';
 import { ignoringRule } from '#fleet/rules';
@@ -67,7 +67,10 @@ export async function recordScan(db: Db, context: JobContext, scan: ScanToRecord
   let { result } = outcome;
   if (snapshot) {
     const rules = await activeRules(db, context.config.ignore, startedAt);
- const seen = result.findings.map((finding) => ({ finding, ignoredBy: ignoringRule(rules, standing.name, finding, startedAt) }));
+    const seen = result.findings.map((finding) => ({
+      finding,
+      ignoredBy: ignoringRule(rules, standing.name, finding, startedAt),
+    }));
     const findings = seen.map(afterRules);
     result = { ...result, findings, status: statusOf(findings) };
     await recordFindings(db, standing, seen, startedAt);

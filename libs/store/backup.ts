@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { UserError } from '#system/errors';
 import { migrate, shippedMigrations } from './migrate.ts';
 
-const ROWS_PER_LINE = 500;
+const ROWS_PER_LINE = 200;
 /** Who is running what now. It means nothing in another database. */
 const TRANSIENT = ['_prisma_migrations', 'Worker', 'ScanLease'];
 
@@ -57,7 +57,9 @@ export async function* backupLines(pool: Pool): AsyncGenerator<string> {
     const header = await readHeader(client);
     yield `${JSON.stringify(header)}\n`;
     for (const table of Object.keys(header.rows)) {
-      await client.query(`DECLARE backup CURSOR FOR SELECT to_jsonb(t.*)::text AS row FROM ${escapeIdentifier(table)} t`);
+      await client.query(
+        `DECLARE backup CURSOR FOR SELECT to_jsonb(t.*)::text AS row FROM ${escapeIdentifier(table)} t`,
+      );
       for (;;) {
         const { rows } = await client.query<{ row: string }>(`FETCH ${ROWS_PER_LINE} FROM backup`);
         if (rows.length === 0) break;
@@ -107,7 +109,9 @@ export async function restore(pool: Pool, text: Readable): Promise<number> {
   const client = await pool.connect();
   try {
     if (Object.values(await countRows(client)).some((count) => count > 0)) {
-      throw new UserError('The database is not empty. Name a new DRIFTLINE_DATA_DIR or an empty DATABASE_URL.');
+      throw new UserError(
+        'The database is not empty. Name a new DRIFTLINE_DATA_DIR or an empty DATABASE_URL.',
+      );
     }
     await migrate(pool, migrations);
     await loadRows(client, header, lines);

@@ -28,5 +28,7 @@ test('processes share one private server, start it again after a kill, and the l
 
 test('an outside database that cannot be reached is named, without its password', async () => {
   const opening = openStore('', 'postgresql://driftline:hunter2@127.0.0.1:1/driftline');
-  await expect(opening).rejects.toThrow(/^The database that DATABASE_URL names cannot be used: (?!.*hunter2)/);
+  await expect(opening).rejects.toThrow(
+    /^The database that DATABASE_URL names cannot be used: (?!.*hunter2)/,
+  );
 });

@@ -1,4 +1,4 @@
-import { statusOf } from '#analysis/status';
+import { statusOf } from '#analysis/analyse';
 import { severityRank, type Finding } from '#contracts/finding';
 import type { Status } from '#contracts/result';
 import {

@@ -12,9 +12,19 @@ const config = Config.parse({ accounts: { prod: { concurrency: 2 }, dev: {} } })
 
 async function fleet(accounts) {
   const { db, url } = await testStore();
-  await saveWorkspaces(db, Object.entries(accounts).map(([name, account]) => aWorkspace({ name, account })));
+  await saveWorkspaces(
+    db,
+    Object.entries(accounts).map(([name, account]) => aWorkspace({ name, account })),
+  );
   const join = async (slots, only = null) => {
-    const record = { id: crypto.randomUUID(), host: 'host', cache: 'cache', accounts: only, slots, problems: [] };
+    const record = {
+      id: crypto.randomUUID(),
+      host: 'host',
+      cache: 'cache',
+      accounts: only,
+      slots,
+      problems: [],
+    };
     const presence = await holdPresence(url, record.id, { onConnect: () => saveWorker(db, record) });
     const die = () => presence[Symbol.asyncDispose]();
     onTestFinished(die);
@@ -46,7 +56,10 @@ test('a manual scan goes first, also for a paused workspace, and a later one wai
     order.push([leases[0].workspaceId, leases[0].full]);
     await endLease(db, leases[0]);
   }
-  expect(order).toEqual([['b', true], ['a', false]]);
+  expect(order).toEqual([
+    ['b', true],
+    ['a', false],
+  ]);
 });
 
 test('turns that come during a long scan become one scan after it', async () => {
@@ -72,7 +85,9 @@ test("a dead worker's scan goes to another, and its own result is refused", asyn
   const [lost] = await grant();
   const second = await join(1);
   await first.die();
-  await eventually(async () => expect(await grant()).toMatchObject([{ workerId: second.id, trigger: 'manual' }]));
+  await eventually(async () =>
+    expect(await grant()).toMatchObject([{ workerId: second.id, trigger: 'manual' }]),
+  );
   expect(await endLease(db, lost)).toBe(false);
 });
 

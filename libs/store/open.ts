@@ -27,7 +27,9 @@ export async function openServer(dataDir: string, databaseUrl = process.env.DATA
     await pool.query('SELECT 1');
   } catch (error) {
     await close();
-    throw embedded ? error : new UserError(`The database that DATABASE_URL names cannot be used: ${messageOf(error)}`);
+    throw embedded
+      ? error
+      : new UserError(`The database that DATABASE_URL names cannot be used: ${messageOf(error)}`);
   }
   return { pool, url, [Symbol.asyncDispose]: close };
 }

@@ -13,6 +13,8 @@ export function privateProgramFolder(program: PrivateProgram): string {
 
 /** Last on the PATH, so that the machine's own programs come first. */
 export function addPrivateProgramsToPath(): void {
-  const folders = PROGRAMS.map((program) => path.join(privateProgramFolder(program), 'bin')).filter(existsSync);
+  const folders = PROGRAMS.map((program) => path.join(privateProgramFolder(program), 'bin')).filter(
+    existsSync,
+  );
   process.env.PATH = [process.env.PATH, ...folders].join(path.delimiter);
 }

@@ -87,7 +87,7 @@ export async function launchDaemon(args: string[], environment: Record<string, s
 export async function startDaemon(args: string[], environment: Record<string, string>): Promise<Daemon> {
   const daemon = await launchDaemon(args, environment);
   onTestFinished(async () => {
- await daemon.stop();
-});
+    await daemon.stop();
+  });
   return daemon;
 }

@@ -10,7 +10,13 @@ export async function startOidc(dashboardUrl: string) {
   const port = await freePort();
   const issuer = `http://127.0.0.1:${port}`;
   const provider = new Provider(issuer, {
-    clients: [{ client_id: 'driftline', client_secret: 'oidc-secret', redirect_uris: [`${dashboardUrl}/auth/callback`] }],
+    clients: [
+      {
+        client_id: 'driftline',
+        client_secret: 'oidc-secret',
+        redirect_uris: [`${dashboardUrl}/auth/callback`],
+      },
+    ],
     claims: { email: ['email'], profile: ['name'], groups: ['groups'] },
     cookies: { keys: ['cookie-key-of-the-test'] },
     findAccount: (_: unknown, id: string) => ({

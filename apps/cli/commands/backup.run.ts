@@ -13,7 +13,11 @@ export async function runBackup(file: string): Promise<void> {
   // Under another name until it is whole, so that a cut-off file is never taken for a backup.
   const unfinished = `${file}.unfinished`;
   try {
-    await pipeline(backupLines(store.pool), createGzip(), createWriteStream(unfinished, { mode: 0o600, flush: true }));
+    await pipeline(
+      backupLines(store.pool),
+      createGzip(),
+      createWriteStream(unfinished, { mode: 0o600, flush: true }),
+    );
     await rename(unfinished, file);
   } catch (error) {
     await rm(unfinished, { force: true });

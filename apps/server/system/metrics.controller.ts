@@ -11,7 +11,9 @@ import { Runtime } from '../runtime/runtime.ts';
 const FIGURES: Record<string, { help: string; label?: [name: string, values: string[]] }> = {
   workspaces: { help: 'Workspaces in the fleet', label: ['status', Status.options] },
   open_findings: { help: 'Open findings that need action', label: ['cause', Cause.options] },
-  oldest_valid_scan_age_seconds: { help: 'Age of the stalest valid scan among workspaces that are not paused' },
+  oldest_valid_scan_age_seconds: {
+    help: 'Age of the stalest valid scan among workspaces that are not paused',
+  },
   scans_last_hour: { help: 'Scans begun in the last hour', label: ['via', Via.options] },
   scan_seconds_last_hour: { help: 'Time that those scans took', label: ['via', Via.options] },
   failed_scans_last_hour: { help: 'Those that ended unknown' },
@@ -53,7 +55,9 @@ export class MetricsController {
       workers: workers.filter(({ slots }) => slots > 0).length,
       scans_running: queue.running,
       scans_due: queue.due,
-      oldest_due_scan_age_seconds: queue.oldestDueAt ? (Date.now() - Date.parse(queue.oldestDueAt)) / 1000 : 0,
+      oldest_due_scan_age_seconds: queue.oldestDueAt
+        ? (Date.now() - Date.parse(queue.oldestDueAt)) / 1000
+        : 0,
       throttled_accounts: throttled.length,
       problems: new Set([...problems, this.runtime.configError ?? []].flat()).size,
     };

@@ -65,7 +65,15 @@ export class JobRunner {
 
   private context(): JobContext {
     const { db, config, dataDir, log, port } = this.runtime;
-    return { db, config, dataDir, log, dashboardUrl: dashboardUrl(config, port), workspaces: this.fleet.workspaces, signal: this.presence.signal };
+    return {
+      db,
+      config,
+      dataDir,
+      log,
+      dashboardUrl: dashboardUrl(config, port),
+      workspaces: this.fleet.workspaces,
+      signal: this.presence.signal,
+    };
   }
 
   private async guarded(name: string, work: () => Promise<unknown>): Promise<Reply<unknown>> {

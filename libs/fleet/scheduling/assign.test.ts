@@ -3,24 +3,42 @@ import { expect, test } from 'vitest';
 import { assign, serves, shareOwner } from './assign.ts';
 
 const worker = (id, overrides = {}) => ({ id, cache: id, accounts: null, slots: 2, ...overrides });
-const scan = (workspaceId, overrides = {}) => ({ workspaceId, account: '', warmCache: null, failing: false, ...overrides });
+const scan = (workspaceId, overrides = {}) => ({
+  workspaceId,
+  account: '',
+  warmCache: null,
+  failing: false,
+  ...overrides,
+});
 const unlimited = { fleet: Infinity, accounts: new Map() };
 const pairs = (assigned) => assigned.map(({ workspaceId, workerId }) => `${workspaceId}>${workerId}`);
 
 test('a workspace goes to its warm worker when that one is free, and elsewhere when it is not', () => {
   const scans = ['a', 'b', 'c'].map((id) => scan(id, { warmCache: 'two' }));
-  expect(pairs(assign(scans, [worker('one'), worker('two')], [], unlimited))).toEqual(['a>two', 'b>two', 'c>one']);
+  expect(pairs(assign(scans, [worker('one'), worker('two')], [], unlimited))).toEqual([
+    'a>two',
+    'b>two',
+    'c>one',
+  ]);
 });
 
 test('a full account holds up no other', () => {
-  const scans = [scan('a', { account: 'prod' }), scan('b', { account: 'prod' }), scan('c', { account: 'dev' })];
+  const scans = [
+    scan('a', { account: 'prod' }),
+    scan('b', { account: 'prod' }),
+    scan('c', { account: 'dev' }),
+  ];
   const limits = { fleet: Infinity, accounts: new Map([['prod', 1]]) };
   expect(pairs(assign(scans, [worker('one')], [], limits))).toEqual(['a>one', 'c>one']);
 });
 
 test('workspaces that failed last time leave half the slots to the rest', () => {
   const scans = [...['a', 'b', 'c', 'd'].map((id) => scan(id, { failing: true })), scan('healthy')];
-  expect(pairs(assign(scans, [worker('one', { slots: 4 })], [], unlimited))).toEqual(['a>one', 'b>one', 'healthy>one']);
+  expect(pairs(assign(scans, [worker('one', { slots: 4 })], [], unlimited))).toEqual([
+    'a>one',
+    'b>one',
+    'healthy>one',
+  ]);
 });
 
 const account = fc.constantFrom('', 'prod', 'dev');
@@ -43,9 +61,13 @@ test('no limit is passed, and no healthy scan waits while there is room for it',
         expect(load(one).filter((item) => !serves(one, item.account))).toEqual([]);
       }
       const couldRun = candidates
-        .filter((item) => !item.failing && !assigned.some(({ workspaceId }) => workspaceId === item.workspaceId))
+        .filter(
+          (item) => !item.failing && !assigned.some(({ workspaceId }) => workspaceId === item.workspaceId),
+        )
         .filter((item) => assigned.length < fleet && (item.account !== 'prod' || inProd < prod))
-        .filter((item) => fleetOfWorkers.some((one) => serves(one, item.account) && load(one).length < one.slots));
+        .filter((item) =>
+          fleetOfWorkers.some((one) => serves(one, item.account) && load(one).length < one.slots),
+        );
       expect(couldRun).toEqual([]);
     }),
   );
