@@ -2,16 +2,15 @@ import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import { AccessError, type AccessReason } from '#cloud/access-error';
 import { describeFault, faultOf, statusOf, type Fault } from '#cloud/fault';
+import { isSecretName } from '#formats/secret-names';
 import { parseStateHeader } from '#formats/state-header';
 import { sha256 } from '#system/digest';
-import { ConflictError, UserError } from '#system/errors';
+import { ConflictError } from '#system/errors';
 import type { Backend, BackendTarget, StateSummary, StoredState } from './backend.ts';
 import { lockChanged, type Download, type OpenReader, type Reader } from './reader.ts';
 
 const CALL_LIMIT_MS = 45_000;
 const DOWNLOAD_LIMIT_MS = 300_000;
-const SECRET_NAME =
-  /secret|password|token|credentials|conn_str|(access|customer|encryption|client)_key|_pem/i;
 
 const FAULTS: Record<Fault, [AccessReason, string]> = {
   throttled: ['throttled', 'It will be tried again.'],
@@ -37,7 +36,8 @@ export async function guardedBackend(open: OpenReader, target: BackendTarget): P
         message: 'it did not answer in time',
       });
     } catch (error) {
-      if (error instanceof UserError || target.signal?.aborted) throw error;
+      if (error instanceof AccessError || error instanceof ConflictError || target.signal?.aborted)
+        throw error;
       const [reason, advice] = FAULTS[faultOf(error)];
       const detail = withoutSecrets(describeFault(error), target);
       throw new AccessError(reason, `${subject} could not be used: ${detail}. ${advice}`);
@@ -93,12 +93,12 @@ function summarise(download: Download, location: string): StateSummary {
 
 async function release(reader: Reader, id: string): Promise<void> {
   const reading = await reader.readLock();
-  if ('message' in reading) throw new UserError(reading.message);
+  if ('message' in reading) throw new ConflictError(reading.message);
   if (reading.state === 'free')
     throw new ConflictError('The state is no longer locked. Nothing was released.');
   if (reading.lock.id !== id) throw lockChanged();
   if (!reader.release || !reading.lock.releasable) {
-    throw new UserError(['This lock cannot be released from outside.', ...reading.lock.facts].join(' '));
+    throw new ConflictError(['This lock cannot be released from outside.', ...reading.lock.facts].join(' '));
   }
   try {
     await reader.release(reading.lock);
@@ -111,7 +111,7 @@ async function release(reader: Reader, id: string): Promise<void> {
 /** A server or an SDK may quote what it was sent. */
 function withoutSecrets(text: string, { backend, environment }: BackendTarget): string {
   return Object.entries({ ...environment, ...backend.settings })
-    .filter(([name]) => SECRET_NAME.test(name))
+    .filter(([name]) => isSecretName(name) || /conn_str|_key$/i.test(name))
     .map(([, value]) => value)
     .filter((value): value is string => typeof value === 'string' && value.length >= 4)
     .reduce((masked, secret) => masked.replaceAll(secret, '(sensitive)'), text);

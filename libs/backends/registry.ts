@@ -7,6 +7,12 @@ import type { OpenReader } from './reader.ts';
 const readers = new Map<string, () => Promise<{ open: OpenReader }>>([
   ['local', () => import('./readers/local.ts')],
   ['s3', () => import('./readers/s3.ts')],
+  ['gcs', () => import('./readers/gcs.ts')],
+  ['azurerm', () => import('./readers/azurerm.ts')],
+  ['pg', () => import('./readers/pg.ts')],
+  ['consul', () => import('./readers/consul.ts')],
+  ['kubernetes', () => import('./readers/kubernetes.ts')],
+  ['http', () => import('./readers/http.ts')],
 ]);
 
 /** Checks the settings and reads nothing yet. Clients are shared, so open one for each use. */

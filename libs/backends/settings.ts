@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { AccessError } from '#cloud/access-error';
-import { firstSet } from '#cloud/environment';
+import { firstSet, resolveFile } from '#cloud/environment';
+import { MEGABYTE, readText } from '#system/files';
 import type { BackendTarget } from './backend.ts';
 
 // Values from -backend-config and from the environment are text, and the engines convert freely.
@@ -24,6 +25,11 @@ export function readSettings<Settings>(
   if (parsed.success) return parsed.data;
   const names = new Set(parsed.error.issues.map((issue) => issue.path.join('.')));
   throw invalidSettings(backend.type, `has no usable ${[...names].join(', ')}`);
+}
+
+/** A certificate or key file that a setting names. */
+export function readNamedFile(file: string, { environment, folder }: BackendTarget): string {
+  return readText(resolveFile(file, environment, folder), MEGABYTE);
 }
 
 export function invalidSettings(type: string, problem: string): AccessError {

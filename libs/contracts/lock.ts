@@ -23,6 +23,8 @@ export interface HeldLock {
   /** Known only where the backend tracks its holder, as a run or a connection. */
   holderAlive: boolean | null;
   releasable: boolean;
+  /** It was taken on purpose, or blocks nothing. */
+  benign?: boolean;
   /** What else the backend shows about it, as sentences. */
   facts: string[];
 }

@@ -33,7 +33,7 @@ export function open(target: BackendTarget): Reader {
       const record = await read(lockFile);
       if (!record) return { state: 'free' };
       const lock = parseLockRecord(record.bytes.toString());
-      return { state: 'held', lock: { ...lock, facts: [...lock.facts, LEFTOVER] } };
+      return { state: 'held', lock: { ...lock, benign: true, facts: [...lock.facts, LEFTOVER] } };
     },
     async listWorkspaces() {
       const named = await glob(`*/${STATE_FILE}`, { cwd: workspaces });

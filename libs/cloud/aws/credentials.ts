@@ -4,7 +4,7 @@ import type { AwsCredentialIdentity } from '@smithy/types';
 import { z } from 'zod';
 import { AccessError } from '../access-error.ts';
 import { firstSet, type Environment } from '../environment.ts';
-import { SILENCE_TIMEOUT_MS } from '../network.ts';
+import { askHelper } from '../helper-program.ts';
 import type { AwsSettings } from './settings.ts';
 import { assumeRole, assumeWebIdentity } from './sts.ts';
 
@@ -91,26 +91,14 @@ async function roleCredentials(
 }
 
 async function runProcess(command: string, name: string, env: Environment): Promise<AwsCredentialIdentity> {
-  const { execa } = await import('execa');
-  try {
-    const options = {
-      shell: true,
-      env,
-      extendEnv: false,
-      stdin: 'ignore',
-      timeout: SILENCE_TIMEOUT_MS,
-    } as const;
-    const output = ProcessOutput.parse(JSON.parse((await execa(command, options)).stdout));
-    return {
-      accessKeyId: output.AccessKeyId,
-      secretAccessKey: output.SecretAccessKey,
-      sessionToken: output.SessionToken,
-      expiration: output.Expiration,
-    };
-  } catch {
-    // Its output may hold keys, so none of it is passed on.
-    throw missing(`The credential_process of the AWS profile "${name}" failed or printed no credentials.`);
-  }
+  const helper = { name: `The credential_process of the AWS profile "${name}"`, command };
+  const output = await askHelper(helper, env, ProcessOutput);
+  return {
+    accessKeyId: output.AccessKeyId,
+    secretAccessKey: output.SecretAccessKey,
+    sessionToken: output.SessionToken,
+    expiration: output.Expiration,
+  };
 }
 
 /** The role of the container or instance that Driftline runs on. */

@@ -1,0 +1,89 @@
+import type { TokenCredential } from '@azure/identity';
+import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
+import { z } from 'zod';
+import { resolveFile, type Environment } from '#cloud/environment';
+import { askHelper } from '#cloud/helper-program';
+import { agentsFor } from '#cloud/network';
+import { reused } from '#cloud/reuse';
+import { MEGABYTE, readText } from '#system/files';
+import type { AzureAccount } from './azurerm-settings.ts';
+
+const CliToken = z.object({ accessToken: z.string(), expiresOn: z.coerce.date() });
+const AccountKeys = z.object({ keys: z.tuple([z.object({ value: z.string() })], z.unknown()) });
+
+/** Logs in by the first way that the settings allow, in the engines' order. */
+export const blobService = reused(async (account: AzureAccount, environment: Environment) => {
+  const { blob } = account.urls;
+  const agents = await agentsFor(environment);
+  // The SDK passes `agent` on to its pipeline, though this package's own option type leaves it out.
+  const options = {
+    agent: blob.startsWith('https:') ? agents.https : agents.http,
+    retryOptions: { maxTries: 2, retryDelayInMs: 500 },
+  };
+  const withKey = (key: string): BlobServiceClient =>
+    new BlobServiceClient(blob, new StorageSharedKeyCredential(account.storage_account_name, key), options);
+
+  if (account.access_key) return withKey(account.access_key);
+  if (account.sas_token) {
+    return new BlobServiceClient(`${blob}?${account.sas_token.replace(/^\?/, '')}`, undefined, options);
+  }
+  const credential = await entraCredential(account, environment);
+  const looksUpKey = !account.use_azuread_auth && account.resource_group_name && account.subscription_id;
+  return looksUpKey
+    ? withKey(await lookUpKey(account, credential, environment))
+    : new BlobServiceClient(blob, credential, options);
+});
+
+async function entraCredential(account: AzureAccount, environment: Environment): Promise<TokenCredential> {
+  const identity = await import('@azure/identity');
+  const { tenant_id: tenant, client_id: client, client_certificate_path: certificate } = account;
+  const read = (file?: string): string | undefined =>
+    file && readText(resolveFile(file, environment), MEGABYTE).trim();
+  const { https: agent } = await agentsFor(environment);
+  const options = { authorityHost: account.urls.login, disableInstanceDiscovery: true, agent };
+  if (tenant && client) {
+    const secret = account.client_secret ?? read(account.client_secret_file_path);
+    if (certificate) {
+      const certificatePath = resolveFile(certificate, environment);
+      const pem = { certificatePath, certificatePassword: account.client_certificate_password };
+      return new identity.ClientCertificateCredential(tenant, client, pem, options);
+    }
+    if (secret) return new identity.ClientSecretCredential(tenant, client, secret, options);
+    if (account.oidc_token ?? account.oidc_token_file_path) {
+      const token = (): Promise<string> =>
+        Promise.resolve(account.oidc_token ?? read(account.oidc_token_file_path) ?? '');
+      return new identity.ClientAssertionCredential(tenant, client, token, options);
+    }
+  }
+  if (account.use_msi) return new identity.ManagedIdentityCredential({ clientId: client });
+  return {
+    async getToken(scopes) {
+      const args = ['account', 'get-access-token', '--output=json', `--scope=${[scopes].flat().join(' ')}`];
+      if (tenant) args.push(`--tenant=${tenant}`);
+      const name = 'The azurerm backend has no key or client credentials, and the Azure CLI';
+      const { accessToken, expiresOn } = await askHelper(
+        { name, command: 'az', args },
+        environment,
+        CliToken,
+      );
+      return { token: accessToken, expiresOnTimestamp: expiresOn.getTime() };
+    },
+  };
+}
+
+async function lookUpKey(
+  account: AzureAccount,
+  credential: TokenCredential,
+  environment: Environment,
+): Promise<string> {
+  const { httpClient } = await import('#cloud/http');
+  const { manager } = account.urls;
+  const access = await credential.getToken(`${manager}/.default`);
+  const group = `subscriptions/${account.subscription_id}/resourceGroups/${account.resource_group_name}`;
+  const url = `${manager}/${group}/providers/Microsoft.Storage/storageAccounts/${account.storage_account_name}/listKeys`;
+  const request = (await httpClient(environment)).post(url, {
+    searchParams: { 'api-version': '2023-05-01' },
+    headers: { authorization: `Bearer ${access?.token}` },
+  });
+  return AccountKeys.parse(await request.json()).keys[0].value;
+}
