@@ -1,21 +1,27 @@
 import type { Type } from '@nestjs/common';
 import { AccessModule } from './access/access.module.ts';
+import { AnomaliesModule } from './anomalies/anomalies.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { DashboardModule } from './dashboard/dashboard.module.ts';
 import { FindingsModule } from './findings/findings.module.ts';
 import { OverviewModule } from './overview/overview.module.ts';
+import { ProvidersModule } from './providers/providers.module.ts';
 import { ScansModule } from './scans/scans.module.ts';
+import { ShiftsModule } from './shifts/shifts.module.ts';
 import { SystemModule } from './system/system.module.ts';
 import { WorkspacesModule } from './workspaces/workspaces.module.ts';
 
 /** One module for each noun of the API. */
 export const apiModules: Type[] = [
   AccessModule,
+  AnomaliesModule,
   AuditModule,
   DashboardModule,
   FindingsModule,
   OverviewModule,
+  ProvidersModule,
   ScansModule,
+  ShiftsModule,
   SystemModule,
   WorkspacesModule,
 ];

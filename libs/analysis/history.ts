@@ -9,6 +9,8 @@ export interface InventoryItem {
   identity: string | null;
   /** For an import block, should the object leave the state. Null where it is secret. */
   id?: string | null;
+  /** A digest of what no object in another account or region has too; null for a mere name. */
+  globalIdentity?: string | null;
 }
 
 /** What earlier scans of a workspace know, for the causes that one plan cannot show. */
@@ -21,4 +23,6 @@ export interface History {
   inputsChanged: boolean;
   /** Whether the state's serial moved since the last valid scan. */
   stateChanged: boolean;
+  /** What planning the same code and state with an older provider showed. Rulings go by `changeKey`. */
+  experiment?: { evidence: string; rulings: ReadonlyMap<string, 'new-only' | 'both'> };
 }

@@ -1,5 +1,6 @@
 import { childOf } from '#formats/json';
 import type { Plan } from '#formats/plan';
+import { MASK } from '#formats/redactor';
 import { sha256 } from '#system/digest';
 import { isZero } from './compare.ts';
 import { createContext } from './context.ts';
@@ -25,6 +26,21 @@ export function identityOf(subject: Subject, masks: Masks): string | null {
   return sha256(JSON.stringify([subject.type, value])).slice(0, 32);
 }
 
+/** An ARN, a URL, an Azure or Google path, a generated id such as `sg-0a1b2c3d`, a UUID or a Route 53 record. */
+const GLOBAL_ID =
+  /^(arn:[^:]*:[^:]+:[^:]*:\d{12}:|arn:[^:]*:(s3|route53):|https:\/\/|\/subscriptions\/|projects\/|[a-z-]+-[\da-f]{8,}$|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$|Z[\dA-Z]{8,}_)/;
+/** These exist only in state. */
+const LOGICAL_TYPE = /^(terraform|null|random|time|tls|local)_/;
+
+function globalIdentityOf(subject: Subject, masks: Masks): string | null {
+  const id = ['arn', 'self_link', 'id']
+    .map((name) => masks.value(subject, [name], childOf(subject.stored, name)))
+    .find((value) => typeof value === 'string' && GLOBAL_ID.test(value) && !value.includes(MASK));
+  return id && !LOGICAL_TYPE.test(subject.type)
+    ? sha256(JSON.stringify([subject.type, id])).slice(0, 32)
+    : null;
+}
+
 /** The managed objects that the state held, those deleted outside included, for the next scan's `History`. */
 export function inventoryOf(plan: Plan, secrets: Iterable<string> = []): InventoryItem[] {
   const { byAddress, masks } = createContext({ name: '', plan, secrets });
@@ -38,6 +54,7 @@ export function inventoryOf(plan: Plan, secrets: Iterable<string> = []): Invento
       provider: subject.provider,
       identity: identityOf(subject, masks),
       id: objectIdOf(subject, masks),
+      globalIdentity: globalIdentityOf(subject, masks),
     }))
     .toSorted((left, right) => (left.address < right.address ? -1 : 1));
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { NewRule } from '#contracts/rule';
 import { Account } from './sections/accounts.ts';
+import { AnomalySettings } from './sections/anomalies.ts';
 import { LockSettings } from './sections/locks.ts';
+import { ProviderSettings } from './sections/providers.ts';
 import { Notifications } from './sections/notifications.ts';
 import { ReportSettings } from './sections/reports.ts';
 import { ResourceTypes } from './sections/resource-types.ts';
@@ -15,6 +17,8 @@ export const Config = z.strictObject({
   accounts: z.record(z.string(), Account).default({}).describe('Sets of credentials, by name'),
   sources: z.array(Source).default([]).describe("Where the code is. By default, this file's folder"),
   scanning: ScanningSettings.prefault({}),
+  providers: ProviderSettings.prefault({}),
+  anomalies: AnomalySettings.prefault({}),
   locks: LockSettings.prefault({}),
   notifications: Notifications.prefault([]).describe('Where alerts and reports go'),
   ignore: z.array(NewRule).max(1000).default([]).describe('Rules that hide findings until they expire'),

@@ -1,5 +1,8 @@
+import { listed } from '#analysis/summary';
+import type { Alert } from '#contracts/alert';
 import type { Hold } from '#contracts/hold';
-import { nameMatcher } from './names.ts';
+import { nameMatcher, providerLabel } from './names.ts';
+import { utcMinute } from './wording.ts';
 
 export interface HoldTarget {
   /** Null where it is not known. */
@@ -18,4 +21,30 @@ export function holdCovers(
   const version = providers[hold.provider];
   if (version === undefined) return false;
   return hold.version === null || version === null || version === hold.version;
+}
+
+export function describeHold({ provider, version, workspaces }: Hold): string {
+  const what = provider ? `${providerLabel(provider)}${version ? ` ${version}` : ''}` : 'all applies';
+  return `${what} in ${workspaces.length > 0 ? listed(workspaces) : 'every workspace'}`;
+}
+
+/** A hold worsens when its time to reconvene comes. */
+export function holdAlert(hold: Hold, transition: Alert['transition'], workspaceIds: string[]): Alert {
+  const news = {
+    opened: { title: 'On hold', nextStep: `Do not apply until ${hold.owner} releases the hold.` },
+    worsened: { title: 'Time to reconvene', nextStep: `${hold.owner}: release the hold, or set a new time.` },
+    resolved: { title: `Hold released by ${hold.releasedBy}`, nextStep: null },
+  }[transition];
+  return {
+    kind: 'hold',
+    transition,
+    subject: `hold:${hold.id}`,
+    groupKey: `hold:${hold.id}`,
+    severity: 'high',
+    workspaceIds,
+    title: `${news.title}: ${describeHold(hold)}`,
+    details: [hold.reason, `Owner: ${hold.owner}. Reconvene at ${utcMinute(hold.reconveneAt)}.`],
+    nextStep: news.nextStep,
+    path: '/providers/holds',
+  };
 }

@@ -2,6 +2,7 @@ import type { InventoryItem } from '#analysis/history';
 import type { Finding } from '#contracts/finding';
 import type { Result } from '#contracts/result';
 import type { StateHeader } from '#contracts/state';
+import type { ProofRecord } from '#fleet/shifts/evidence';
 
 export interface ProviderUse {
   source: string;
@@ -9,6 +10,8 @@ export interface ProviderUse {
   constraint: string | null;
   /** False where there is no lock file and Driftline resolved the version itself. */
   locked: boolean;
+  /** This platform, such as linux_amd64, where the lock file has no checksum for it. */
+  lacksPlatform?: string;
 }
 
 export interface ModuleUse {
@@ -35,6 +38,8 @@ export interface Snapshot {
   lastNormalPlanAt: string;
   /** Why the next scan cannot be a probe. */
   probeBlocker: string | null;
+  /** The experiment behind its `provider-change` findings, kept for as long as they are open. */
+  proof?: ProofRecord;
 }
 
 export interface PreviousScan {

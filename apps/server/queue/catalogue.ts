@@ -1,4 +1,5 @@
 import type { JobContext } from '#jobs/context';
+import { evaluate } from '#jobs/evaluate';
 import { recordTrend } from '#jobs/trend';
 
 export const MINUTE = 60_000;
@@ -14,6 +15,7 @@ export interface JobDefinition {
 
 /** Every job beside scans. */
 export const catalogue = {
+  evaluate: { run: evaluate, every: MINUTE },
   trend: { run: recordTrend, every: MINUTE },
 } satisfies Record<string, JobDefinition>;
 
@@ -24,4 +26,4 @@ export type JobData<Name extends JobName> =
 export type JobResult<Name extends JobName> = Awaited<ReturnType<Run<Name>>>;
 
 /** Jobs that also run soon after a scan is saved. */
-export const afterScans: JobName[] = ['trend'];
+export const afterScans: JobName[] = ['evaluate', 'trend'];

@@ -150,8 +150,7 @@ CREATE TABLE "VersionSpan" (
 CREATE TABLE "CodeSurvey" (
     "workspaceId" TEXT NOT NULL,
     "digest" TEXT NOT NULL,
-    "surveyedAt" TIMESTAMPTZ(3) NOT NULL,
-    "sites" JSONB NOT NULL,
+    "survey" JSONB NOT NULL,
     "lookedUpAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "CodeSurvey_pkey" PRIMARY KEY ("workspaceId")
@@ -220,6 +219,7 @@ CREATE TABLE "Canary" (
     "title" TEXT NOT NULL,
     "summary" JSONB NOT NULL,
     "alerted" JSONB,
+    "busySince" TIMESTAMPTZ(3),
     "requestedBy" TEXT,
     "createdAt" TIMESTAMPTZ(3) NOT NULL,
     "updatedAt" TIMESTAMPTZ(3) NOT NULL,
@@ -235,6 +235,7 @@ CREATE TABLE "CanaryRun" (
     "fromVersion" TEXT NOT NULL,
     "inputsDigest" TEXT,
     "status" TEXT NOT NULL,
+    "harmful" BOOLEAN NOT NULL DEFAULT false,
     "due" BOOLEAN NOT NULL DEFAULT true,
     "claimedUntil" TIMESTAMPTZ(3),
     "types" TEXT[],
@@ -518,7 +519,7 @@ CREATE TABLE "TrendPoint" (
 CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
 
 -- CreateIndex
-CREATE INDEX "Anomaly_subject_resolvedAt_idx" ON "Anomaly"("subject", "resolvedAt");
+CREATE INDEX "Anomaly_subject_idx" ON "Anomaly" USING HASH ("subject");
 
 -- CreateIndex
 CREATE INDEX "Anomaly_resolvedAt_id_idx" ON "Anomaly"("resolvedAt", "id");
@@ -533,7 +534,7 @@ CREATE INDEX "SeenState_location_idx" ON "SeenState"("location");
 CREATE INDEX "ManagedObject_identity_idx" ON "ManagedObject"("identity");
 
 -- CreateIndex
-CREATE INDEX "ManagedObject_shared_idx" ON "ManagedObject"("shared");
+CREATE INDEX "ManagedObject_shared_idx" ON "ManagedObject"("shared") WHERE ("shared" = true);
 
 -- CreateIndex
 CREATE INDEX "Notice_subject_idx" ON "Notice"("subject");
@@ -554,7 +555,10 @@ CREATE INDEX "Delivery_channel_createdAt_idx" ON "Delivery"("channel", "createdA
 CREATE INDEX "VersionSpan_workspaceId_until_idx" ON "VersionSpan"("workspaceId", "until");
 
 -- CreateIndex
-CREATE INDEX "VersionSpan_until_kind_name_version_idx" ON "VersionSpan"("until", "kind", "name", "version");
+CREATE INDEX "VersionSpan_kind_name_version_workspaceId_idx" ON "VersionSpan"("kind", "name", "version", "workspaceId") WHERE ("until" IS NULL);
+
+-- CreateIndex
+CREATE INDEX "VersionSpan_name_version_idx" ON "VersionSpan"("name", "version");
 
 -- CreateIndex
 CREATE INDEX "Exposure_workspaceId_idx" ON "Exposure"("workspaceId");
@@ -566,10 +570,13 @@ CREATE INDEX "Exposure_kind_id_idx" ON "Exposure"("kind", "id");
 CREATE INDEX "ProviderMove_workspaceId_idx" ON "ProviderMove"("workspaceId");
 
 -- CreateIndex
-CREATE INDEX "ProviderMove_dirty_idx" ON "ProviderMove"("dirty");
+CREATE INDEX "ProviderMove_dirty_idx" ON "ProviderMove"("dirty") WHERE ("dirty" = true);
 
 -- CreateIndex
 CREATE INDEX "ProviderMove_recovery_idx" ON "ProviderMove"("recovery");
+
+-- CreateIndex
+CREATE INDEX "ProviderMove_affected_idx" ON "ProviderMove"("affected") WHERE ("leftAt" IS NULL);
 
 -- CreateIndex
 CREATE UNIQUE INDEX "ProviderMove_provider_toVersion_workspaceId_key" ON "ProviderMove"("provider", "toVersion", "workspaceId");
@@ -584,7 +591,7 @@ CREATE UNIQUE INDEX "Shift_provider_toVersion_key" ON "Shift"("provider", "toVer
 CREATE UNIQUE INDEX "Canary_provider_version_key" ON "Canary"("provider", "version");
 
 -- CreateIndex
-CREATE INDEX "CanaryRun_due_idx" ON "CanaryRun"("due");
+CREATE INDEX "CanaryRun_id_idx" ON "CanaryRun"("id") WHERE ("due" = true);
 
 -- CreateIndex
 CREATE UNIQUE INDEX "CanaryRun_canaryId_workspaceId_key" ON "CanaryRun"("canaryId", "workspaceId");

@@ -1,0 +1,35 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { Anomaly, AnomalyQuery, AnomalyTriage } from '#contracts/anomaly';
+import { pageOf, type Page } from '#contracts/page';
+import { getAnomaly, listAnomalies, triageAnomaly } from '#store/anomaly-queries';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/anomalies')
+export class AnomaliesController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List anomalies, newest first', access: 'viewer', returns: pageOf(Anomaly) })
+  list(@Query({ schema: AnomalyQuery }) query: AnomalyQuery): Promise<Page<Anomaly>> {
+    return listAnomalies(this.runtime.db, query);
+  }
+
+  @Route('GET', ':id', { summary: 'Read an anomaly', access: 'viewer', returns: Anomaly })
+  get(@Param('id') id: string): Promise<Anomaly> {
+    return getAnomaly(this.runtime.db, id);
+  }
+
+  @Route('PATCH', ':id', {
+    summary: 'Acknowledge, assign, snooze or resolve an anomaly',
+    access: 'operator',
+    returns: Anomaly,
+  })
+  triage(
+    @Param('id') id: string,
+    @Body({ schema: AnomalyTriage }) triage: AnomalyTriage,
+    @Actor() actor: Session,
+  ): Promise<Anomaly> {
+    return triageAnomaly(this.runtime.db, id, triage, actor.name);
+  }
+}

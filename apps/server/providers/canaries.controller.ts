@@ -1,0 +1,77 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import {
+  Canary,
+  CanaryDetail,
+  CanaryQuery,
+  CanaryRequest,
+  CanaryRun,
+  CanaryRunQuery,
+} from '#contracts/canary';
+import { PinPatch, Reproduction } from '#contracts/impact';
+import { pageOf, type Page } from '#contracts/page';
+import { requestCanary } from '#store/canaries';
+import {
+  canaryPatch,
+  canaryReproduction,
+  getCanaryDetail,
+  listCanaries,
+  listCanaryRuns,
+} from '#store/canary-queries';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/providers/canaries')
+export class CanariesController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List canaries, newest first', access: 'viewer', returns: pageOf(Canary) })
+  list(@Query({ schema: CanaryQuery }) query: CanaryQuery): Promise<Page<Canary>> {
+    return listCanaries(this.runtime.db, query);
+  }
+
+  @Route('POST', '', {
+    summary: 'Try a provider version in scratch copies',
+    access: 'operator',
+    returns: Canary,
+    status: 202,
+  })
+  request(@Body({ schema: CanaryRequest }) request: CanaryRequest, @Actor() actor: Session): Promise<Canary> {
+    return requestCanary(this.runtime.db, request, actor.name);
+  }
+
+  @Route('GET', ':id', { summary: 'Read a canary', access: 'viewer', returns: CanaryDetail })
+  get(@Param('id') id: string): Promise<CanaryDetail> {
+    return getCanaryDetail(this.runtime.db, id);
+  }
+
+  @Route('GET', ':id/runs', {
+    summary: "List a canary's result in each workspace",
+    access: 'viewer',
+    returns: pageOf(CanaryRun),
+  })
+  runs(
+    @Param('id') id: string,
+    @Query({ schema: CanaryRunQuery }) query: CanaryRunQuery,
+  ): Promise<Page<CanaryRun>> {
+    return listCanaryRuns(this.runtime.db, id, query);
+  }
+
+  @Route('GET', ':id/patch', {
+    summary: 'Write the patch that keeps the version out',
+    access: 'viewer',
+    returns: PinPatch,
+  })
+  patch(@Param('id') id: string): Promise<PinPatch> {
+    return canaryPatch(this.runtime.db, id);
+  }
+
+  @Route('GET', ':id/reproduction', {
+    summary: "Write a report for the provider's maintainers",
+    access: 'viewer',
+    returns: Reproduction,
+  })
+  reproduction(@Param('id') id: string): Promise<Reproduction> {
+    return canaryReproduction(this.runtime.db, id);
+  }
+}

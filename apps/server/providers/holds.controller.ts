@@ -1,0 +1,49 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { Closing, Hold, HoldChange, HoldQuery, NewHold } from '#contracts/hold';
+import { pageOf, type Page } from '#contracts/page';
+import { changeHold, listHolds, placeHold, releaseHold } from '#store/holds';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/providers/holds')
+export class HoldsController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List holds, newest first', access: 'viewer', returns: pageOf(Hold) })
+  list(@Query({ schema: HoldQuery }) query: HoldQuery): Promise<Page<Hold>> {
+    return listHolds(this.runtime.db, query);
+  }
+
+  @Route('POST', '', {
+    summary: 'Place a hold, which the gate honours',
+    access: 'operator',
+    returns: Hold,
+    status: 201,
+  })
+  place(@Body({ schema: NewHold }) hold: NewHold, @Actor() actor: Session): Promise<Hold> {
+    return placeHold(this.runtime.db, hold, actor.name);
+  }
+
+  @Route('PATCH', ':id', {
+    summary: "Change a hold's owner or its time to reconvene",
+    access: 'operator',
+    returns: Hold,
+  })
+  change(
+    @Param('id') id: string,
+    @Body({ schema: HoldChange }) change: HoldChange,
+    @Actor() actor: Session,
+  ): Promise<Hold> {
+    return changeHold(this.runtime.db, id, change, actor.name);
+  }
+
+  @Route('POST', ':id/release', { summary: 'Release a hold', access: 'operator', returns: Hold })
+  release(
+    @Param('id') id: string,
+    @Body({ schema: Closing }) { note }: Closing,
+    @Actor() actor: Session,
+  ): Promise<Hold> {
+    return releaseHold(this.runtime.db, id, note, actor.name);
+  }
+}

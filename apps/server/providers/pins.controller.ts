@@ -1,0 +1,56 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { Closing } from '#contracts/hold';
+import { PinPatch } from '#contracts/impact';
+import { pageOf, type Page } from '#contracts/page';
+import { NewPin, Pin, PinChange, PinQuery } from '#contracts/pin';
+import { changePin, createPin, listPins, patchOfPin, removePin } from '#store/pins';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/providers/pins')
+export class PinsController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List pins, newest first', access: 'viewer', returns: pageOf(Pin) })
+  list(@Query({ schema: PinQuery }) query: PinQuery): Promise<Page<Pin>> {
+    return listPins(this.runtime.db, query);
+  }
+
+  @Route('POST', '', {
+    summary: 'Record a pin, to be retested against newer releases',
+    access: 'operator',
+    returns: Pin,
+    status: 201,
+  })
+  create(@Body({ schema: NewPin }) pin: NewPin, @Actor() actor: Session): Promise<Pin> {
+    return createPin(this.runtime.db, pin, actor.name);
+  }
+
+  @Route('PATCH', ':id', {
+    summary: "Change a pin's owner, link or review date",
+    access: 'operator',
+    returns: Pin,
+  })
+  change(
+    @Param('id') id: string,
+    @Body({ schema: PinChange }) change: PinChange,
+    @Actor() actor: Session,
+  ): Promise<Pin> {
+    return changePin(this.runtime.db, id, change, actor.name);
+  }
+
+  @Route('GET', ':id/patch', { summary: 'Write the pin as a patch', access: 'viewer', returns: PinPatch })
+  patch(@Param('id') id: string): Promise<PinPatch> {
+    return patchOfPin(this.runtime.db, id);
+  }
+
+  @Route('POST', ':id/remove', { summary: 'Record that a pin is gone', access: 'operator', returns: Pin })
+  remove(
+    @Param('id') id: string,
+    @Body({ schema: Closing }) { note }: Closing,
+    @Actor() actor: Session,
+  ): Promise<Pin> {
+    return removePin(this.runtime.db, id, note, actor.name);
+  }
+}

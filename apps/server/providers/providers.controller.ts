@@ -1,0 +1,56 @@
+import { Controller, Query } from '@nestjs/common';
+import { pageOf, PageQuery, type Page } from '#contracts/page';
+import {
+  Exposure,
+  ExposureQuery,
+  HistoryQuery,
+  MatrixQuery,
+  MatrixRow,
+  Provider,
+  VersionSpan,
+} from '#contracts/provider';
+import { listExposures } from '#store/surveys';
+import { listMatrix, listProviders, listVersionHistory } from '#store/version-queries';
+import { Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/providers')
+export class ProvidersController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', {
+    summary: 'List providers and the versions in use',
+    access: 'viewer',
+    returns: pageOf(Provider),
+  })
+  list(@Query({ schema: PageQuery }) query: PageQuery): Promise<Page<Provider>> {
+    return listProviders(this.runtime.db, query);
+  }
+
+  @Route('GET', 'matrix', {
+    summary: 'List workspaces with their versions',
+    access: 'viewer',
+    returns: pageOf(MatrixRow),
+  })
+  matrix(@Query({ schema: MatrixQuery }) query: MatrixQuery): Promise<Page<MatrixRow>> {
+    return listMatrix(this.runtime.db, query);
+  }
+
+  @Route('GET', 'history', {
+    summary: "List a workspace's versions over time",
+    access: 'viewer',
+    returns: pageOf(VersionSpan),
+  })
+  history(@Query({ schema: HistoryQuery }) query: HistoryQuery): Promise<Page<VersionSpan>> {
+    return listVersionHistory(this.runtime.db, query);
+  }
+
+  @Route('GET', 'exposures', {
+    summary: 'List the ways in which versions get in unreviewed',
+    access: 'viewer',
+    returns: pageOf(Exposure),
+  })
+  exposures(@Query({ schema: ExposureQuery }) query: ExposureQuery): Promise<Page<Exposure>> {
+    return listExposures(this.runtime.db, query);
+  }
+}

@@ -1,0 +1,73 @@
+import { Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { PinPatch, Reproduction } from '#contracts/impact';
+import { pageOf, type Page } from '#contracts/page';
+import { Shift, ShiftDetail, ShiftMember, ShiftMemberQuery, ShiftQuery } from '#contracts/shift';
+import { listShiftMembers } from '#store/shift-members';
+import { getShift, listShifts, shiftPatch, shiftReproduction } from '#store/shift-queries';
+import { requestRecovery } from '#store/shifts';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/shifts')
+export class ShiftsController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', {
+    summary: 'List provider shifts, newest first',
+    access: 'viewer',
+    returns: pageOf(Shift),
+  })
+  list(@Query({ schema: ShiftQuery }) query: ShiftQuery): Promise<Page<Shift>> {
+    return listShifts(this.runtime.db, query);
+  }
+
+  @Route('GET', ':id', {
+    summary: 'Read a shift, its rollout and how it got in',
+    access: 'viewer',
+    returns: ShiftDetail,
+  })
+  get(@Param('id') id: string): Promise<ShiftDetail> {
+    return getShift(this.runtime.db, id);
+  }
+
+  @Route('GET', ':id/workspaces', {
+    summary: "List a shift's workspaces, with proof and recovery",
+    access: 'viewer',
+    returns: pageOf(ShiftMember),
+  })
+  members(
+    @Param('id') id: string,
+    @Query({ schema: ShiftMemberQuery }) query: ShiftMemberQuery,
+  ): Promise<Page<ShiftMember>> {
+    return listShiftMembers(this.runtime.db, id, query);
+  }
+
+  @Route('GET', ':id/patch', {
+    summary: 'Write the patch that pins the old version',
+    access: 'viewer',
+    returns: PinPatch,
+  })
+  patch(@Param('id') id: string): Promise<PinPatch> {
+    return shiftPatch(this.runtime.db, id);
+  }
+
+  @Route('GET', ':id/reproduction', {
+    summary: "Write a report for the provider's maintainers",
+    access: 'viewer',
+    returns: Reproduction,
+  })
+  reproduction(@Param('id') id: string): Promise<Reproduction> {
+    return shiftReproduction(this.runtime.db, id);
+  }
+
+  @Route('POST', ':id/recovery', {
+    summary: 'Check the recovery again',
+    access: 'operator',
+    returns: ShiftDetail,
+    status: 202,
+  })
+  recover(@Param('id') id: string, @Actor() actor: Session): Promise<ShiftDetail> {
+    return requestRecovery(this.runtime.db, id, actor.name);
+  }
+}

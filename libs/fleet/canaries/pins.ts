@@ -1,0 +1,66 @@
+import type { Alert } from '#contracts/alert';
+import type { CanaryStatus } from '#contracts/canary';
+import type { Pin } from '#contracts/pin';
+import { providerLabel } from '../names.ts';
+import { compareVersions } from '../versions/order.ts';
+import { counted } from '../wording.ts';
+import { canaryStatus } from './summary.ts';
+
+/** A canary, counted over one pin's workspaces. */
+export interface Retest {
+  canaryId: string;
+  version: string;
+  planned: number;
+  failed: number;
+  harmed: number;
+}
+
+export const NOT_RETESTED = 'No newer release has been tried yet.';
+
+/** A pin can go once the newest release that was tried leaves every one of its workspaces' plans alone. */
+export function judgePin(
+  pin: Pin,
+  retests: Retest[],
+  workspaces: number,
+): Pick<Pin, 'status' | 'summary' | 'retests'> {
+  const judged = retests
+    .filter(({ version }) => compareVersions(version, pin.version) > 0)
+    .toSorted((a, b) => compareVersions(b.version, a.version))
+    .map((retest) => {
+      const waiting = workspaces - retest.planned - retest.failed;
+      return {
+        ...retest,
+        status: canaryStatus({ harmful: retest.harmed > 0, waiting, failed: retest.failed }),
+      };
+    });
+  const list = judged.map(({ canaryId, version, status }) => ({ canaryId, version, status }));
+  const latest = judged.find(({ status }) => status !== 'running') ?? judged[0];
+  if (!latest) return { status: 'needed', summary: NOT_RETESTED, retests: list };
+  const all = counted(workspaces, 'workspace');
+  const verdicts: Record<CanaryStatus, string> = {
+    harmless: `changes no plan in its ${all}: the pin can go`,
+    harmful: `would still change the plan in ${latest.harmed} of its ${all}`,
+    inconclusive: `could not be planned in ${latest.failed} of its ${all}`,
+    running: `has been tried in ${latest.planned} of its ${all}`,
+  };
+  return {
+    status: latest.status === 'harmless' ? 'can-go' : 'needed',
+    summary: `${latest.version} ${verdicts[latest.status]}.`,
+    retests: list,
+  };
+}
+
+export function pinAlert(pin: Pin, workspaceIds: string[]): Alert {
+  return {
+    kind: 'canary',
+    transition: 'opened',
+    subject: `pin:${pin.id}`,
+    groupKey: `pin:${pin.id}`,
+    severity: 'low',
+    workspaceIds,
+    title: `The pin of ${providerLabel(pin.provider)} at ${pin.version} can go`,
+    details: [pin.summary, pin.link],
+    nextStep: `${pin.owner}: move the constraint and the lock file to that release, then remove the pin.`,
+    path: '/providers/pins',
+  };
+}

@@ -1,0 +1,111 @@
+import { listed } from '#analysis/summary';
+import type { Alert } from '#contracts/alert';
+import { severityRank, type Finding } from '#contracts/finding';
+import { providerLabel } from '../names.ts';
+import { utcMinute } from '../wording.ts';
+import { describeEffect, describeImpact, impactOf, providerFindings } from './impact.ts';
+import type { Member, ShiftSummary } from './summary.ts';
+
+const groupKeyOf = (provider: string, version: string | undefined): string => `shift:${provider}@${version}`;
+
+export function describeShift(shift: ShiftSummary): string[] {
+  const { workspace, at, commit } = shift.firstSeen;
+  const confidence =
+    shift.impact.confidence === 'proven'
+      ? 'Proven: the old version plans the same code and state without these changes.'
+      : 'Likely: it came with the new version, but no experiment could prove it.';
+  return [
+    ...describeImpact(shift.impact),
+    ...(shift.impact.roots > 0 ? [confidence] : []),
+    ...(shift.affected.length > 0 ? [`Affected: ${listed(shift.affected, 10)}.`] : []),
+    ...(shift.unaffected.length > 0 ? [`Moved and not affected: ${listed(shift.unaffected, 10)}.`] : []),
+    `First seen in ${workspace.name}, ${utcMinute(at)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}.`,
+  ];
+}
+
+function transitionOf(before: ShiftSummary | null, after: ShiftSummary): Alert['transition'] | null {
+  if (before?.status !== 'open') return after.status === 'open' ? 'opened' : null;
+  if (after.status !== 'open') return 'resolved';
+  const worse =
+    after.counts.affected > before.counts.affected ||
+    severityRank(after.impact.severity) > severityRank(before.impact.severity);
+  return worse ? 'worsened' : null;
+}
+
+export function shiftAlerts(
+  id: string,
+  before: ShiftSummary | null,
+  after: ShiftSummary,
+  members: Member[],
+): Alert[] {
+  const common = {
+    kind: 'shift',
+    severity: after.impact.severity,
+    workspaceIds: members.filter(({ affected }) => affected).map(({ workspace }) => workspace.id),
+    path: `/shifts/${id}`,
+  } as const;
+  const alerts: Alert[] = [];
+  const transition = transitionOf(before, after);
+  if (transition) {
+    alerts.push({
+      ...common,
+      transition,
+      subject: `shift:${id}`,
+      groupKey: groupKeyOf(after.provider, after.to),
+      title: after.title,
+      details: transition === 'resolved' ? [] : describeShift(after),
+      nextStep: after.advice.join(' ') || null,
+    });
+  }
+  const failed = members
+    .filter(({ recovery }) => recovery === 'failed')
+    .map(({ workspace }) => workspace.name);
+  if (after.recovery !== before?.recovery && (after.recovery === 'failed' || after.recovery === 'verified')) {
+    alerts.push({
+      ...common,
+      transition: failed.length > 0 ? 'opened' : 'resolved',
+      subject: `recovery:${id}`,
+      groupKey: `recovery:${id}`,
+      title: `Recovery from ${providerLabel(after.provider)} ${after.to} ${failed.length > 0 ? `failed its checks in ${listed(failed)}` : 'is verified'}`,
+      details: [],
+      nextStep: failed.length > 0 ? 'Read the failed checks before the hold is released.' : null,
+    });
+  }
+  return alerts;
+}
+
+interface Stray {
+  workspace: { id: string; name: string };
+  provider: string;
+  version: string | undefined;
+  /** The findings to act on, before this scan and after it. */
+  before: Finding[];
+  after: Finding[];
+}
+
+/** For a provider change in a workspace that was never seen to move, such as on its first scan. */
+export function strayChangeAlert({ workspace, provider, version, ...scans }: Stray): Alert | null {
+  const before = impactOf(providerFindings(scans.before, provider));
+  const after = impactOf(providerFindings(scans.after, provider));
+  const worse = after.roots > before.roots || severityRank(after.severity) > severityRank(before.severity);
+  const resolved = before.roots > 0 && after.roots === 0;
+  if (!worse && !resolved) return null;
+  const impact = resolved ? before : after;
+  const growth = before.roots === 0 ? 'opened' : 'worsened';
+  return {
+    kind: 'shift',
+    transition: resolved ? 'resolved' : growth,
+    subject: `provider-change:${workspace.id}:${provider}`,
+    groupKey: groupKeyOf(provider, version),
+    severity: impact.severity,
+    workspaceIds: [workspace.id],
+    title: `${providerLabel(provider)}${version && !resolved ? ` ${version}` : ''} would ${describeEffect(impact)} in ${workspace.name}`,
+    details: resolved
+      ? []
+      : [...describeImpact(impact), 'Driftline did not see this workspace move to the version.'],
+    nextStep: resolved
+      ? null
+      : 'Run a canary of the version that it had before, to see whether that plans clean.',
+    path: `/workspaces/${workspace.id}`,
+  };
+}

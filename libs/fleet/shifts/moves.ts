@@ -1,0 +1,114 @@
+import type { Impact } from '#contracts/impact';
+import type { RecoveryStatus } from '#contracts/shift';
+import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
+import { compareVersions } from '../versions/order.ts';
+import { samplesOf, type Evidence } from './evidence.ts';
+import { changesThePlan, impactOf, providerFindings } from './impact.ts';
+import { baselineOf, type Baseline } from './recovery.ts';
+
+/** One workspace's part in a shift. */
+export interface Move {
+  provider: string;
+  fromVersion: string;
+  toVersion: string;
+  movedAt: Date;
+  commit: string | null;
+  leftAt: Date | null;
+  reverted: boolean;
+  types: string[];
+  affected: boolean;
+  impact: Impact;
+  evidence: Evidence;
+  before: Baseline | null;
+  recovery: RecoveryStatus | null;
+}
+
+type ValidScan = Pick<ScanOutcome, 'result' | 'startedAt'> & { snapshot: Snapshot };
+
+export function versionsOf({ providers }: Pick<Snapshot, 'providers'>): Record<string, string> {
+  return Object.fromEntries(providers.map(({ source, version }) => [source, version]));
+}
+
+export function typesOf({ inventory }: Pick<Snapshot, 'inventory'>, provider: string): string[] {
+  return [
+    ...new Set(inventory.filter((item) => item.provider === provider).map(({ type }) => type)),
+  ].toSorted();
+}
+
+function arrive(provider: string, from: string, to: string, { snapshot, startedAt }: ValidScan): Move {
+  return {
+    provider,
+    fromVersion: from,
+    toVersion: to,
+    movedAt: startedAt,
+    commit: snapshot.commit,
+    leftAt: null,
+    reverted: false,
+    types: typesOf(snapshot, provider),
+    affected: false,
+    impact: impactOf([]),
+    evidence: {
+      runs: [],
+      obstacle: snapshot.proof?.obstacle ?? null,
+      oldVersion: from,
+      engine: `${snapshot.engine.name} ${snapshot.engine.version}`,
+      samples: [],
+    },
+    before: null,
+    recovery: null,
+  };
+}
+
+/** A move whose version the workspace is on. Its impact stays at its worst once the findings go. */
+function stay(move: Move, previous: PreviousScan, { result, snapshot }: ValidScan): Move {
+  const findings = providerFindings(result.findings, move.provider);
+  const impact = impactOf(findings);
+  const standing = { ...move, leftAt: null, reverted: false };
+  const lessened = impact.roots < move.impact.roots && impact.confidence === move.impact.confidence;
+  if (impact.roots === 0 || lessened) return standing;
+  const { runs, obstacle } = snapshot.proof ?? move.evidence;
+  const oldVersion = snapshot.proof?.against[move.provider] ?? move.evidence.oldVersion;
+  return {
+    ...standing,
+    affected: true,
+    impact,
+    evidence: { ...move.evidence, runs, obstacle, oldVersion, samples: samplesOf(findings) },
+    before: changesThePlan(impact) ? (move.before ?? baselineOf(previous.snapshot, findings)) : null,
+    recovery: null,
+  };
+}
+
+/** A move whose version the workspace has left. Leaving it to be rid of its plan is a recovery. */
+function leave(move: Move, previous: PreviousScan, { result, snapshot, startedAt }: ValidScan): Move {
+  const now = versionsOf(snapshot)[move.provider];
+  const planned = (findings: PreviousScan['openFindings']): boolean =>
+    changesThePlan(impactOf(providerFindings(findings, move.provider)));
+  const recovered = move.recovery === null && planned(previous.openFindings) && !planned(result.findings);
+  const edited = (['commit', 'inputsDigest', 'lockFileDigest'] as const).some(
+    (field) => snapshot[field] !== previous.snapshot[field],
+  );
+  const due = move.before !== null && (recovered || (move.recovery === 'failed' && edited));
+  return {
+    ...move,
+    leftAt: move.leftAt ?? startedAt,
+    reverted: now !== undefined && compareVersions(now, move.toVersion) < 0,
+    recovery: due ? 'pending' : move.recovery,
+  };
+}
+
+/** A workspace's moves after a valid scan: those it had, updated, and any new ones. */
+export function nextMoves(known: Move[], previous: PreviousScan, scan: ValidScan): Move[] {
+  const before = versionsOf(previous.snapshot);
+  const now = versionsOf(scan.snapshot);
+  const arrivals = Object.entries(now).flatMap(([provider, to]) => {
+    const from = before[provider];
+    if (from === undefined || from === to) return [];
+    const own = known.filter((move) => move.provider === provider);
+    // Going back to where it came from undoes a shift, and starts none.
+    const returned = compareVersions(to, from) < 0 && own.some((move) => move.fromVersion === to);
+    return returned || own.some((move) => move.toVersion === to) ? [] : arrive(provider, from, to, scan);
+  });
+  return [...known, ...arrivals].map((move) =>
+    now[move.provider] === move.toVersion ? stay(move, previous, scan) : leave(move, previous, scan),
+  );
+}

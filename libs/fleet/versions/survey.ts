@@ -1,0 +1,38 @@
+import type { FileLocation } from '#contracts/finding';
+
+/** Whole lines of a file, with their endings. */
+export interface Excerpt extends FileLocation {
+  text: string;
+}
+
+export interface ProviderSite {
+  /** Where the root module requires it. The text is empty where it cannot be cut from what surrounds it. */
+  requirement: Excerpt | null;
+  lockEntry: Excerpt | null;
+}
+
+export interface PipelineFlag extends FileLocation {
+  kind: 'init-upgrade' | 'refresh-off';
+}
+
+/** What a workspace's files say about its versions. Paths are relative to the repository's root. */
+export interface Survey {
+  folder: string;
+  lockFile: { file: string; exists: boolean; ignoredAt: FileLocation | null };
+  engineConstraint: string | null;
+  /** By source address. */
+  sites: Record<string, ProviderSite>;
+  flags: PipelineFlag[];
+}
+
+export const VERSION_ARGUMENT = /(\bversion"?\s*[=:]\s*)"[^"]*"/;
+
+/** The line of the version constraint, or else of the requirement. */
+export function constraintLine({ line, text }: Excerpt): number {
+  return line + text.slice(0, VERSION_ARGUMENT.exec(text)?.index ?? 0).split('\n').length - 1;
+}
+
+/** Whether the pipeline's init takes the newest version, whatever was reviewed. */
+export function pipelineFloats({ lockFile, flags }: Survey): boolean {
+  return !lockFile.exists || lockFile.ignoredAt !== null || flags.some(({ kind }) => kind === 'init-upgrade');
+}

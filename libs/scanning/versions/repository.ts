@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { LRUCache } from 'lru-cache';
+import { glob } from 'tinyglobby';
+import type { FileLocation } from '#contracts/finding';
+import { readPipelineFile, type PipelineFile } from '#fleet/versions/pipeline';
+import { MEGABYTE, readText } from '#system/files';
+
+const PIPELINE_FILES = [
+  '.{github,gitea,forgejo}/{workflows,actions}/**/*.{yml,yaml}',
+  '{.gitlab,.circleci,.buildkite,.woodpecker,.azure-pipelines,.azuredevops,.spacelift,.ci,ci,pipelines}/**/*.{yml,yaml}',
+  '**/{*.gitlab-ci,azure-pipelines*,bitbucket-pipelines,buildspec*,cloudbuild*,atlantis,digger,Taskfile,.drone,.travis}.{yml,yaml}',
+  '**/{Jenkinsfile*,Makefile,makefile,GNUmakefile,justfile,Justfile,terragrunt.hcl,root.hcl}',
+  '**/*.{sh,bash,ps1,mk}',
+];
+const NOT_OURS = ['**/{.git,.terraform,.terragrunt-cache,node_modules,vendor}/**'];
+
+/** A sweep reads each repository once, and not once for each of its workspaces. */
+const pipelines = new LRUCache<string, Promise<PipelineFile[]>>({ max: 100, ttl: 60_000 });
+
+/** The root of the git repository around `folder`, or null outside one. */
+export function repositoryRoot(folder: string): string | null {
+  if (existsSync(path.join(folder, '.git'))) return folder;
+  return path.dirname(folder) === folder ? null : repositoryRoot(path.dirname(folder));
+}
+
+async function readPipelines(root: string): Promise<PipelineFile[]> {
+  const files = await glob(PIPELINE_FILES, {
+    cwd: root,
+    dot: true,
+    ignore: NOT_OURS,
+    followSymbolicLinks: false,
+  });
+  return files.toSorted().flatMap((file) => {
+    try {
+      const pipeline = readPipelineFile(file, readText(path.join(root, file), MEGABYTE));
+      return pipeline.flags.length > 0 ? pipeline : [];
+    } catch {
+      // A script that is huge or not text is an installer, and no pipeline.
+      return [];
+    }
+  });
+}
+
+/** The repository's CI definitions and scripts that pass a flag of concern. */
+export function pipelineFiles(root: string, commit: string | null): Promise<PipelineFile[]> {
+  const key = `${root} ${commit}`;
+  const files = pipelines.get(key) ?? readPipelines(root);
+  if (!pipelines.has(key)) pipelines.set(key, files);
+  return files;
+}
+
+/** The rule by which git ignores a file. A file that is committed all the same is not ignored. */
+export async function ignoreRule(root: string, file: string): Promise<FileLocation | null> {
+  const { stdout } = await execa(
+    'git',
+    ['-c', 'core.fsmonitor=false', 'check-ignore', '--verbose', '-z', '--stdin'],
+    {
+      cwd: root,
+      input: `${file}\0`,
+      env: { GIT_OPTIONAL_LOCKS: '0' },
+      reject: false,
+    },
+  );
+  const [source, line, pattern] = (stdout ?? '').split('\0');
+  return source && !pattern?.startsWith('!') ? { file: source, line: Number(line) } : null;
+}

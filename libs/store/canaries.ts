@@ -1,0 +1,145 @@
+import type { Canary, CanaryRequest } from '#contracts/canary';
+import type { Impact } from '#contracts/impact';
+import { canaryAlert, summariseCanary, type Alerted, type RunResult } from '#fleet/canaries/summary';
+import type { Evidence } from '#fleet/shifts/evidence';
+import { changesThePlan } from '#fleet/shifts/impact';
+import { UserError } from '#system/errors';
+import { recordAudit } from './audit.ts';
+import { getCanary } from './canary-queries.ts';
+import { fromJson, lockUntilCommit, toJson, type Database, type Db } from './database.ts';
+import { Prisma, type Canary as Row } from './generated/client.ts';
+import { announce } from './live.ts';
+import { queueAlerts } from './outbox.ts';
+import { checkedScope } from './scope.ts';
+
+/** A canary alerts when all its runs are in, or after this long with what it has. */
+const PATIENCE_MS = 15 * 60_000;
+
+interface Trial {
+  provider: string;
+  version: string;
+  requestedBy: string | null;
+}
+
+/** Queues a run in each of the workspaces that is on another version. Returns the canary's id, if there is a run. */
+export async function queueCanary(
+  db: Db,
+  { requestedBy, ...key }: Trial,
+  workspaceIds: string[],
+): Promise<string | null> {
+  const others = Prisma.sql`"Workspace" WHERE id = ANY(${workspaceIds}) AND providers ->> ${key.provider} <> ${key.version}`;
+  if ((await db.$queryRaw<unknown[]>`SELECT 1 FROM ${others} LIMIT 1`).length === 0) return null;
+  await lockUntilCommit(db, 'canaries');
+  const now = new Date();
+  const { title, status, ...summary } = summariseCanary(key, []);
+  const canary = await db.canary.upsert({
+    where: { provider_version: key },
+    create: { ...key, title, status, summary: toJson(summary), requestedBy, createdAt: now, updatedAt: now },
+    update: { requestedBy: requestedBy ?? undefined },
+  });
+  await db.canary.updateMany({ where: { id: canary.id, busySince: null }, data: { busySince: now } });
+  await db.$executeRaw`
+    INSERT INTO "CanaryRun" ("canaryId", "workspaceId", "fromVersion", status, types)
+    SELECT ${canary.id}, id, providers ->> ${key.provider}, 'waiting', '{}' FROM ${others}
+    ON CONFLICT ("canaryId", "workspaceId") DO UPDATE SET due = true`;
+  return String(canary.id);
+}
+
+export function requestCanary(database: Database, request: CanaryRequest, actor: string): Promise<Canary> {
+  return database.$transaction(async (db) => {
+    const { provider, members } = await checkedScope(db, request);
+    const trial = { provider, version: request.version, requestedBy: actor };
+    const id = await queueCanary(
+      db,
+      trial,
+      members.map((workspace) => workspace.id),
+    );
+    if (!id) throw new UserError(`Each of these workspaces is on ${request.version} already.`);
+    await recordAudit(db, { actor, action: 'canary.request', subject: `canary:${id}`, detail: request });
+    await sumUpCanaries(db, new Date());
+    await announce(db, 'audit');
+    return getCanary(db, id);
+  });
+}
+
+export interface DueRun {
+  id: bigint;
+  workspaceId: string;
+  provider: string;
+  version: string;
+  /** What it last ran on, if that run stands. */
+  inputsDigest: string | null;
+}
+
+/** Takes the next run in one of these workspaces: requested ones first. A worker that dies loses it at `until`. */
+export async function claimRun(db: Db, workspaceIds: string[], until: Date): Promise<DueRun | null> {
+  const [run] = await db.$queryRaw<DueRun[]>`
+    UPDATE "CanaryRun" r SET "claimedUntil" = ${until} FROM "Canary" c
+    WHERE c.id = r."canaryId" AND r.id = (
+      SELECT r.id FROM "CanaryRun" r JOIN "Canary" c ON c.id = r."canaryId"
+      WHERE due AND "workspaceId" = ANY(${workspaceIds}) AND ("claimedUntil" IS NULL OR "claimedUntil" < now())
+      ORDER BY c."requestedBy" IS NULL, r.id LIMIT 1 FOR UPDATE OF r SKIP LOCKED)
+    RETURNING r.id, r."workspaceId", c.provider, c.version, r."inputsDigest"`;
+  return run ?? null;
+}
+
+export interface FinishedRun {
+  fromVersion: string;
+  /** Null where it failed, so that it may run again. */
+  inputsDigest: string | null;
+  types: string[];
+  impact: Impact | null;
+  evidence: Evidence;
+}
+
+/** Without `finished`, its earlier result stands. */
+export async function endRun(db: Db, id: bigint, finished?: FinishedRun): Promise<void> {
+  const verdict = finished?.impact?.roots ? 'affected' : 'unaffected';
+  const result = finished && {
+    ...finished,
+    status: finished.impact ? verdict : 'failed',
+    harmful: finished.impact !== null && changesThePlan(finished.impact),
+    impact: finished.impact ? toJson(finished.impact) : Prisma.DbNull,
+    evidence: toJson(finished.evidence),
+    finishedAt: new Date(),
+  };
+  await db.canaryRun.updateMany({ where: { id }, data: { ...result, due: false, claimedUntil: null } });
+}
+
+/** Gives a run back unfinished. */
+export async function releaseRun(db: Db, id: bigint): Promise<void> {
+  await db.canaryRun.updateMany({ where: { id }, data: { claimedUntil: null } });
+}
+
+async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
+  const runs = await db.$queryRaw<(RunResult & { due: boolean })[]>`
+    SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, r.status, due,
+           CASE WHEN r.status = 'affected' THEN impact END AS impact
+    FROM "CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
+    WHERE "canaryId" = ${canary.id} ORDER BY w.name`;
+  const whole = summariseCanary(canary, runs);
+  const finished = !runs.some(({ due }) => due);
+  const before = fromJson<Alerted | null>(canary.alerted);
+  const ready = finished || (before === null && +now - Number(canary.busySince) > PATIENCE_MS);
+  const told = ready ? canaryAlert({ ...canary, ...whole, id: String(canary.id) }, runs, before) : null;
+  const { title, status, ...summary } = whole;
+  await db.canary.updateMany({
+    where: { id: canary.id },
+    data: {
+      title,
+      status,
+      summary: toJson(summary),
+      updatedAt: now,
+      ...(finished && { busySince: null }),
+      ...(told && { alerted: told.alerted ? toJson(told.alerted) : Prisma.DbNull }),
+    },
+  });
+  if (told) await queueAlerts(db, [told.alert]);
+}
+
+export async function sumUpCanaries(db: Db, now: Date): Promise<void> {
+  await lockUntilCommit(db, 'canaries');
+  const busy = await db.canary.findMany({ where: { busySince: { not: null } } });
+  for (const canary of busy) await sumUp(db, canary, now);
+  if (busy.length > 0) await announce(db, 'providers');
+}

@@ -1,0 +1,81 @@
+import type { Page } from '#contracts/page';
+import type { WorkspaceRef } from '#contracts/provider';
+import type { RecoveryCheck, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/shift';
+import { explainImpact } from '#fleet/shifts/impact';
+import type { Move } from '#fleet/shifts/moves';
+import { hasYetToMove, type ShiftSummary } from '#fleet/shifts/summary';
+import { fromJson, type Db } from './database.ts';
+import { Prisma } from './generated/client.ts';
+import { readCursor, toPage } from './paging.ts';
+import { findShift } from './shift-queries.ts';
+import { allOf } from './sql.ts';
+import { NameCursor } from './version-queries.ts';
+import { versionsInFleet } from './versions.ts';
+
+const { sql } = Prisma;
+
+type MoveRow = WorkspaceRef &
+  Move & { standing: Standing; recoveryChecks: RecoveryCheck[]; recoveryCheckedAt: Date | null };
+
+const STANDING = sql`CASE WHEN reverted THEN 'reverted' WHEN affected THEN 'affected' ELSE 'unaffected' END`;
+
+function toMember(row: MoveRow, shift: ShiftSummary): ShiftMember {
+  const { runs, obstacle } = row.evidence;
+  const checkedAt = row.recoveryCheckedAt?.toISOString() ?? null;
+  return {
+    workspace: { id: row.id, name: row.name },
+    standing: row.standing,
+    why: explainImpact(row.impact, row.types, shift.impact, obstacle),
+    from: row.fromVersion,
+    movedAt: row.movedAt.toISOString(),
+    commit: row.commit,
+    impact: row.affected ? row.impact : null,
+    proof: runs.length > 0 || obstacle ? { runs, obstacle } : null,
+    recovery: row.recovery && { status: row.recovery, checkedAt, checks: row.recoveryChecks },
+  };
+}
+
+export async function listShiftMembers(
+  db: Db,
+  id: string,
+  query: ShiftMemberQuery,
+): Promise<Page<ShiftMember>> {
+  const shift = fromJson<ShiftSummary>((await findShift(db, id)).summary);
+  const after = readCursor(query, NameCursor);
+  const inPage = allOf([
+    sql`w."removedAt" IS NULL`,
+    after && sql`(w.name, w.id) > (${after[0]}, ${after[1]})`,
+  ]);
+  const keyOf = (row: WorkspaceRef): string[] => [row.name, row.id];
+
+  if (query.standing !== 'not-moved') {
+    const rows = await db.$queryRaw<MoveRow[]>`
+      SELECT w.id, w.name, ${STANDING} AS standing, "fromVersion", "movedAt", m.commit, types, affected, impact,
+             evidence, recovery, "recoveryChecks", "recoveryCheckedAt"
+      FROM "ProviderMove" m JOIN "Workspace" w ON w.id = m."workspaceId"
+      WHERE ${inPage} AND provider = ${shift.provider} AND "toVersion" = ${shift.to}
+        AND ${allOf([query.standing && sql`${STANDING} = ${query.standing}`])}
+      ORDER BY w.name, w.id LIMIT ${query.limit + 1}`;
+    return toPage(rows, query, (row) => toMember(row, shift), keyOf);
+  }
+
+  const behind = (await versionsInFleet(db, 'provider'))
+    .filter(({ name, version }) => name === shift.provider && hasYetToMove(version, shift))
+    .map(({ version }) => version);
+  const rows = await db.$queryRaw<(WorkspaceRef & { version: string })[]>`
+    SELECT w.id, w.name, s.version FROM "VersionSpan" s JOIN "Workspace" w ON w.id = s."workspaceId"
+    WHERE ${inPage} AND s.until IS NULL AND s.kind = 'provider' AND s.name = ${shift.provider} AND s.version = ANY(${behind})
+    ORDER BY w.name, w.id LIMIT ${query.limit + 1}`;
+  const waiting = ({ version, ...workspace }: (typeof rows)[number]): ShiftMember => ({
+    workspace,
+    standing: 'not-moved',
+    why: `It is on ${version}.`,
+    from: version,
+    movedAt: null,
+    commit: null,
+    impact: null,
+    proof: null,
+    recovery: null,
+  });
+  return toPage(rows, query, waiting, keyOf);
+}
