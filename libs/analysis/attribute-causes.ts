@@ -13,6 +13,7 @@ import { unchangedCode } from './causes/unchanged-code.ts';
 import { volatile } from './causes/volatile.ts';
 import type { Context } from './context.ts';
 import type { Difference } from './diff.ts';
+import { shiftedAttribute } from './moves/index-shift.ts';
 import type { Subject } from './subject.ts';
 import type { AttributeCause, Verdict } from './verdict.ts';
 
@@ -29,7 +30,7 @@ const CAUSES: Record<'drift' | 'plan', AttributeCause[]> = {
     expectedMovement,
     acceptedInCode,
   ],
-  plan: [cascade, representationOfPlan, rememberedPlan, providerPlan, unchangedCode],
+  plan: [shiftedAttribute, cascade, representationOfPlan, rememberedPlan, providerPlan, unchangedCode],
 };
 
 export function causeOf(

@@ -1,10 +1,12 @@
 import { deletedOutside } from './causes/deleted-outside.ts';
 import { stateEdits } from './causes/state-edit.ts';
 import type { Context } from './context.ts';
+import { addressChanges } from './moves/address-change.ts';
+import { indexShifts } from './moves/index-shift.ts';
 import type { Claim, Explanation, ResourceCause } from './verdict.ts';
 
 /** Causes that claim whole resources, strongest evidence first. `plainAction` explains what none of them does. */
-const RESOURCE_CAUSES: ResourceCause[] = [deletedOutside, stateEdits];
+const RESOURCE_CAUSES: ResourceCause[] = [deletedOutside, stateEdits, indexShifts, addressChanges];
 
 export function claimResources(context: Context): Required<Explanation> {
   const claimed = new Map<string, Claim>();

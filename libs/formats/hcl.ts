@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { Language, Parser, type Node } from 'web-tree-sitter';
+import { Language, Parser, type Node, type Tree } from 'web-tree-sitter';
 import { UserError } from '#system/errors';
 import { MAX_HCL_DEPTH, type HclAttribute, type HclBlock, type HclBody, type HclFile } from './hcl-body.ts';
 import { parseJsonHcl } from './hcl-json.ts';
@@ -16,8 +16,7 @@ const parser = new Parser().setLanguage(await Language.load(createRequire(import
  */
 export function parseHcl(text: string, file: string, onlyBlocks?: ReadonlySet<string>): HclFile {
   if (file.endsWith('.json')) return parseJsonHcl(text, file);
-  const tree = parser.parse(`${text.replaceAll('\r\n', '\n')}\n`);
-  if (!tree) throw new Error('The HCL grammar is not loaded.');
+  const tree = treeOf(`${text.replaceAll('\r\n', '\n')}\n`);
   try {
     const root = tree.rootNode;
     if (root.hasError) throw new UserError(`${file}:${errorLine(root)}: this is not valid HCL.`);
@@ -31,6 +30,20 @@ export function parseHcl(text: string, file: string, onlyBlocks?: ReadonlySet<st
   } finally {
     tree.delete();
   }
+}
+
+function treeOf(text: string, mayMend = true): Tree {
+  const tree = parser.parse(text);
+  if (!tree) throw new Error('The HCL grammar is not loaded.');
+  if (!mayMend || !tree.rootNode.hasError) return tree;
+  // The engines take 1e3, which the grammar knows only as 1.0e3.
+  const ends = new Set(tree.rootNode.descendantsOfType('numeric_lit').map(({ endIndex }) => endIndex));
+  const mended = text.replaceAll(/(?<![\w.])\d+(?=[eE][+-]?\d)/g, (digits, at: number) =>
+    ends.has(at + digits.length) ? `${digits}.0` : digits,
+  );
+  if (mended === text) return tree;
+  tree.delete();
+  return treeOf(mended, false);
 }
 
 function errorLine(root: Node): number {
