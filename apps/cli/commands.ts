@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
+import { initCommand } from './commands/init.command.ts';
 import { explainCommand } from './explain.command.ts';
 
 /**
  * Each `NAME.command.ts` declares its options and imports `NAME.run.ts` only when it is called,
  * so that no command pays for another's libraries.
  */
-export const commands: ((program: Command) => void)[] = [explainCommand];
+export const commands: ((program: Command) => void)[] = [initCommand, explainCommand];

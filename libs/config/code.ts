@@ -5,7 +5,7 @@ import type { Code, ModuleCode } from '#formats/code';
 import { LOCK_FILE, parseLockFile, type LockedProvider } from '#formats/lock-file';
 import { NotFoundError } from '#system/errors';
 import { MEGABYTE, readText } from '#system/files';
-import { readModuleFolder, type ReadOptions } from './module-folder.ts';
+import { readModuleFolder, type ModuleFolder, type ReadOptions } from './module-folder.ts';
 
 const MAX_MODULES = 20_000;
 
@@ -27,7 +27,7 @@ export function isLocalSource(source: string): boolean {
 export function readCode(folder: string, options: CodeOptions = {}): Code {
   if (!isFolder(folder)) throw new NotFoundError(`${folder} is not a folder.`);
   const installed = installedModules(path.resolve(folder, options.dataDir ?? '.terraform'));
-  const folders = new Map<string, ReturnType<typeof readModuleFolder>>();
+  const folders = new Map<string, ModuleFolder>();
   const modules = new Map<string, ModuleCode>();
   const missingModules: string[] = [];
 

@@ -1,6 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { NotFoundError } from '#system/errors';
-import { withInputs } from './discovery/backend.ts';
+import { withBackend } from './discovery/backend.ts';
 import { describeRoot } from './discovery/conventions.ts';
 import { findRoots, isTerragruntUnit } from './discovery/roots.ts';
 import { walk } from './discovery/walk.ts';
@@ -32,7 +33,7 @@ export async function discoverWorkspaces(
   const roots = await findRoots(top, tree, boundary, (path) => matchesGlobs(source.roots, path));
   const plain = roots.flatMap((root) =>
     workspacesOf(config, source, top, describeRoot(top, tree, root)).map((workspace) =>
-      withInputs(workspace, root, top, boundary),
+      withBackend(workspace, { config, root, folder: join(top, root.path), boundary }),
     ),
   );
   const unitFolders = [...tree.values()]

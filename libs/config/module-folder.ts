@@ -19,6 +19,13 @@ export interface ReadOptions {
   onlyBlocks?: ReadonlySet<string>;
 }
 
+export interface ModuleFolder {
+  facts: ModuleFacts;
+  problems: string[];
+  /** A file that could not be parsed looks as if it declares a backend. */
+  brokenBackend: boolean;
+}
+
 export function isCodeFile(name: string): boolean {
   return CODE_FILE.test(name);
 }
@@ -48,20 +55,21 @@ export function boundaryOf(folder: string): string {
   return folder;
 }
 
+function readCodeText(base: string, file: string, boundary: string | undefined): string {
+  if (boundary !== undefined) checkInside(boundary, base, file);
+  return decodeLeniently(readBytes(path.resolve(base, file), MAX_FILE_BYTES));
+}
+
 /** Reads `file`, which is relative to `base` and is named so in errors. */
 export function readHclFile(base: string, file: string, { boundary, onlyBlocks }: ReadOptions = {}): HclFile {
-  if (boundary !== undefined) checkInside(boundary, base, file);
-  return parseHcl(decodeLeniently(readBytes(path.resolve(base, file), MAX_FILE_BYTES)), file, onlyBlocks);
+  return parseHcl(readCodeText(base, file, boundary), file, onlyBlocks);
 }
 
 /** The module in `folder`, which is relative to `base`. A broken file costs only its own facts. */
-export function readModuleFolder(
-  base: string,
-  folder: string,
-  options: ReadOptions,
-): { facts: ModuleFacts; problems: string[] } {
+export function readModuleFolder(base: string, folder: string, options: ReadOptions): ModuleFolder {
   const files: ParsedFile[] = [];
   const problems: string[] = [];
+  let brokenBackend = false;
   let names: string[] = [];
   try {
     names = readdirSync(path.resolve(base, folder));
@@ -70,14 +78,17 @@ export function readModuleFolder(
   }
   for (const name of codeFiles(names, options.tofu ?? true)) {
     const file = path.posix.join(folder, name);
+    let text = '';
     try {
-      files.push({ file, ...readHclFile(base, file, options) });
+      text = readCodeText(base, file, options.boundary);
+      files.push({ file, ...parseHcl(text, file, options.onlyBlocks) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       problems.push(error.message);
+      brokenBackend ||= /\bbackend"?[ \t]*[":]|\bcloud[ \t]*\{/.test(text);
     }
   }
-  return { facts: moduleFacts(files), problems };
+  return { facts: moduleFacts(files), problems, brokenBackend };
 }
 
 /** OpenTofu reads `main.tofu` instead of `main.tf`. */

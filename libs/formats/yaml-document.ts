@@ -27,7 +27,10 @@ export class YamlDocument {
       uniqueKeys: false,
     });
     const [error] = [...this.document.errors, ...this.document.warnings];
-    if (error) throw this.errorAt(error.pos[0], SYNTAX_ADVICE[error.code] ?? error.message);
+    if (error) {
+      const [at] = error.pos;
+      throw this.errorAt(at, text[at] === '*' ? STAR : (SYNTAX_ADVICE[error.code] ?? error.message));
+    }
     this.checkStructure();
     try {
       this.data = this.document.toJS({ maxAliasCount: MAX_ALIAS_EXPANSION });
@@ -105,10 +108,11 @@ export class YamlDocument {
   }
 }
 
+const STAR = 'a value that starts with * needs quotes';
 const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 
 const SYNTAX_ADVICE: Record<string, string> = {
-  BAD_ALIAS: 'text that starts with * or & needs quotes',
+  BAD_ALIAS: STAR,
   MULTIPLE_DOCS: 'a second YAML document starts here. Remove the "---"',
   RESOURCE_EXHAUSTION: TOO_DEEP,
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',

@@ -3,17 +3,26 @@ import path from 'node:path';
 import { parseHcl } from '#formats/hcl';
 import { valuesOf } from '#formats/hcl-body';
 import { UserError } from '#system/errors';
-import { checkInside, isInside, readHclFile, readModuleFolder } from '../module-folder.ts';
+import { checkInside, isInside, isTofuFile, readHclFile, readModuleFolder } from '../module-folder.ts';
+import type { Config } from '../schema.ts';
 import { expandVariables } from '../variables.ts';
 import type { BackendSettings, Workspace } from '../workspace.ts';
+import { earlyEvaluator } from './early-values.ts';
 import type { CodeFolder } from './roots.ts';
 
+interface Place {
+  config: Config;
+  root: CodeFolder;
+  /** The root module's folder on disk. */
+  folder: string;
+  boundary: string;
+}
+
 /** Completes a workspace's backend from its files. A fault in one of them becomes its problem. */
-export function withInputs(workspace: Workspace, root: CodeFolder, top: string, boundary: string): Workspace {
-  const folder = path.join(top, root.path);
+export function withBackend(workspace: Workspace, place: Place): Workspace {
   try {
-    for (const file of workspace.varFiles) checkNamedFile(folder, file, boundary);
-    return { ...workspace, backend: backendOf(workspace, root, folder, boundary) };
+    for (const file of workspace.varFiles) checkNamedFile(file, place);
+    return { ...workspace, backend: backendOf(workspace, place) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return {
@@ -24,7 +33,7 @@ export function withInputs(workspace: Workspace, root: CodeFolder, top: string, 
 }
 
 /** The configuration may name a file anywhere, but a link in the source may not lead out of it. */
-function checkNamedFile(folder: string, file: string, boundary: string): void {
+function checkNamedFile(file: string, { folder, boundary }: Place): void {
   const full = path.resolve(folder, file);
   if (!existsSync(full)) {
     throw new UserError(
@@ -34,25 +43,36 @@ function checkNamedFile(folder: string, file: string, boundary: string): void {
   if (isInside(boundary, full)) checkInside(boundary, folder, file);
 }
 
-function backendOf(
-  workspace: Workspace,
-  root: CodeFolder,
-  folder: string,
-  boundary: string,
-): BackendSettings {
-  const skipsTofuFiles =
-    workspace.engine === 'terraform' && root.files.some((name) => name.includes('.tofu'));
+function backendOf(workspace: Workspace, place: Place): BackendSettings {
+  const { config, root, folder, boundary } = place;
+  const skipsTofuFiles = workspace.engine === 'terraform' && root.files.some(isTofuFile);
   const { backend } = skipsTofuFiles
     ? readModuleFolder(folder, '.', { boundary, tofu: false }).facts
     : root.facts;
   let settings = { ...backend?.settings };
   for (const item of workspace.backendConfig) {
-    if (!item.includes('=')) checkNamedFile(folder, item, boundary);
+    if (!item.includes('=')) checkNamedFile(item, place);
     settings = { ...settings, ...(item.includes('=') ? pairOf(item) : valuesOf(readHclFile(folder, item))) };
   }
-  const [unresolved] = Object.keys(backend?.expressions ?? {}).filter((key) => !(key in settings));
-  if (unresolved !== undefined) {
-    throw new UserError(`The backend's ${unresolved} is an expression. Give its value in backendConfig.`);
+  const open = Object.entries(backend?.expressions ?? {}).filter(([key]) => !Object.hasOwn(settings, key));
+  if (open.length > 0) {
+    const environment =
+      workspace.account === null ? process.env : (config.accounts[workspace.account]?.env ?? {});
+    const evaluate = earlyEvaluator({
+      folder,
+      boundary,
+      files: root.files,
+      varFiles: workspace.varFiles,
+      environment,
+    });
+    for (const [key, source] of open) {
+      settings[key] = evaluate(source);
+      if (settings[key] === undefined) {
+        throw new UserError(
+          `The backend's ${key} cannot be worked out from the code. Set it in backendConfig.`,
+        );
+      }
+    }
   }
   return { type: backend?.type ?? 'local', settings };
 }

@@ -1,18 +1,14 @@
 import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import type { ModuleFacts } from '#formats/code';
 import { LOCK_FILE } from '#formats/lock-file';
 import { isLocalSource } from '../code.ts';
-import { isCodeFile, readModuleFolder } from '../module-folder.ts';
+import { isCodeFile, readModuleFolder, type ModuleFolder } from '../module-folder.ts';
 import type { Folder } from './walk.ts';
 
 const TELLING_BLOCKS = new Set(['terraform', 'module', 'provider']);
 const SHARED_CODE = /(^|\/)[._]?((terraform[-_]|tf[-_])?modules?|examples?|tests?|fixtures|testdata)(\/|$)/i;
 
-export interface CodeFolder extends Folder {
-  facts: ModuleFacts;
-  problems: string[];
-}
+export type CodeFolder = Folder & ModuleFolder;
 
 export function isTerragruntUnit({ files }: Folder): boolean {
   return files.includes('terragrunt.hcl') || files.includes('terragrunt.hcl.json');
@@ -40,7 +36,7 @@ export async function findRoots(
 
   function isRoot(folder: CodeFolder): boolean {
     if (isTerragruntUnit(folder)) return false;
-    if (isNamedRoot(folder.path) || hasLocalState(folder)) return true;
+    if (isNamedRoot(folder.path) || hasLocalState(folder) || folder.brokenBackend) return true;
     const { backend, providerBlocks } = folder.facts;
     // Terragrunt fills in an empty backend block of the modules that its units name.
     if (backend && (!usesTerragrunt || Object.keys(backend.settings).length > 0)) return true;
