@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { initCommand } from './commands/init.command.ts';
-import { explainCommand } from './explain.command.ts';
+import { explainCommand } from './commands/explain.command.ts';
 
 /**
  * Each `NAME.command.ts` declares its options and imports `NAME.run.ts` only when it is called,

@@ -8,6 +8,7 @@ import { steadied } from './flapping.ts';
 import { riskOf } from './harm.ts';
 import { objectIdOf } from './inventory.ts';
 import { forcesReplacement } from './judge.ts';
+import { locatorOf } from './locator.ts';
 import { isDestructive, nextApplyOf } from './next-apply.ts';
 import { ignoreOf } from './source.ts';
 import { summaryOf } from './summary.ts';
@@ -29,6 +30,8 @@ export function findingOf(draft: Draft, context: Context): Finding {
   );
   const asked = lead?.severity ?? risk.severity;
   const attributes = unique(judged.map(({ difference }) => difference.attribute)).toSorted();
+  const byHand = cause === 'out-of-band-change' || cause === 'deleted-outside';
+  const locator = byHand && locatorOf(subject, context);
   const finding: Finding = {
     address: subject.address,
     type: subject.type,
@@ -48,6 +51,7 @@ export function findingOf(draft: Draft, context: Context): Finding {
     diff: diffOf(draft, context),
     fixes: [],
     objectId: objectIdOf(subject, context.masks),
+    ...(locator && { locator }),
     ...(verdicts.some(({ absorbed }) => absorbed) && { absorbed: true }),
   };
   finding.summary = lead?.summary ?? summaryOf(finding, draft);

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { NewRule } from '#contracts/rule';
 import { Account } from './sections/accounts.ts';
 import { AnomalySettings } from './sections/anomalies.ts';
+import { AttributionSettings } from './sections/attribution.ts';
 import { LockSettings } from './sections/locks.ts';
 import { ProviderSettings } from './sections/providers.ts';
 import { Notifications } from './sections/notifications.ts';
@@ -23,6 +24,7 @@ export const Config = z.strictObject({
   notifications: Notifications.prefault([]).describe('Where alerts and reports go'),
   ignore: z.array(NewRule).max(1000).default([]).describe('Rules that hide findings until they expire'),
   reports: ReportSettings.prefault({}),
+  attribution: AttributionSettings.prefault({}),
   resourceTypes: ResourceTypes.default({}).describe('More knowledge of resource types'),
   server: ServerSettings.prefault({}),
 });

@@ -10,6 +10,7 @@ export const ChangeEvent = z.object({
   action: z.string().describe('Such as AuthorizeSecurityGroupIngress'),
   eventId: z.string().nullable(),
   source: z.enum(['cloudtrail', 'config']),
+  matches: z.boolean().describe('False for a call on the object that would not make this change'),
 });
 export type ChangeEvent = z.infer<typeof ChangeEvent>;
 
@@ -23,7 +24,7 @@ export const Attribution = z.object({
     .string()
     .nullable()
     .describe('Who, through what and when, as a phrase; null unless the trail names someone'),
-  events: z.array(ChangeEvent).describe('Newest first'),
+  events: z.array(ChangeEvent).describe('Those that match first, then the newest'),
   from: Timestamp,
   to: Timestamp,
   checkedAt: Timestamp,

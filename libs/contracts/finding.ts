@@ -60,6 +60,15 @@ export const Fix = z.object({
 });
 export type Fix = z.infer<typeof Fix>;
 
+/** Where to look for an AWS object in the audit trail. */
+export const Locator = z.object({
+  names: z.array(z.string()),
+  service: z.string().nullable(),
+  region: z.string().nullable(),
+  account: z.string().nullable(),
+});
+export type Locator = z.infer<typeof Locator>;
+
 /** One address and one cause. */
 export const Finding = z.object({
   address: z.string(),
@@ -80,6 +89,7 @@ export const Finding = z.object({
   diff: z.array(AttributeDiff),
   fixes: z.array(Fix),
   absorbed: z.boolean().optional().describe('The change was written into state instead of being repaired'),
+  locator: Locator.optional(),
   objectId: z.string().nullable().describe("The object's id in the cloud, unless it is secret"),
 });
 export type Finding = z.infer<typeof Finding>;

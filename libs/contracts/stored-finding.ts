@@ -1,6 +1,7 @@
 // GET /findings?FindingQuery   Page<FindingSummary>
 // GET /findings/:id            FindingDetail
 import { z } from 'zod';
+import { Attribution } from './attribution.ts';
 import { Cause, Finding, Severity } from './finding.ts';
 import { commaSeparated, PageQuery, SearchText, Timestamp } from './page.ts';
 import { OwnerFilters } from './workspace.ts';
@@ -40,6 +41,9 @@ export const FindingDetail = z.object({
   ...Finding.shape,
   ...FindingSummary.shape,
   changes: z.number().describe('How many scans saw it change since it opened'),
+  attribution: Attribution.nullable().describe(
+    'Who made a change by hand in AWS; null until it is looked up',
+  ),
   rootId: z.string().nullable().describe('The open finding that this one follows'),
 });
 export type FindingDetail = z.infer<typeof FindingDetail>;

@@ -86,14 +86,14 @@ export async function listFindings(db: Db, query: FindingQuery): Promise<Page<Fi
 }
 
 export async function readFinding(db: Db, id: string): Promise<FindingDetail> {
-  type Extra = Pick<FindingDetail, 'changes' | 'rootId'> & { detail: Finding };
+  type Extra = Pick<FindingDetail, 'changes' | 'rootId' | 'attribution'> & { detail: Finding };
   const [row] = await db.$queryRaw<(SummaryRow & Extra)[]>`
-    SELECT ${SUMMARY_COLUMNS}, f.detail, f.changes,
+    SELECT ${SUMMARY_COLUMNS}, f.detail, f.changes, f.attribution,
       (SELECT o.id::text FROM "Finding" o
        WHERE o."workspaceId" = f."workspaceId" AND o.address = f.root AND o."resolvedAt" IS NULL
        ORDER BY o."severityRank" DESC LIMIT 1) AS "rootId"
     FROM "Finding" f JOIN "Workspace" w ON w.id = f."workspaceId" WHERE f.id = ${rowId(id)}`;
   if (!row) throw new NotFoundError(`No finding has the id "${id}".`);
-  const { detail, changes, rootId, ...summary } = row;
-  return { ...detail, ...toSummary(summary), changes, rootId };
+  const { detail, changes, rootId, attribution, ...summary } = row;
+  return { ...detail, ...toSummary(summary), changes, rootId, attribution };
 }
