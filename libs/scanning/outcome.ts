@@ -2,6 +2,7 @@ import type { InventoryItem } from '#analysis/history';
 import type { Finding } from '#contracts/finding';
 import type { Result } from '#contracts/result';
 import type { StateHeader } from '#contracts/state';
+import type { Retry } from '#engine/failure';
 import type { ProofRecord } from '#fleet/shifts/evidence';
 
 export interface ProviderUse {
@@ -11,6 +12,9 @@ export interface ProviderUse {
   /** False where there is no lock file and Driftline resolved the version itself. */
   locked: boolean;
   /** This platform, such as linux_amd64, where the lock file has no checksum for it. */
+  /** When it did. */
+  resolvedAt?: string;
+  /** This platform, where the lock file has no checksum for it. */
   lacksPlatform?: string;
 }
 
@@ -36,6 +40,11 @@ export interface Snapshot {
   /** When the engine last ran, and when it last ran a normal plan. */
   lastPlanAt: string;
   lastNormalPlanAt: string;
+  /** What the last normal plan was made from and said. While both digests hold, so does its result. */
+  lastNormalPlan?: Pick<Result, 'moves' | 'failedChecks' | 'notes'> & {
+    basis: string;
+    refreshDigest: string;
+  };
   /** Why the next scan cannot be a probe. */
   probeBlocker: string | null;
   /** The experiment behind its `provider-change` findings, kept for as long as they are open. */
@@ -61,5 +70,5 @@ export interface ScanOutcome {
   /** Redacted and bounded. */
   log: string;
   /** Set when an `unknown` result is worth another try. `state-moved` results are discarded. */
-  retry: 'state-moved' | 'passing-fault' | 'throttled' | null;
+  retry: Retry | null;
 }

@@ -22,5 +22,13 @@ export const Account = z.strictObject({
         .describe('A scan whose credentials belong to another account is refused'),
     })
     .optional(),
+  git: z
+    .strictObject({
+      sshKey: z.string().optional().describe('The file of a private key without a passphrase'),
+      knownHosts: z.string().optional().describe("A known_hosts file to use with it. By default, SSH's own"),
+      tokens: z.record(z.string(), z.string()).optional().describe('TOKEN or USER:TOKEN, by host name'),
+    })
+    .optional()
+    .describe('For private git sources and modules'),
 });
 export type Account = z.infer<typeof Account>;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Duration } from '../duration.ts';
 
 export const ScanningSettings = z.strictObject({
   concurrency: z
@@ -8,6 +9,15 @@ export const ScanningSettings = z.strictObject({
     .optional()
     .describe('Scans at once on one worker; by default its cores, and at least 4'),
   fleetConcurrency: z.number().int().min(1).optional().describe('Scans at once over all workers'),
+  cacheSizeMb: z
+    .number()
+    .min(0)
+    .default(10_240)
+    .describe('Past this, the least used providers and modules go'),
+  resolveEvery: Duration.prefault('1d').describe(
+    'How often modules and unlocked providers are resolved again',
+  ),
+  engineFolders: z.array(z.string()).default([]).describe('Searched for engines before PATH'),
   relay: z.boolean().default(true),
   probe: z.boolean().default(true),
 });

@@ -1,0 +1,64 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import path from 'node:path';
+import { glob } from 'tinyglobby';
+import { sha256 } from '#system/digest';
+import { cached, type Cache } from './cache.ts';
+import { command, type Engine } from './command.ts';
+
+const CREDENTIALS = /:\/\/(?!git@)[^/"@]+@|[?&][\w-]*(key|token|secret|password|sig|credential)[\w-]*=/i;
+
+export interface ModuleRequest {
+  /** Equal for roots that may share downloads: the same calls, fetched with the same credentials. */
+  identity: string;
+  remote: boolean;
+  maxAgeMs: number;
+}
+
+/** Installs the modules of the root in `engine.cwd`, and returns a digest of those that were downloaded. */
+export async function installModules(engine: Engine, cache: Cache, request: ModuleRequest): Promise<string> {
+  const installed = path.join(engine.cwd, '.terraform', 'modules');
+  const get = (): Promise<string> =>
+    command(engine, ['get', '-no-color'], {
+      reason: request.remote ? 'module-unavailable' : 'invalid-configuration',
+      advice: "The modules cannot be loaded. Check their sources, and the account's SSH key or token.",
+      registry: true,
+    });
+  if (!request.remote) return get().then(() => '');
+
+  // A clone's own folder holds its URL, with any credentials.
+  const copying = {
+    recursive: true,
+    verbatimSymlinks: true,
+    filter: (file: string) => path.basename(file) !== '.git',
+  };
+  const { folder, facts } = await cached(cache, {
+    key: `modules-${sha256(request.identity)}`,
+    maxAgeMs: request.maxAgeMs,
+    async build(target) {
+      await get();
+      await cp(installed, target, copying);
+      const manifest = readFileSync(path.join(target, 'modules.json'), 'utf8').replaceAll('\\u0026', '&');
+      return { digest: await digestOf(target), secret: CREDENTIALS.test(manifest) };
+    },
+    keep: ({ secret }) => !secret,
+  });
+  // A copy, because data sources such as archive_file write into their module's folder.
+  if (!existsSync(installed)) await cp(folder, installed, copying);
+  return facts.digest;
+}
+
+async function digestOf(folder: string): Promise<string> {
+  const names = await glob('**', {
+    cwd: folder,
+    dot: true,
+    ignore: ['modules.json'],
+    followSymbolicLinks: false,
+  });
+  return sha256(
+    names
+      .toSorted()
+      .map((name) => name + sha256(readFileSync(path.join(folder, name))))
+      .join(),
+  );
+}

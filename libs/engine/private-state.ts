@@ -1,0 +1,33 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+
+/** Overrides apply in the order of their names, and the last backend wins. */
+const OVERRIDE = '~driftline_override';
+
+/** What `init` records for the backend below. With any other backend in force, the engine refuses to run. */
+const INITIALISED = {
+  version: 3,
+  backend: { type: 'local', config: { path: null, workspace_dir: null }, hash: 666019178 },
+};
+
+/** Adds code that overrides the module's own, in a private copy. */
+export function writeOverride(folder: string, topic: string, code: string): void {
+  const file = path.join(folder, OVERRIDE.replace('_', `_${topic}_`));
+  // OpenTofu would read a .tofu file of this name instead, and a link would be written through.
+  for (const extension of ['.tf', '.tofu']) rmSync(file + extension, { force: true, recursive: true });
+  writeFileSync(`${file}.tf`, code);
+}
+
+/**
+ * Points the root module in `folder` at a copy of its state. The engine never opens the real backend,
+ * so it cannot lock, create or write state there, and no backend credentials reach its files.
+ */
+export function usePrivateState(folder: string, cliWorkspace: string, state: Uint8Array): void {
+  writeOverride(folder, 'backend', 'terraform {\n  backend "local" {}\n}\n');
+  mkdirSync(path.join(folder, '.terraform'), { recursive: true });
+  writeFileSync(path.join(folder, '.terraform', 'terraform.tfstate'), JSON.stringify(INITIALISED));
+  const home = cliWorkspace === 'default' ? folder : path.join(folder, 'terraform.tfstate.d', cliWorkspace);
+  mkdirSync(home, { recursive: true });
+  rmSync(path.join(home, 'terraform.tfstate'), { force: true });
+  writeFileSync(path.join(home, 'terraform.tfstate'), state, { mode: 0o600 });
+}

@@ -1,0 +1,68 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import path from 'node:path';
+import type { Readable } from 'node:stream';
+import { MEGABYTE, readStream } from '#system/files';
+import { ScanFailure } from './failure.ts';
+import { guardGroup } from './watchdog.ts';
+
+const MAX_OUTPUT_BYTES = 64 * MEGABYTE;
+
+export type Environment = Record<string, string>;
+
+export interface RunOptions {
+  cwd: string;
+  /** The whole environment: nothing is inherited. */
+  env: Environment;
+  signal: AbortSignal;
+  maxOutputBytes?: number;
+}
+
+export interface Finished {
+  /** Null where a signal ended it. */
+  exitCode: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+/**
+ * Runs a program in a process group of its own, which ends with it, with `signal` or with this process.
+ * There is no grace period, because what runs here holds no lock and works only on copies.
+ */
+export async function run(program: string, args: string[], options: RunOptions): Promise<Finished> {
+  const { cwd, env, signal, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
+  signal.throwIfAborted();
+  const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  const endGroup = guardGroup(child.pid);
+  const exited = new Promise<number | null>((resolve) => child.once('exit', resolve)).finally(endGroup);
+  const stop = (): void => {
+    endGroup();
+    // A process that has left the group could hold the pipes open.
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  const collect = async (stream: Readable): Promise<string> => {
+    const name = `The output of ${path.basename(program)} ${args[0] ?? ''}`;
+    try {
+      return (await readStream(stream, name, maxOutputBytes)).toString();
+    } catch (error) {
+      signal.throwIfAborted();
+      throw new ScanFailure('too-large', `${(error as Error).message} Split the workspace.`);
+    }
+  };
+  signal.addEventListener('abort', stop);
+  try {
+    const [stdout, stderr, exitCode] = await Promise.all([
+      collect(child.stdout),
+      collect(child.stderr),
+      exited,
+    ]);
+    signal.throwIfAborted();
+    return { exitCode, stdout, stderr };
+  } finally {
+    signal.removeEventListener('abort', stop);
+    stop();
+    await exited;
+  }
+}

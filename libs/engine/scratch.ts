@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
+import { chmod, lstat, rename, rm } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { glob } from 'tinyglobby';
+
+const FOREIGN_LIFETIME_MS = 24 * 60 * 60 * 1000;
+const OWNER = 'owner';
+
+/** Tells this process's folders from those of an earlier one that had its id, as in a restarted container. */
+const held = new Set<string>();
+let removals = 0;
+
+/**
+ * Lends `work` a private folder and deletes it afterwards: the only place where secrets touch the disk
+ * in clear. One `name` gets the same path each time, so that values built from paths do not flap.
+ */
+export async function withScratch<Value>(
+  dataDir: string,
+  name: string,
+  work: (folder: string) => Promise<Value>,
+): Promise<Value> {
+  await removeLeftovers(dataDir);
+  const folder = claim(scratchRoot(dataDir), name);
+  try {
+    return await work(folder);
+  } finally {
+    await removeFolder(folder).finally(() => held.delete(folder));
+  }
+}
+
+export function scratchFolders(dataDir: string): string[] {
+  const root = scratchRoot(dataDir);
+  return readdirSync(root).map((name) => path.join(root, name));
+}
+
+/** Deletes what killed processes left behind. */
+export async function removeLeftovers(dataDir: string): Promise<void> {
+  for (const folder of scratchFolders(dataDir)) {
+    if (!(await isAbandoned(folder))) continue;
+    // Moved first, so that of two cleaners only one goes on, and never in a folder claimed anew.
+    const doomed = `${folder}.${process.pid}-${removals++}`;
+    await rename(folder, doomed).then(
+      () => removeFolder(doomed),
+      () => undefined,
+    );
+  }
+}
+
+export async function removeFolder(folder: string): Promise<void> {
+  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  await remove().catch(async () => {
+    // Archives can hold read-only folders.
+    const options = { cwd: folder, dot: true, onlyDirectories: true, followSymbolicLinks: false };
+    for (const inner of await glob('**', options)) await chmod(path.join(folder, inner), 0o700);
+    await remove();
+  });
+}
+
+function scratchRoot(dataDir: string): string {
+  const root = path.join(dataDir, 'scratch');
+  mkdirSync(root, { recursive: true, mode: 0o700 });
+  return realpathSync.native(root);
+}
+
+function claim(root: string, name: string): string {
+  for (let copy = 0; ; copy++) {
+    const folder = path.join(root, `${name}-${copy}`);
+    if (held.has(folder) || mkdirSync(folder, { recursive: true, mode: 0o700 }) === undefined) continue;
+    held.add(folder);
+    // A link is written in one step, so it is never seen half made.
+    symlinkSync(`${process.pid}@${hostname()}`, path.join(folder, OWNER));
+    return folder;
+  }
+}
+
+async function isAbandoned(folder: string): Promise<boolean> {
+  if (held.has(folder)) return false;
+  const ageMs = Date.now() - ((await lstat(folder).catch(() => null))?.mtimeMs ?? Date.now());
+  try {
+    const [pid, host] = readlinkSync(path.join(folder, OWNER)).split('@');
+    if (ageMs > FOREIGN_LIFETIME_MS) return true;
+    return host === hostname() && (Number(pid) === process.pid ? !held.has(folder) : !isAlive(Number(pid)));
+  } catch {
+    return ageMs > 60_000 && existsSync(folder);
+  }
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,93 @@
+import { discoverWorkspaces } from '#config/discover';
+import type { Config } from '#config/schema';
+import type { GitSource, Source } from '#config/sections/sources';
+import { identifySource } from '#config/sources';
+import { expandVariables } from '#config/variables';
+import type { Workspace } from '#config/workspace';
+import { lastCheckout, refreshCheckout, removeUnusedCheckouts, type Repository } from '#engine/git';
+import { removeLeftovers } from '#engine/scratch';
+import { redactText } from '#formats/secrets';
+import { messageOf, UserError } from '#system/errors';
+import type { Context } from './engine-choice.ts';
+import { gitEnvironment, referencedValues } from './environment.ts';
+import { namedSecrets, urlSecrets } from './secrets.ts';
+
+const FETCH_TIMEOUT_MS = 5 * 60_000;
+
+export interface SourceProblem {
+  sourceId: string;
+  sourceName: string;
+  message: string;
+}
+
+export interface Fleet {
+  workspaces: Workspace[];
+  /** A source with a problem may have more workspaces than are listed, so none of them counts as removed. */
+  problems: SourceProblem[];
+}
+
+/** Refreshes every source and lists its workspaces. One source's fault never touches another's. */
+export async function resolveFleet(config: Config, options: Omit<Context, 'config'>): Promise<Fleet> {
+  const context = { ...options, config };
+  await removeLeftovers(options.dataDir);
+  const parts = await Promise.all(
+    config.sources.map((source) =>
+      resolveSource(source, context).catch((error: unknown) => ({
+        workspaces: [],
+        problems: [problemOf(source, error, config)],
+      })),
+    ),
+  );
+  options.signal.throwIfAborted();
+  await removeUnusedCheckouts(options.dataDir);
+  return {
+    workspaces: parts.flatMap((part) => part.workspaces),
+    problems: parts.flatMap((part) => part.problems),
+  };
+}
+
+async function resolveSource(source: Source, context: Context): Promise<Fleet> {
+  if ('git' in source) return resolveGitSource(source, context);
+  if ('path' in source)
+    return { workspaces: await discoverWorkspaces(context.config, source, source.path), problems: [] };
+  throw new UserError('This kind of source is not supported.');
+}
+
+async function resolveGitSource(source: GitSource, { config, dataDir, signal }: Context): Promise<Fleet> {
+  const identity = identifySource({ ...source, ref: undefined }).id;
+  const repository: Repository = { url: source.git, identity, ref: source.ref ?? 'HEAD' };
+  let folder: string | null;
+  let problem: SourceProblem | null = null;
+  try {
+    const env = gitEnvironment(config, source.account ?? null);
+    const options = {
+      dataDir,
+      env,
+      signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]),
+    };
+    folder = await refreshCheckout({ ...repository, url: expandVariables(source.git) }, options);
+  } catch (error) {
+    const advice = "Check the URL, the ref, the network and the account's SSH key or token.";
+    problem = problemOf(source, `${identity} could not be refreshed. ${advice}\n${messageOf(error)}`, config);
+    folder = lastCheckout(repository, dataDir);
+  }
+  const workspaces = folder === null ? [] : await discoverWorkspaces(config, source, folder);
+  if (!problem) return { workspaces, problems: [] };
+  // Old code could hide what has been merged since, so its workspaces stay listed and scan as unknown.
+  const stale = { reason: 'source-unavailable', message: problem.message };
+  return {
+    workspaces: workspaces.map((workspace) => ({ ...workspace, problem: stale })),
+    problems: [problem],
+  };
+}
+
+function problemOf(source: Source, error: unknown, config: Config): SourceProblem {
+  const { id, name } = identifySource(source);
+  const account = 'git' in source ? config.accounts[source.account ?? ''] : undefined;
+  const secrets = [
+    ...referencedValues([source, account]).filter((value) => value.length >= 8),
+    ...urlSecrets('git' in source ? source.git : ''),
+    ...namedSecrets(account ?? {}),
+  ];
+  return { sourceId: id, sourceName: name, message: redactText(messageOf(error), secrets) };
+}

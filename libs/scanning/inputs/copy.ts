@@ -1,0 +1,38 @@
+import { constants, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { copyFile } from 'node:fs/promises';
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { MEGABYTE, readText } from '#system/files';
+import type { Inputs } from './inputs.ts';
+
+const AUTOMATIC_VAR_FILE = /^(terraform|.*\.auto)\.tfvars(\.json)?$/;
+
+export function isVarFile({ root }: Inputs, varFiles: string[], file: string): boolean {
+  const automatic = path.dirname(file) === root && AUTOMATIC_VAR_FILE.test(path.basename(file));
+  return automatic || varFiles.some((named) => path.resolve(root, named) === file);
+}
+
+/**
+ * Copies the inputs to their whole paths below `tree`, so that every relative path and folder name is
+ * as the code expects. They are real copies, because a plan can write files.
+ */
+export async function copyInputs(inputs: Inputs, varFiles: string[], tree: string): Promise<void> {
+  const { files, folders, links } = inputs.files;
+  const copyOf = (original: string): string => path.join(tree, original);
+  const parents = [...files.keys(), ...links.keys()].map((file) => path.dirname(file));
+  for (const folder of new Set([...folders, ...parents])) mkdirSync(copyOf(folder), { recursive: true });
+  const limit = pLimit(8);
+  const copies = [...files.keys()].map((file) =>
+    limit(() => copyFile(file, copyOf(file), constants.COPYFILE_FICLONE)),
+  );
+  const failed = (await Promise.allSettled(copies)).find((copy) => copy.status === 'rejected');
+  if (failed) throw failed.reason;
+  for (const [link, real] of links) symlinkSync(path.relative(path.dirname(link), real) || '.', copyOf(link));
+
+  // The engines read only UTF-8, and JSON only without a byte order mark.
+  for (const file of [...files.keys(), ...links.keys()].filter((one) => isVarFile(inputs, varFiles, one))) {
+    const text = readText(file, 16 * MEGABYTE);
+    rmSync(copyOf(file));
+    writeFileSync(copyOf(file), text);
+  }
+}

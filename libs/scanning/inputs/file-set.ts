@@ -1,0 +1,92 @@
+import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { isInside } from '#config/module-folder';
+import { ScanFailure } from '#engine/failure';
+import { MEGABYTE } from '#system/files';
+import { CODE_FILE, factsOf, type FileFacts } from './file-facts.ts';
+
+const MAX_FILES = 200_000;
+const MAX_BYTES = 4096 * MEGABYTE;
+
+/** What engines, Terragrunt and git keep beside the code, unless the code names it. */
+const NOT_CODE =
+  /^(\.git|\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)$|\.tfstate(\.\d+)?(\.backup)?$|\.lock\.info$/;
+
+/** Files, folders and links by their real paths. No link leads out of the boundary. */
+export class FileSet {
+  readonly files = new Map<string, FileFacts>();
+  readonly folders = new Set<string>();
+  /** To the real path at the end of each. */
+  readonly links = new Map<string, string>();
+  #bytes = 0;
+
+  constructor(
+    private readonly boundary: string,
+    private readonly leftOut: string[],
+  ) {}
+
+  /** Adds a file, or a folder with all below it. Returns its real path, or null where there is none to add. */
+  add(target: string): string | null {
+    const real = this.#follow(target);
+    if (real !== null) this.#addReal(real, path.basename(target));
+    return real;
+  }
+
+  #addReal(real: string, name: string): void {
+    if (this.files.has(real) || this.folders.has(real) || this.leftOut.includes(real)) return;
+    const stats = lstatSync(real, { throwIfNoEntry: false });
+    if (stats?.isSymbolicLink()) this.add(real);
+    else if (stats?.isFile()) this.#addFile(real, name, stats);
+    else if (stats?.isDirectory()) {
+      this.folders.add(real);
+      for (const inner of unlessForbidden(() => readdirSync(real), name) ?? []) {
+        if (!NOT_CODE.test(inner)) this.#addReal(path.join(real, inner), inner);
+      }
+    }
+  }
+
+  #addFile(real: string, name: string, stats: Stats): void {
+    this.#bytes += stats.size;
+    if (this.files.size >= MAX_FILES || this.#bytes > MAX_BYTES) {
+      throw new ScanFailure(
+        'too-large',
+        `The code can read more than ${MAX_FILES} files or ${MAX_BYTES / MEGABYTE} MB, such as ${real}. ` +
+          'Move what it does not need out of its folders.',
+      );
+    }
+    const facts = unlessForbidden(() => factsOf(real, name, stats), name);
+    if (facts) this.files.set(real, facts);
+  }
+
+  /** Notes each link on the way, so that the same path works in the copy. */
+  #follow(target: string): string | null {
+    const real = realPathOf(target);
+    if (real === null || real === target) return real;
+    const parent = this.#follow(path.dirname(target));
+    if (parent === null) return null;
+    const step = path.join(parent, path.basename(target));
+    if (step === real) return real;
+    if (isInside(this.boundary, step) && !isInside(this.boundary, real)) return null;
+    this.links.set(step, real);
+    return real;
+  }
+}
+
+export function realPathOf(target: string): string | null {
+  try {
+    return realpathSync.native(target);
+  } catch {
+    return null;
+  }
+}
+
+/** A private file beside the code is no fault until a plan asks for it. Unreadable code is. */
+function unlessForbidden<Value>(read: () => Value, name: string): Value | null {
+  try {
+    return read();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EACCES') throw error;
+    if (!CODE_FILE.test(name)) return null;
+    throw new ScanFailure('invalid-configuration', `${name} cannot be read. Let Driftline's user read it.`);
+  }
+}

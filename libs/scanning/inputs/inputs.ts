@@ -1,0 +1,155 @@
+import { readdirSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import path from 'node:path';
+import { boundaryOf, isInside } from '#config/module-folder';
+import type { Workspace } from '#config/workspace';
+import { ScanFailure } from '#engine/failure';
+import type { Environment } from '#engine/process';
+import { LOCK_FILE } from '#formats/lock-file';
+import { sha256 } from '#system/digest';
+import { CODE_FILE, factsOf } from './file-facts.ts';
+import { FileSet, realPathOf } from './file-set.ts';
+import { mentionsInData, type Mentions } from './mentions.ts';
+
+/** Every file that a plan of one workspace can read. */
+export interface Inputs {
+  /** The root module's real path. */
+  root: string;
+  /** The checkout, the work tree around a local source, or else the source's folder. */
+  boundary: string;
+  files: FileSet;
+  /** The files and folders that would count if they were there. A change below one affects the workspace. */
+  reach: Set<string>;
+  /** Of the root and its local modules. */
+  requiredVersions: string[];
+  /** Covers files and variables, but not the lock file. Equal wherever the source is checked out. */
+  digest: string;
+  lockFileDigest: string | null;
+}
+
+export function rootFolder({ source, path: folder }: Workspace): string {
+  return path.join(source.folder ?? '', folder);
+}
+
+/** Follows the paths that the code mentions, so that a workspace costs its own files and not its monorepo's. */
+export function readInputs(workspace: Workspace, environment: Environment, dataDir: string): Inputs {
+  const root = realPathOf(rootFolder(workspace));
+  const top = realPathOf(workspace.source.folder ?? '');
+  if (root === null || top === null) {
+    throw new ScanFailure(
+      'source-unavailable',
+      `The folder ${workspace.path} is gone. Restore it, or mend the source.`,
+    );
+  }
+  const confined = workspace.source.kind === 'git';
+  const boundary = confined ? top : boundaryOf(top);
+  const search = new Search(root, boundary, confined, realPathOf(dataDir));
+  const variables = Object.entries(environment).filter(([name]) => name.startsWith('TF_VAR_'));
+  search.visit(root);
+  for (const file of workspace.varFiles) search.visitNamed(path.resolve(root, file));
+  for (const [, value] of variables) search.follow({ ...mentionsInData(value), absolute: [value] }, [root]);
+  search.finish();
+
+  const { files, reach, requiredVersions } = search;
+  const lockFile = realPathOf(path.join(root, LOCK_FILE));
+  const counted = [...files.files].filter(([file]) => file !== lockFile && path.basename(file) !== LOCK_FILE);
+  const lines = [
+    ...counted.map(([file, { digest }]) => `${path.relative(root, file)}\0${digest}`),
+    ...[...files.links].map(([link, real]) => `${path.relative(root, link)}\0${path.relative(root, real)}`),
+    ...search.outsideDigests(environment.HOME ?? homedir()),
+    ...variables.map(([name, value]) => `${name}\0${value}`),
+  ];
+  const digest = sha256(JSON.stringify([lines.toSorted(), workspace.varFiles]));
+  const lockFileDigest = files.files.get(lockFile ?? '')?.digest ?? null;
+  return { root, boundary, files, reach, requiredVersions, digest, lockFileDigest };
+}
+
+class Search {
+  readonly files: FileSet;
+  readonly reach = new Set<string>();
+  readonly requiredVersions: string[] = [];
+  readonly #modules = new Set<string>();
+  readonly #absolute = new Set<string>();
+  #readsComputedPath = false;
+  #unbounded = false;
+
+  constructor(
+    private readonly root: string,
+    private readonly boundary: string,
+    private readonly confined: boolean,
+    dataDir: string | null,
+  ) {
+    this.files = new FileSet(boundary, dataDir === null ? [] : [dataDir]);
+  }
+
+  /** Adds a path and, where it is a module, what its code mentions. */
+  visit(target: string): void {
+    if (this.reach.has(target) || !this.#mayReach(target)) return;
+    this.reach.add(target);
+    const real = this.files.add(target);
+    if (real === null || !this.files.folders.has(real) || this.#modules.has(real)) return;
+    this.#modules.add(real);
+    for (const name of readdirSync(real).filter((one) => CODE_FILE.test(one))) {
+      const mentions = this.#mentionsOf(path.join(real, name));
+      if (mentions) this.follow(mentions, [real, this.root]);
+    }
+  }
+
+  /** The configuration may name a file anywhere. */
+  visitNamed(file: string): void {
+    this.reach.add(file);
+    const mentions = this.#mentionsOf(file);
+    if (mentions) this.follow(mentions, [this.root]);
+  }
+
+  follow(mentions: Mentions, bases: string[]): void {
+    this.#readsComputedPath ||= mentions.readsComputedPath;
+    this.#unbounded ||= mentions.unbounded;
+    this.requiredVersions.push(...mentions.requiredVersions);
+    for (const file of mentions.absolute) this.#absolute.add(file);
+    for (const relative of mentions.relative)
+      for (const base of bases) this.visit(path.resolve(base, relative));
+  }
+
+  /** The loop also meets the files that it adds. */
+  finish(): void {
+    for (const [file, { mentions }] of this.files.files) {
+      if (!mentions || CODE_FILE.test(file) || file.includes('/node_modules/')) continue;
+      this.follow(mentions, [path.dirname(file), this.root]);
+    }
+    if (this.#unbounded) this.reach.add(this.boundary);
+    if (this.#unbounded) this.files.add(this.boundary);
+    for (const real of this.files.links.values()) this.reach.add(real);
+  }
+
+  /** Files named by an absolute path are read in place, so they are watched but not copied. */
+  outsideDigests(home: string): string[] {
+    return [...(this.#readsComputedPath ? this.#absolute : [])].flatMap((written) => {
+      const file = written.replace(/^~(?=\/)/, () => home);
+      try {
+        const stats = path.isAbsolute(file) ? statSync(file) : null;
+        return stats?.isFile() && stats.size > 0 ? `${written}\0${factsOf(file, '', stats).digest}` : [];
+      } catch {
+        return [];
+      }
+    });
+  }
+
+  #mentionsOf(file: string): Mentions | null {
+    const real = this.files.add(file);
+    if (real === null && realPathOf(file) !== null) {
+      const name = path.relative(this.root, file);
+      throw new ScanFailure(
+        'unsafe-path',
+        `${name} links to a file outside the source. Keep its target inside.`,
+      );
+    }
+    return this.files.files.get(real ?? '')?.mentions ?? null;
+  }
+
+  /** A local folder may use modules beside it, but `..` never takes in a whole home or disk. */
+  #mayReach(target: string): boolean {
+    if (isInside(this.boundary, target)) return true;
+    return !this.confined && ![homedir(), tmpdir()].some((large) => isInside(target, large));
+  }
+}

@@ -1,0 +1,65 @@
+/**
+ * What a file's text says about other files. It is read without a parser, which is quick and errs on
+ * the side of too much: a path that is mentioned but never read costs only its copy.
+ */
+export interface Mentions {
+  /** Up to the last folder that is written out, where the rest is computed. */
+  relative: string[];
+  /** Paths outside any source, which count only where the code may read them as files. */
+  absolute: string[];
+  /** A file function is given a path that starts with a computed part. */
+  readsComputedPath: boolean;
+  /** It can reach files that no path in it names. */
+  unbounded: boolean;
+  requiredVersions: string[];
+}
+
+const FILE_CALL =
+  /\b(?:template)?file(?:exists|set|md5|sha\d+|base64\w*)?\(\s*(?:pathexpand\(\s*)?(\\?"[^"\n]*|[^"\s])/g;
+const CODE_PIECE = /(?<="|\}|\.\/\/)[^"{}\n]+/g;
+const DATA_PIECE = /[^"'\s,=:[\]{}]+/g;
+const CLIMBS = /(^|\/)\.\.(\/|$)/;
+const FROM_KNOWN_FOLDER = /\$\{\s*(abspath\()?(path\.(module|root|cwd)|get_\w+\(\))\)?\s*\}$/;
+const UNBOUNDED =
+  /\bdirname\([^)]*\bpath\.|\b(replace|trimsuffix|split|regex|substr)\([^)]*\b(path\.cwd|abspath\()|\bdata"?\s*:?\s*\{?\s*"external"/;
+
+export function mentionsInCode(source: string): Mentions {
+  const text = source.replaceAll(String.raw`\\`, '/');
+  const calls = [...text.matchAll(FILE_CALL)].map(([, start = '']) => start.replace(/^\\?"/, '"'));
+  const readsComputedPath = calls.some((start) => !/^"(?!\$\{(?!\s*path\.))/.test(start));
+  const mentions = mentionsInData('');
+  mentions.readsComputedPath = readsComputedPath;
+  mentions.unbounded = UNBOUNDED.test(text);
+  mentions.requiredVersions = [...text.matchAll(/^[^#/\n]*\brequired_version"?\s*[=:]\s*"([^"]*)"/gm)].map(
+    ([, one = '']) => one,
+  );
+  mentions.readsComputedPath ||= calls.some((start) => /^"[/~]/.test(start));
+
+  for (const { 0: piece, index } of text.matchAll(CODE_PIECE)) {
+    const continues = text[index - 1] === '}';
+    const written = staticPart(piece, text[index + piece.length] === '{');
+    if (!continues && /^~?\//.test(piece)) mentions.absolute.push(written);
+    else if (CLIMBS.test(piece.replace(/[$%\\]$/, '')) || piece.startsWith('./')) {
+      if (continues && !FROM_KNOWN_FOLDER.test(text.slice(Math.max(0, index - 60), index)))
+        mentions.unbounded = true;
+      mentions.relative.push(written.replace(/^\//, ''));
+    }
+  }
+  return mentions;
+}
+
+/** Code can read a path out of YAML, JSON or a template. */
+export function mentionsInData(text: string): Mentions {
+  const pieces = text.includes('../')
+    ? (text.match(DATA_PIECE) ?? []).filter((piece) => piece.includes('../'))
+    : [];
+  const relative = pieces.map((piece) => staticPart(piece, piece.endsWith('$')).replace(/^\//, ''));
+  return { relative, absolute: [], readsComputedPath: false, unbounded: false, requiredVersions: [] };
+}
+
+function staticPart(piece: string, goesOn: boolean): string {
+  const cut = piece.search(/[*?[]|%[sdvq]/);
+  if (cut < 0 && !goesOn) return piece.replace(/\\$/, '');
+  const written = cut < 0 ? piece.slice(0, -1) : piece.slice(0, cut);
+  return /(^|\/)\.\.$/.test(written) ? written : written.slice(0, written.lastIndexOf('/') + 1);
+}

@@ -1,0 +1,68 @@
+import { refreshDigest } from '#analysis/refresh-digest';
+import type { Workspace } from '#config/workspace';
+import { ScanFailure } from '#engine/failure';
+import { attemptOn, type Attempt, type Verdict } from './attempt.ts';
+import type { Context } from './engine-choice.ts';
+import type { PreviousScan, ScanOutcome } from './outcome.ts';
+import { planCopy, planWhole } from './planning.ts';
+import { confirmStateUnmoved, openSubject, type Subject } from './subject.ts';
+import { basisOf, historyOf, judge, repeat } from './verdict.ts';
+import { withWorkingCopy, type WorkingCopy } from './working-copy.ts';
+
+const NORMAL_PLAN_EVERY_MS = 23 * 60 * 60_000;
+
+export interface ScanOptions extends Context {
+  previous: PreviousScan | null;
+  /** Run the engine, even where a probe would do. */
+  full: boolean;
+}
+
+/** Scans one workspace. It never throws: a fault is an `unknown` result that says what to do. */
+export function scanWorkspace(workspace: Workspace, options: ScanOptions): Promise<ScanOutcome> {
+  const { previous } = options;
+  return attemptOn(workspace, options, async (attempt) => {
+    const subject = await openSubject(workspace, attempt);
+    const remembered = previous?.snapshot.providers ?? [];
+    const verdict = await withWorkingCopy(subject, attempt, { remembered }, (copy) =>
+      planAndJudge(subject, attempt, copy, previous),
+    );
+    await confirmStateUnmoved(subject);
+    return verdict;
+  });
+}
+
+/** A normal plan holds all that a refresh-only plan does, so where one is due it runs alone. */
+async function planAndJudge(
+  subject: Subject,
+  attempt: Attempt,
+  copy: WorkingCopy,
+  previous: PreviousScan | null,
+): Promise<Verdict> {
+  if (previous && (await refreshesAsBefore(subject, attempt, copy, previous))) {
+    const verdict = repeat(subject, attempt, previous, 'plan');
+    const lastPlanAt = new Date().toISOString();
+    return { ...verdict, snapshot: { ...verdict.snapshot, providers: copy.providers.uses, lastPlanAt } };
+  }
+  const planned = await planWhole(copy, attempt, 'normal');
+  return judge(subject, attempt, copy, planned, previous && historyOf(previous, subject, copy));
+}
+
+async function refreshesAsBefore(
+  subject: Subject,
+  attempt: Attempt,
+  copy: WorkingCopy,
+  { snapshot: { lastNormalPlan, lastNormalPlanAt } }: PreviousScan,
+): Promise<boolean> {
+  const recent = Math.abs(Date.now() - Date.parse(lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS;
+  if (!recent || lastNormalPlan?.basis !== basisOf(subject, copy)) return false;
+  try {
+    const plan = await planCopy(copy, attempt, 'refresh-only');
+    const sameChecks = plan.failedChecks.length === lastNormalPlan.failedChecks.length;
+    return !plan.errored && sameChecks && refreshDigest(plan) === lastNormalPlan.refreshDigest;
+  } catch (error) {
+    // Code that refers to objects which do not exist yet, or no longer, can fail a refresh and still plan.
+    const ofTheCode = ['invalid-configuration', 'precondition-failed', 'plan-failed'];
+    if (error instanceof ScanFailure && ofTheCode.includes(error.reason)) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,94 @@
+import path from 'node:path';
+import type { Environment } from '#engine/process';
+import type { Code } from '#formats/code';
+import { parseHcl } from '#formats/hcl';
+import { isSecretName } from '#formats/secret-names';
+import { MEGABYTE, readText } from '#system/files';
+
+/** Attributes that say which object an error is about. */
+const IDENTIFYING = /^(id|arn|name|region|type)$|_(ids?|arns?|name|type)$/;
+
+export function stringsOf(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  if (typeof value === 'number') return Math.abs(value) >= 1000 ? [String(value)] : [];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(stringsOf) : [];
+}
+
+/** Of an environment or a backend's settings: what is named like a secret, and what a URL has before its host. */
+export function namedSecrets(settings: object): string[] {
+  return Object.entries(settings).flatMap(([name, value]: [string, unknown]) => {
+    if (isSecretName(name) || /^(TF_ENCRYPTION|conn_str|PG_CONN_STR)$/.test(name)) return stringsOf(value);
+    if (typeof value === 'string') return urlSecrets(value);
+    return typeof value === 'object' && value !== null ? namedSecrets(value) : [];
+  });
+}
+
+export function urlSecrets(text: string): string[] {
+  const user = /:\/\/([^/\s]+)@/.exec(text)?.[1] ?? '';
+  const query = [...text.matchAll(/[?&](?!ref=|depth=)[\w-]+=([^&\s]{8,})/g)].map(([, value = '']) => value);
+  return [
+    ...(user.includes(':')
+      ? [user, user.slice(user.indexOf(':') + 1)]
+      : [user].filter((one) => one.length > 8)),
+    ...query,
+  ];
+}
+
+/** Known before any plan, which matters when the plan fails. */
+export function codeSecrets(code: Code, varFiles: string[], environment: Environment): string[] {
+  const modules = [...code.modules.values()];
+  const declared = modules.flatMap(({ variables }) => variables);
+  const sensitive = new Set(declared.filter((one) => one.sensitive).map(({ name }) => name));
+  const fromEnvironment = Object.entries(environment).filter(([name]) => name.startsWith('TF_VAR_'));
+  const blocks = modules.flatMap((module) => [
+    ...module.providerBlocks,
+    ...module.calls,
+    ...module.resources,
+  ]);
+  const values: (readonly [string, unknown])[] = [
+    ...declared.map(({ name, default: fallback }) => [name, fallback?.value] as const),
+    ...varFiles.flatMap((file) => assignments(() => readText(file, 16 * MEGABYTE), path.basename(file))),
+    ...fromEnvironment.map(([name, value]) => [name.slice(7), value] as const),
+    ...fromEnvironment.flatMap(([name, value]) => assignments(() => `${name.slice(7)} = ${value}`, name)),
+    ...[...blocks.map(({ attributes }) => attributes), ...modules.map(({ locals }) => locals)].flatMap(
+      (attributes) => [...attributes].map(([name, { value }]) => [name, value] as const),
+    ),
+  ];
+  return values.flatMap(([name, value]) =>
+    sensitive.has(name) ? stringsOf(value) : namedSecrets({ [name]: value }),
+  );
+}
+
+/**
+ * For an engine's errors, where no plan says what is secret. A state marks too little, so every
+ * longer value counts, but for those that identify an object.
+ */
+export function stateSecrets(state: Uint8Array): string[] {
+  type Instance = { attributes?: object; sensitive_attributes?: { value?: unknown }[][] };
+  const { resources = [], outputs = {} } = JSON.parse(new TextDecoder().decode(state)) as {
+    resources?: { instances?: Instance[] }[];
+    outputs?: Record<string, { sensitive?: boolean; value?: unknown }>;
+  };
+  const inResources = resources
+    .flatMap(({ instances = [] }) => instances)
+    .flatMap(({ attributes = {}, sensitive_attributes: marks = [] }) => {
+      const marked = new Set(marks.map((steps) => steps[0]?.value));
+      return Object.entries(attributes).flatMap(([name, value]) => {
+        if (marked.has(name) || isSecretName(name)) return stringsOf(value);
+        return IDENTIFYING.test(name) ? [] : stringsOf(value).filter((text) => text.length >= 8);
+      });
+    });
+  return [
+    ...inResources,
+    ...Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? stringsOf(value) : [])),
+  ];
+}
+
+function assignments(read: () => string, name: string): (readonly [string, unknown])[] {
+  try {
+    return [...parseHcl(read(), name).attributes].map(([key, { value }]) => [key, value] as const);
+  } catch {
+    // The engine reports a broken file, and quotes none of it.
+    return [];
+  }
+}

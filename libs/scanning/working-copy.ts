@@ -1,0 +1,129 @@
+import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { isLocalSource, readCode, readLockFile } from '#config/code';
+import type { Cache } from '#engine/cache';
+import type { Engine } from '#engine/command';
+import { installModules } from '#engine/modules';
+import { usePrivateState } from '#engine/private-state';
+import type { Environment } from '#engine/process';
+import { withScratch } from '#engine/scratch';
+import type { Code } from '#formats/code';
+import { MEGABYTE } from '#system/files';
+import type { Attempt } from './attempt.ts';
+import { NO_HOME } from './environment.ts';
+import { copyInputs, isVarFile } from './inputs/copy.ts';
+import type { ModuleUse, ProviderUse } from './outcome.ts';
+import { installProviders, type InstalledProviders } from './provider-choice.ts';
+import { codeSecrets, stateSecrets, urlSecrets } from './secrets.ts';
+import { stateMoved, type Subject } from './subject.ts';
+
+/** A private copy of a workspace's code and state, ready to plan. */
+export interface WorkingCopy {
+  engine: Engine;
+  code: Code;
+  /** As the engine is given them. */
+  varFiles: string[];
+  providers: InstalledProviders;
+  modules: ModuleUse[];
+  /** Of the downloaded modules' files. */
+  modulesDigest: string;
+}
+
+export interface CopyOptions {
+  remembered: ProviderUse[];
+  forced?: Record<string, string>;
+}
+
+/** Does the work of `init` from the caches, lends the copy to `work` and deletes it. */
+export function withWorkingCopy<Value>(
+  subject: Subject,
+  attempt: Attempt,
+  { remembered, forced = {} }: CopyOptions,
+  work: (copy: WorkingCopy) => Promise<Value>,
+): Promise<Value> {
+  const { workspace, inputs, binary } = subject;
+  const { config, dataDir, signal, log } = attempt;
+  const { cacheSizeMb, resolveEvery } = config.scanning;
+  return withScratch(dataDir, workspace.id, async (scratch) => {
+    const cache: Cache = { dataDir, scratch, signal, maxBytes: cacheSizeMb * MEGABYTE };
+    const tree = path.join(scratch, 'tree');
+    await copyInputs(inputs, workspace.varFiles, tree);
+    const cwd = path.join(tree, inputs.root);
+    const env = engineEnvironment(subject.environment, workspace.cliWorkspace, scratch);
+    const engine: Engine = { binary, cwd, env, signal, log: log.write };
+
+    const state = await subject.backend.readState();
+    if (state?.digest !== subject.state.digest) throw stateMoved();
+    usePrivateState(cwd, workspace.cliWorkspace, state.bytes);
+    log.hideInErrors(() => stateSecrets(state.bytes));
+
+    const lockFile = readLockFile(cwd) ?? [];
+    const read = (): Code => readCode(cwd, { tofu: binary.name === 'tofu', boundary: tree });
+    let code = read();
+    const givenFiles = [...inputs.files.files.keys(), ...inputs.files.links.keys()].filter((file) =>
+      isVarFile(inputs, workspace.varFiles, file),
+    );
+    log.hide(() => codeSecrets(code, givenFiles, env));
+    const calls = callsOf(code);
+    const remote = calls.some(({ source }) => !isLocalSource(source));
+    // OpenTofu can compute a source from variables.
+    const computed = calls.some(({ computed }) => computed) && inputs.digest;
+    const identity = JSON.stringify([
+      binary.name,
+      workspace.account,
+      env.TF_CLI_CONFIG_FILE,
+      calls,
+      computed,
+    ]);
+    log.hide(() => callsOf(code).flatMap(({ source }) => urlSecrets(source)));
+    const varFiles = workspace.varFiles.map((file) =>
+      path.relative(inputs.root, path.resolve(inputs.root, file)),
+    );
+    const modulesDigest =
+      calls.length > 0
+        ? await installModules(engine, cache, { identity, remote, maxAgeMs: resolveEvery })
+        : '';
+    if (remote) code = read();
+
+    const wishes = { lockFile, remembered, forced, resolveEveryMs: resolveEvery };
+    const providers = await installProviders(engine, cache, wishes);
+    attempt.providers = Object.fromEntries(providers.uses.map(({ source, version }) => [source, version]));
+    return work({ engine, code, varFiles, providers, modules: moduleUses(code), modulesDigest });
+  });
+}
+
+function engineEnvironment(environment: Environment, cliWorkspace: string, scratch: string): Environment {
+  const env = { ...environment, TF_WORKSPACE: cliWorkspace, TF_IN_AUTOMATION: '1', TF_INPUT: '0' };
+  if (environment.HOME !== NO_HOME) return env;
+  const home = path.join(scratch, 'home');
+  mkdirSync(home);
+  // The CLI configuration is for every scan. A profile's single sign-on is found only through the home folder.
+  const shared = ['.terraformrc', '.tofurc', '.terraform.d', ...(environment.AWS_PROFILE ? ['.aws'] : [])];
+  for (const name of shared.filter((one) => existsSync(path.join(homedir(), one)))) {
+    symlinkSync(path.join(homedir(), name), path.join(home, name));
+  }
+  return { ...env, HOME: home };
+}
+
+function callsOf(code: Code): { key: string; source: string; version: string | null; computed: boolean }[] {
+  return [...code.modules.values()].flatMap(({ key, calls }) =>
+    calls.map(({ name, source, version, attributes }) => ({
+      key: key === '' ? name : `${key}.${name}`,
+      source,
+      version,
+      computed: source === '' || (version === null && attributes.has('version')),
+    })),
+  );
+}
+
+function moduleUses(code: Code): ModuleUse[] {
+  return callsOf(code)
+    .filter(({ source }) => !isLocalSource(source))
+    .map(({ key, source, version }) => ({
+      key,
+      source: source.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\?.*/, ''),
+      version: code.modules.get(key)?.version ?? /[?&]ref=([^&]+)/.exec(source)?.[1] ?? null,
+      constraint: version,
+    }));
+}
