@@ -2,6 +2,7 @@ import { acceptedInCode } from './causes/accepted-in-code.ts';
 import { cascade } from './causes/cascade.ts';
 import { configChange } from './causes/config-change.ts';
 import { expectedMovement } from './causes/expected-movement.ts';
+import { provenByExperiment, rulingOn } from './causes/experiment.ts';
 import { lookAlike } from './causes/look-alike.ts';
 import { mirror } from './causes/mirror.ts';
 import { outOfBand } from './causes/out-of-band.ts';
@@ -39,9 +40,12 @@ export function causeOf(
   subject: Subject,
   context: Context,
 ): Verdict {
+  const ruling = rulingOn(origin, difference, subject, context);
+  let verdict: Verdict | null = null;
   for (const cause of CAUSES[origin]) {
-    const verdict = cause(difference, subject, context);
-    if (verdict) return verdict;
+    verdict ??= cause(difference, subject, context);
+    if (ruling === 'both' && verdict?.cause === 'provider-change') verdict = null;
   }
-  return (origin === 'drift' ? outOfBand : configChange)(difference, subject, context);
+  verdict ??= (origin === 'drift' ? outOfBand : configChange)(difference, subject, context);
+  return ruling === 'new-only' ? provenByExperiment(verdict, context) : verdict;
 }

@@ -1,6 +1,7 @@
 import type { Result } from '#contracts/result';
 import { retryPause } from '#fleet/scheduling/retry';
 import type { ScanOutcome } from '#scanning/outcome';
+import { proveProviderChanges } from '#scanning/proof';
 import { scanWorkspace } from '#scanning/scan';
 import { storable } from '#store/database';
 import { endLease, type Lease } from '#store/leases';
@@ -34,7 +35,9 @@ export async function runScan(context: JobContext, lease: Lease): Promise<ScanEn
   const workspace = context.workspaces.get(lease.workspaceId);
   const previous = await previousScan(context.db, lease.workspaceId);
   const options = { config, dataDir, previous, full: lease.full, signal };
-  const scanned = workspace ? await scanWorkspace(workspace, options) : sourceUnavailable();
+  const scanned = workspace
+    ? await proveProviderChanges(workspace, await scanWorkspace(workspace, options), options)
+    : sourceUnavailable();
   // A scan that we cut short says nothing about its workspace.
   signal.throwIfAborted();
   const outcome = { ...storable(scanned), startedAt: scanned.startedAt };

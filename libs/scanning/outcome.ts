@@ -11,7 +11,6 @@ export interface ProviderUse {
   constraint: string | null;
   /** False where there is no lock file and Driftline resolved the version itself. */
   locked: boolean;
-  /** This platform, such as linux_amd64, where the lock file has no checksum for it. */
   /** When it did. */
   resolvedAt?: string;
   /** This platform, where the lock file has no checksum for it. */

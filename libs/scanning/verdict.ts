@@ -4,9 +4,10 @@ import { inventoryOf } from '#analysis/inventory';
 import { rankFindings } from '#analysis/ranking';
 import { refreshDigest } from '#analysis/refresh-digest';
 import type { Result, Via } from '#contracts/result';
+import { versionsOf } from '#fleet/versions/spans';
 import { sha256 } from '#system/digest';
 import type { Attempt, Verdict } from './attempt.ts';
-import type { PreviousScan, ProviderUse, Snapshot } from './outcome.ts';
+import type { PreviousScan, Snapshot } from './outcome.ts';
 import type { Planned } from './planning.ts';
 import type { Subject } from './subject.ts';
 import type { WorkingCopy } from './working-copy.ts';
@@ -104,10 +105,6 @@ export function repeat(
     notes,
   };
   return { result, snapshot: { ...snapshot, commit, state: state.header } };
-}
-
-export function versionsOf(providers: ProviderUse[]): Record<string, string> {
-  return Object.fromEntries(providers.map(({ source, version }) => [source, version]));
 }
 
 function inputsDigestOf({ inputs }: Subject, { modulesDigest }: WorkingCopy): string {

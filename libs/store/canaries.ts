@@ -106,6 +106,12 @@ export async function endRun(db: Db, id: bigint, finished?: FinishedRun): Promis
   await db.canaryRun.updateMany({ where: { id }, data: { ...result, due: false, claimedUntil: null } });
 }
 
+/** For a workspace that has taken the version meanwhile. A result that it already has stays. */
+export async function dropRun(db: Db, id: bigint): Promise<void> {
+  await db.canaryRun.deleteMany({ where: { id, status: 'waiting' } });
+  await endRun(db, id);
+}
+
 /** Gives a run back unfinished. */
 export async function releaseRun(db: Db, id: bigint): Promise<void> {
   await db.canaryRun.updateMany({ where: { id }, data: { claimedUntil: null } });

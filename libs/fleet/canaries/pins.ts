@@ -1,3 +1,4 @@
+import { groupBy } from '#analysis/collections';
 import type { Alert } from '#contracts/alert';
 import type { CanaryStatus } from '#contracts/canary';
 import type { Pin } from '#contracts/pin';
@@ -17,7 +18,7 @@ export interface Retest {
 
 export const NOT_RETESTED = 'No newer release has been tried yet.';
 
-/** A pin can go once the newest release that was tried leaves every one of its workspaces' plans alone. */
+/** A pin can go once a release changes none of its workspaces' plans, and is newer than one that did. */
 export function judgePin(
   pin: Pin,
   retests: Retest[],
@@ -34,7 +35,14 @@ export function judgePin(
       };
     });
   const list = judged.map(({ canaryId, version, status }) => ({ canaryId, version, status }));
-  const latest = judged.find(({ status }) => status !== 'running') ?? judged[0];
+  const newestOfMajors = [...groupBy(judged, ({ version }) => version.split('.')[0]).values()].map(
+    ([one]) => one,
+  );
+  const firstDoubt = judged.findLast(({ status }) => status !== 'harmless')?.version ?? pin.version;
+  const cleared = newestOfMajors.findLast(
+    (one) => one?.status === 'harmless' && compareVersions(one.version, firstDoubt) > 0,
+  );
+  const latest = cleared ?? judged.find(({ status }) => status !== 'harmless');
   if (!latest) return { status: 'needed', summary: NOT_RETESTED, retests: list };
   const all = counted(workspaces, 'workspace');
   const verdicts: Record<CanaryStatus, string> = {

@@ -2,6 +2,7 @@ import type { Impact } from '#contracts/impact';
 import type { RecoveryStatus } from '#contracts/shift';
 import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
 import { compareVersions } from '../versions/order.ts';
+import { versionsOf } from '../versions/spans.ts';
 import { samplesOf, type Evidence } from './evidence.ts';
 import { changesThePlan, impactOf, providerFindings } from './impact.ts';
 import { baselineOf, type Baseline } from './recovery.ts';
@@ -24,10 +25,6 @@ export interface Move {
 }
 
 type ValidScan = Pick<ScanOutcome, 'result' | 'startedAt'> & { snapshot: Snapshot };
-
-export function versionsOf({ providers }: Pick<Snapshot, 'providers'>): Record<string, string> {
-  return Object.fromEntries(providers.map(({ source, version }) => [source, version]));
-}
 
 export function typesOf({ inventory }: Pick<Snapshot, 'inventory'>, provider: string): string[] {
   return [
@@ -80,7 +77,7 @@ function stay(move: Move, previous: PreviousScan, { result, snapshot }: ValidSca
 
 /** A move whose version the workspace has left. Leaving it to be rid of its plan is a recovery. */
 function leave(move: Move, previous: PreviousScan, { result, snapshot, startedAt }: ValidScan): Move {
-  const now = versionsOf(snapshot)[move.provider];
+  const now = versionsOf(snapshot.providers)[move.provider];
   const planned = (findings: PreviousScan['openFindings']): boolean =>
     changesThePlan(impactOf(providerFindings(findings, move.provider)));
   const recovered = move.recovery === null && planned(previous.openFindings) && !planned(result.findings);
@@ -98,8 +95,8 @@ function leave(move: Move, previous: PreviousScan, { result, snapshot, startedAt
 
 /** A workspace's moves after a valid scan: those it had, updated, and any new ones. */
 export function nextMoves(known: Move[], previous: PreviousScan, scan: ValidScan): Move[] {
-  const before = versionsOf(previous.snapshot);
-  const now = versionsOf(scan.snapshot);
+  const before = versionsOf(previous.snapshot.providers);
+  const now = versionsOf(scan.snapshot.providers);
   const arrivals = Object.entries(now).flatMap(([provider, to]) => {
     const from = before[provider];
     if (from === undefined || from === to) return [];

@@ -102,14 +102,23 @@ export function withWholeObjects(findings: Finding[], addresses: Set<string>, ev
   });
 }
 
-/** Each change of the findings that an experiment would rule on, with or without its cause. */
-export function changeKeys(findings: Finding[], { withCause }: { withCause: boolean }): Set<string> {
-  const keys = findings.filter(isJudged).flatMap((finding) => {
-    const own = finding.diff.map((diff) => changeKey(finding.address, diff));
-    const all = own.length > 0 ? own : [finding.address];
-    return withCause ? all.map((key) => `${finding.cause} ${key}`) : all;
-  });
-  return new Set(keys);
+function keysOf({ address, diff }: Finding): string[] {
+  return diff.length > 0 ? diff.map((change) => changeKey(address, change)) : [address];
+}
+
+/** Every change, whatever its cause, which a ruling may alter. */
+export function changeKeys(findings: Finding[]): Set<string> {
+  return new Set(findings.flatMap(keysOf));
+}
+
+/** Whether `findings` hold a change, or a cause for one, that `known` did not. */
+export function hasNews(findings: Finding[], known: Finding[]): boolean {
+  const withCause = (finding: Finding): string[] => keysOf(finding).map((key) => `${finding.cause} ${key}`);
+  const seen = new Set(known.flatMap(withCause));
+  return findings
+    .filter(isJudged)
+    .flatMap(withCause)
+    .some((key) => !seen.has(key));
 }
 
 export function countPlan(findings: Finding[]): Omit<ProofRun, 'side' | 'refresh'> {

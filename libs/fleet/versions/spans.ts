@@ -1,5 +1,5 @@
 import type { VersionKind } from '#contracts/provider';
-import type { Snapshot } from '#scanning/outcome';
+import type { ProviderUse, Snapshot } from '#scanning/outcome';
 
 export interface Use {
   kind: VersionKind;
@@ -17,17 +17,19 @@ export interface SpanChanges<Span> {
   begun: { use: Use; after: Span | undefined }[];
 }
 
+export function versionsOf(providers: ProviderUse[]): Record<string, string> {
+  return Object.fromEntries(providers.map(({ source, version }) => [source, version]));
+}
+
 export function usesOf({ providers, engine, modules }: Snapshot, engineConstraint: string | null): Use[] {
   return [
     ...providers.map(({ source, version, constraint, locked }): Use => {
       return { kind: 'provider', name: source, source: null, version, constraint, locked };
     }),
     { kind: 'engine', ...engine, source: null, constraint: engineConstraint, locked: false },
-    ...modules.flatMap(({ key, source, version, constraint }): Use[] => {
-      // A git module's version is its ref. A local module has none: it is part of the code.
-      const ref = version ?? /[?&]ref=([^&]+)/.exec(source)?.[1];
-      return ref ? [{ kind: 'module', name: key, source, version: ref, constraint, locked: false }] : [];
-    }),
+    ...modules.flatMap(({ key, source, version, constraint }): Use[] =>
+      version === null ? [] : [{ kind: 'module', name: key, source, version, constraint, locked: false }],
+    ),
   ];
 }
 

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Workspace } from '#config/workspace';
 import type { Finding } from '#contracts/finding';
 import { strayChangeAlert } from '#fleet/shifts/alerts';
-import { nextMoves, versionsOf } from '#fleet/shifts/moves';
+import { nextMoves } from '#fleet/shifts/moves';
+import { versionsOf } from '#fleet/versions/spans';
 import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
 import type { Db } from '#store/database';
 import { movesOf, saveMove } from '#store/moves';
@@ -38,7 +39,12 @@ export async function trackMoves(
       after: inShift(moves, provider) ? [] : after,
     };
     return (
-      strayChangeAlert({ workspace, provider, version: versionsOf(scan.snapshot)[provider], ...stray }) ?? []
+      strayChangeAlert({
+        workspace,
+        provider,
+        version: versionsOf(scan.snapshot.providers)[provider],
+        ...stray,
+      }) ?? []
     );
   });
   await queueAlerts(db, alerts);

@@ -1,0 +1,70 @@
+import type { Workspace } from '#config/workspace';
+import { stateMark } from '#fleet/anomalies/state';
+import { samplesOf } from '#fleet/shifts/evidence';
+import { impactOf } from '#fleet/shifts/impact';
+import { typesOf } from '#fleet/shifts/moves';
+import { versionsOf } from '#fleet/versions/spans';
+import { tryVersion, type CanaryResult } from '#scanning/versions/canary';
+import { RUNS_REMOTELY, runsRemotely } from '#scanning/versions/remote';
+import { claimRun, dropRun, endRun, releaseRun, sumUpCanaries, type DueRun } from '#store/canaries';
+import { storable } from '#store/database';
+import { previousScan } from '#store/scans';
+import { sha256 } from '#system/digest';
+import type { JobContext } from '../context.ts';
+
+/** A run that takes longer may be begun by a second worker too, which costs only the plans. */
+const CLAIM_MS = 30 * 60_000;
+
+async function runOne(context: JobContext, workspace: Workspace, run: DueRun): Promise<void> {
+  const { db } = context;
+  const previous = await previousScan(db, workspace.id);
+  const fromVersion = previous ? versionsOf(previous.snapshot.providers)[run.provider] : undefined;
+  if (!previous || fromVersion === undefined || fromVersion === run.version) return dropRun(db, run.id);
+
+  const { snapshot } = previous;
+  const engine = `${snapshot.engine.name} ${snapshot.engine.version}`;
+  const inputs = [
+    snapshot.inputsDigest,
+    stateMark(snapshot.state),
+    Object.entries(versionsOf(snapshot.providers)),
+    engine,
+  ];
+  const inputsDigest = sha256(JSON.stringify(inputs));
+  if (inputsDigest === run.inputsDigest) return endRun(db, run.id);
+
+  const { findings, runs, obstacle }: CanaryResult = runsRemotely(workspace)
+    ? { findings: [], runs: [], obstacle: RUNS_REMOTELY }
+    : storable(await tryVersion(workspace, context, previous, run));
+  context.signal.throwIfAborted();
+  return endRun(db, run.id, {
+    fromVersion,
+    inputsDigest: obstacle === null ? inputsDigest : null,
+    types: typesOf(snapshot, run.provider),
+    impact: obstacle === null ? impactOf(findings) : null,
+    evidence: { runs, obstacle, oldVersion: fromVersion, engine, samples: samplesOf(findings) },
+  });
+}
+
+/** Runs the waiting canaries of this worker's workspaces, one at a time so that scans keep their room. */
+export async function runCanaries(
+  context: JobContext,
+  onRun?: (workspace: Workspace, run: DueRun) => void,
+): Promise<void> {
+  const { db, workspaces } = context;
+  let ran = false;
+  for (
+    let run;
+    (run = await claimRun(db, [...workspaces.keys()], new Date(Date.now() + CLAIM_MS)));
+    ran = true
+  ) {
+    const workspace = workspaces.get(run.workspaceId) as Workspace;
+    onRun?.(workspace, run);
+    try {
+      await runOne(context, workspace, run);
+    } catch (error) {
+      if (context.signal.aborted) await releaseRun(db, run.id);
+      throw error;
+    }
+  }
+  if (ran) await db.$transaction((transaction) => sumUpCanaries(transaction, new Date()));
+}

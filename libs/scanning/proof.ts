@@ -1,0 +1,79 @@
+import { statusOf } from '#analysis/analyse';
+import type { Workspace } from '#config/workspace';
+import type { Finding } from '#contracts/finding';
+import { versionsToCompare } from '#fleet/shifts/baseline';
+import { conclude } from '#fleet/shifts/comparison';
+import type { ProofRecord } from '#fleet/shifts/evidence';
+import { versionsOf } from '#fleet/versions/spans';
+import { hasNews } from '#fleet/shifts/rulings';
+import type { ScanOutcome } from './outcome.ts';
+import type { ScanOptions } from './scan.ts';
+import { RUNS_REMOTELY, runsRemotely } from './versions/remote.ts';
+
+const UNPROVEN = 'A provider moved, and what it changed is not proven.';
+
+/** Keeps the record only while it is about something, and says what stood in the experiment's way. */
+function withProof(outcome: ScanOutcome, findings: Finding[], proof: ProofRecord | undefined): ScanOutcome {
+  const { result, snapshot } = outcome;
+  if (!snapshot) return outcome;
+  const { proof: _, ...rest } = snapshot;
+  const blamed = findings.some(({ cause }) => cause === 'provider-change');
+  const kept =
+    proof && (blamed || (proof.obstacle !== null && findings.some(({ actionable }) => actionable)));
+  const note = kept && proof.obstacle ? [`${UNPROVEN} ${proof.obstacle}`] : [];
+  const notes = [...result.notes.filter((one) => !one.startsWith(UNPROVEN)), ...note];
+  return {
+    ...outcome,
+    result: { ...result, findings, status: statusOf(findings), notes },
+    snapshot: kept ? { ...rest, proof } : rest,
+  };
+}
+
+/**
+ * After a provider has moved, plans the same code and state under its old version too. What only the new
+ * one shows is a proven `provider-change`. While such findings are open, each new change is tested likewise.
+ */
+export async function proveProviderChanges(
+  workspace: Workspace,
+  outcome: ScanOutcome,
+  options: ScanOptions,
+): Promise<ScanOutcome> {
+  const { previous } = options;
+  const { snapshot, result } = outcome;
+  if (!snapshot || !previous) return outcome;
+  const old = versionsToCompare(previous, snapshot);
+  if (Object.keys(old).length === 0) return withProof(outcome, result.findings, undefined);
+
+  const earlier = previous.snapshot.proof;
+  const retry = earlier?.retry === true && result.via === 'plan';
+  if (!retry && !hasNews(result.findings, previous.openFindings)) {
+    return withProof(outcome, result.findings, earlier);
+  }
+  if (runsRemotely(workspace)) {
+    return withProof(outcome, result.findings, {
+      against: old,
+      runs: [],
+      obstacle: RUNS_REMOTELY,
+      retry: false,
+    });
+  }
+
+  const { experimentOn, historyOf } = await import('./versions/experiment-on.ts');
+  const current = versionsOf(snapshot.providers);
+  const experiment = experimentOn(workspace, options, {
+    old,
+    new: Object.fromEntries(Object.entries(current).filter(([source]) => source in old)),
+    providers: snapshot.providers,
+    history: historyOf(previous.snapshot, previous.openFindings, snapshot),
+    state: snapshot.state,
+  });
+  const { findings, runs, obstacle, retry: passing } = await conclude(experiment, result.findings);
+  // A later test that adds nothing to the proof leaves the plans that made it.
+  const stands = earlier?.obstacle === null && earlier.runs.length > runs.length;
+  return withProof(outcome, findings, {
+    against: old,
+    runs: stands ? earlier.runs : runs,
+    obstacle,
+    retry: passing,
+  });
+}
