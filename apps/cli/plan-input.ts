@@ -19,7 +19,7 @@ export async function readPlanInput(file: string, options: PlanOptions): Promise
     options.config === undefined ? null : (await import('#config/load')).loadConfig(options.config);
   return {
     name: options.dir === undefined ? path.basename(file === '-' ? 'plan' : file) : nameOf(options.dir),
-    plan: await readPlan(file),
+    plan: await readPlan(file, options.dir),
     mode: options.refreshOnly ? 'refresh-only' : undefined,
     code: now?.code,
     baseCode: base?.code,
@@ -46,13 +46,17 @@ async function readFolder(
   return { code, providers: locked && Object.fromEntries(locked) };
 }
 
-async function readPlan(file: string): Promise<Plan> {
+async function readPlan(file: string, folder?: string): Promise<Plan> {
   const name = file === '-' ? 'Standard input' : file;
   const bytes = await readPlanBytes(file, name);
   if (!bytes.subarray(0, ZIP.length).equals(ZIP)) return parsePlan(decodeText(bytes, name), name);
-  throw new UserError(
-    `${name} is a saved binary plan. Add --dir with the folder that was planned, or give the output of \`terraform show -json\`.`,
-  );
+  if (folder === undefined || file === '-') {
+    throw new UserError(
+      `${name} is a saved binary plan. Name its file together with --dir, or give the output of \`terraform show -json\`.`,
+    );
+  }
+  const { showSavedPlan } = await import('./saved-plan.ts');
+  return parsePlan(await showSavedPlan(file, folder), name);
 }
 
 function readPlanBytes(file: string, name: string): Promise<Buffer> | Buffer {

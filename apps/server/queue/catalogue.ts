@@ -1,3 +1,4 @@
+import { attributeChanges } from '#jobs/attribute';
 import type { JobContext } from '#jobs/context';
 import { evaluate } from '#jobs/evaluate';
 import { recordTrend } from '#jobs/trend';
@@ -15,6 +16,7 @@ export interface JobDefinition {
 
 /** Every job beside scans. */
 export const catalogue = {
+  attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
   evaluate: { run: evaluate, every: MINUTE },
   trend: { run: recordTrend, every: MINUTE },
 } satisfies Record<string, JobDefinition>;

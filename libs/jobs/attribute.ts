@@ -1,0 +1,81 @@
+import pLimit from 'p-limit';
+import { groupBy } from '#analysis/collections';
+import { openAwsAccount } from '#cloud/aws-account';
+import type { AuditTrail } from '#cloud/aws/audit-trail';
+import { AccessError } from '#cloud/access-error';
+import { faultOf } from '#cloud/fault';
+import type { Attribution } from '#contracts/attribution';
+import { conclude, inconclusive, type Window } from '#fleet/attribution/conclude';
+import { environmentBeforeRole } from '#scanning/environment';
+import { dueForAttribution, saveAttribution, type Unattributed } from '#store/attribution';
+import type { JobContext } from './context.ts';
+import { findCaller } from './find-caller.ts';
+
+const FINDINGS_A_RUN = 100;
+const ACCOUNTS_AT_ONCE = 8;
+const TRAIL_KEEPS_MS = 90 * 24 * 3_600_000;
+
+/** Fills in who made the changes that scans have found. It runs apart from scans, and none waits for it. */
+export async function attributeChanges(
+  context: JobContext,
+  _data: null = null,
+  now = new Date(),
+): Promise<void> {
+  const { db, config, workspaces } = context;
+  if (!config.attribution.enabled) return;
+  const due = await dueForAttribution(db, [...workspaces.keys()], now, FINDINGS_A_RUN);
+  const byAccount = groupBy(due, ({ workspaceId }) => workspaces.get(workspaceId)?.account ?? null);
+  await pLimit(ACCOUNTS_AT_ONCE).map(byAccount, ([account, changes]) =>
+    attributeIn(context, account, changes, now),
+  );
+}
+
+async function attributeIn(
+  context: JobContext,
+  account: string | null,
+  changes: Unattributed[],
+  now: Date,
+): Promise<void> {
+  const { db, config, signal } = context;
+  const { AuditTrail, trailRegion } = await import('#cloud/aws/audit-trail');
+  const trails = new Map<string, AuditTrail>();
+  /** A region that refused or failed is not asked again in this run. */
+  const faults = new Map<string | null, unknown>();
+
+  for (const { id, finding, earlier, absentAt, seenAt } of changes) {
+    const oldest = now.getTime() - TRAIL_KEEPS_MS;
+    const window = {
+      from: new Date(Math.min(Math.max(absentAt?.getTime() ?? 0, oldest), seenAt.getTime())),
+      to: seenAt,
+    };
+    const place = finding.locator?.region ?? null;
+    let attribution: Attribution;
+    try {
+      if (faults.has(place)) throw faults.get(place);
+      const aws = account === null ? undefined : config.accounts[account]?.aws;
+      const session = await openAwsAccount(environmentBeforeRole(config, account), aws);
+      const region = trailRegion(finding.type, place ?? session.clientConfig('cloudtrail').region);
+      const trail = trails.get(region) ?? new AuditTrail(session, region, signal);
+      trails.set(region, trail);
+      attribution = conclude(
+        await findCaller(finding, window, { session, trail, region, signal }),
+        window,
+        now,
+      );
+    } catch (error) {
+      signal.throwIfAborted();
+      faults.set(place, error);
+      attribution = afterFault(error, earlier, window, now);
+    }
+    await saveAttribution(db, id, attribution);
+  }
+}
+
+/** Only codes are stored, since an error's text can quote settings. A name that was found stays. */
+function afterFault(error: unknown, earlier: Attribution | null, window: Window, now: Date): Attribution {
+  const fault = error instanceof AccessError ? error.reason : faultOf(error);
+  const failed = inconclusive(fault === 'denied' ? 'denied' : 'failed', fault, window, now);
+  return earlier?.status === 'found' && earlier.to === failed.to
+    ? { ...earlier, checkedAt: failed.checkedAt, final: failed.final }
+    : failed;
+}
