@@ -11,7 +11,7 @@ export function scanCommand(program: Command): void {
     .option(
       '--workspace <glob>',
       'only the workspaces whose names match; can be repeated',
-      (glob, earlier: string[] = []) => [...earlier, glob],
+      (glob, earlier?: string[]) => [...(earlier ?? []), glob],
     )
     .option('--full', 'always run the engine', false)
     .option('--json', 'print one JSON document', false)

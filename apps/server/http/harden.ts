@@ -33,6 +33,8 @@ export async function harden(app: NestFastifyApplication, runtime: Runtime): Pro
   const fastify = app.getHttpAdapter().getInstance();
   await app.register(helmet, {
     enableCSPNonces: true,
+    // Other services may live under the same name, and are not ours to force onto HTTPS.
+    strictTransportSecurity: { includeSubDomains: false },
     contentSecurityPolicy: { useDefaults: false, directives: CONTENT_SECURITY_POLICY },
   });
   await app.register(cookie);
