@@ -8,6 +8,7 @@ import { ProviderSettings } from './sections/providers.ts';
 import { Notifications } from './sections/notifications.ts';
 import { ReportSettings } from './sections/reports.ts';
 import { ResourceTypes } from './sections/resource-types.ts';
+import { RetentionSettings } from './sections/retention.ts';
 import { ScanningSettings } from './sections/scanning.ts';
 import { ServerSettings } from './sections/server.ts';
 import { Source } from './sections/sources.ts';
@@ -26,6 +27,7 @@ export const Config = z.strictObject({
   reports: ReportSettings.prefault({}),
   attribution: AttributionSettings.prefault({}),
   resourceTypes: ResourceTypes.default({}).describe('More knowledge of resource types'),
+  retention: RetentionSettings.prefault({}),
   server: ServerSettings.prefault({}),
 });
 export type Config = z.infer<typeof Config>;

@@ -12,6 +12,7 @@ import { queueAlerts } from '#store/outbox';
 import { activeRules } from '#store/rules';
 import { readStanding, saveScan, type Standing } from '#store/scans';
 import { recordEvents, type NewWorkspaceEvent } from '#store/timeline';
+import { afterScan } from './after-scan.ts';
 import type { JobContext } from './context.ts';
 import { cacheId } from './worker-identity.ts';
 
@@ -92,6 +93,8 @@ export async function recordScan(db: Db, context: JobContext, scan: ScanToRecord
     db,
     unknownAlerts(standing, result, { before: standing.failureStreak, now: failureStreak }),
   );
+  const workspace = context.workspaces.get(workspaceId);
+  if (workspace) await afterScan(db, context, { workspace, previous, outcome: { ...outcome, result } });
   await announce(db, 'workspaces', 'scans');
   return result;
 }

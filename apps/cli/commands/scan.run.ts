@@ -1,9 +1,14 @@
 import { matchesGlobs } from '#config/globs';
 import type { Result } from '#contracts/result';
+import { evaluate } from '#jobs/evaluate';
 import { sweep } from '#jobs/sweep';
 import { recordTrend } from '#jobs/trend';
+import { anomaliesFor } from '#store/anomaly-queries';
+import { shiftsFor } from '#store/shift-queries';
 import { UserError } from '#system/errors';
 import { printJson } from '../output.ts';
+import { printable } from '../render-result.ts';
+import { renderSweep } from '../render-sweep.ts';
 import { withFleet, type FleetContext } from '../with-fleet.ts';
 
 export interface ScanFlags {
@@ -29,11 +34,15 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     const context = narrow(fleet, flags.workspace);
     let done = 0;
     const onResult = ({ name, status, via }: Result): void =>
-      console.error(`[${++done}/${context.workspaces.size}] ${name}: ${status} (${via})`);
+      console.error(`[${++done}/${context.workspaces.size}] ${printable(name)}: ${status} (${via})`);
     const workspaces = await sweep(context, { databaseUrl: context.databaseUrl, full: flags.full, onResult });
+    await evaluate(context);
     await recordTrend(context);
 
-    printJson({ workspaces, shifts: [], anomalies: [], problems: context.problems });
+    const ids = [...context.workspaces.keys()];
+    const found = { workspaces, shifts: await shiftsFor(context.db, ids), anomalies: await anomaliesFor(context.db, ids) };
+    if (flags.json) printJson({ ...found, problems: context.problems });
+    else process.stdout.write(renderSweep(found));
     process.exitCode = exitCode(workspaces, context.problems);
   });
 }

@@ -1,6 +1,7 @@
 import { attributeChanges } from '#jobs/attribute';
 import type { JobContext } from '#jobs/context';
 import { evaluate } from '#jobs/evaluate';
+import { applyRetention } from '#jobs/retention';
 import { recordTrend } from '#jobs/trend';
 
 export const MINUTE = 60_000;
@@ -18,6 +19,7 @@ export interface JobDefinition {
 export const catalogue = {
   attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
   evaluate: { run: evaluate, every: MINUTE },
+  retention: { run: applyRetention, every: 60 * MINUTE },
   trend: { run: recordTrend, every: MINUTE },
 } satisfies Record<string, JobDefinition>;
 

@@ -648,7 +648,19 @@ CREATE INDEX "Finding_severityRank_id_idx" ON "Finding"("severityRank", "id");
 CREATE INDEX "Finding_actionable_severityRank_id_idx" ON "Finding"("actionable", "severityRank", "id") WHERE ("resolvedAt" IS NULL);
 
 -- CreateIndex
-CREATE INDEX "Finding_cause_severityRank_id_idx" ON "Finding"("cause", "severityRank", "id") WHERE ("resolvedAt" IS NULL);
+CREATE INDEX "Finding_cause_severityRank_id_idx" ON "Finding"("cause", "severityRank", "id");
+
+-- CreateIndex
+CREATE INDEX "Finding_assignee_idx" ON "Finding"("assignee") WHERE ("assignee" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "Finding_ignoredBy_idx" ON "Finding"("ignoredBy") WHERE ("ignoredBy" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "Finding_acknowledgedBy_idx" ON "Finding"("acknowledgedBy") WHERE ("acknowledgedBy" IS NOT NULL);
+
+-- CreateIndex
+CREATE INDEX "Finding_snoozedUntil_idx" ON "Finding"("snoozedUntil") WHERE ("snoozedUntil" IS NOT NULL);
 
 -- CreateIndex
 CREATE INDEX "Finding_resolvedAt_idx" ON "Finding"("resolvedAt");

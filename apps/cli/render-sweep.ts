@@ -1,0 +1,28 @@
+import colors from 'picocolors';
+import type { Anomaly } from '#contracts/anomaly';
+import { Status, type Result } from '#contracts/result';
+import type { Shift } from '#contracts/shift';
+import { describeShift } from '#fleet/shifts/alerts';
+import { printable, renderResult } from './render-result.ts';
+
+/** Up to this many, each workspace that needs attention is shown with its values and fixes. */
+const MOST_IN_DETAIL = 5;
+
+function section(label: string, title: string, lines: string[]): string {
+  return [`${colors.bold(label)} ${printable(title)}`, ...lines.map((line) => `  ${printable(line)}`), ''].join('\n');
+}
+
+export function renderSweep(found: { workspaces: Result[]; shifts: Shift[]; anomalies: Anomaly[] }): string {
+  const { workspaces, shifts, anomalies } = found;
+  const notable = workspaces.filter(({ status, failedChecks }) => status !== 'clean' || failedChecks.length > 0);
+  const counts = Status.options
+    .map((status) => ({ status, count: workspaces.filter((result) => result.status === status).length }))
+    .filter(({ count }) => count > 0)
+    .map(({ status, count }) => `${count} ${status}`);
+  return [
+    ...notable.map((result) => renderResult(result, notable.length > MOST_IN_DETAIL ? 'brief' : 'normal')),
+    ...shifts.map((shift) => section('Provider shift:', shift.title, describeShift(shift))),
+    ...anomalies.map(({ title, evidence, nextStep }) => section('Anomaly:', title, [...evidence, nextStep])),
+    `${workspaces.length} scanned${counts.length > 0 ? ': ' : ''}${counts.join(', ')}.\n`,
+  ].join('\n');
+}

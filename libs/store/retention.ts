@@ -1,0 +1,42 @@
+import type { Config } from '#config/schema';
+import type { Db } from './database.ts';
+import { Prisma } from './generated/client.ts';
+
+const { sql, raw } = Prisma;
+const DAY_MS = 86_400_000;
+/** Each batch commits on its own, so that a first clean-up of years holds no long lock. */
+const BATCH = 20_000;
+
+/** Keeps the last point of each `step`, among those older than `before`. */
+function thinned(step: string, before: Date): Prisma.Sql {
+  return sql`at < ${before} AND at NOT IN (SELECT max(at) FROM "TrendPoint" GROUP BY date_trunc(${step}, at))`;
+}
+
+/** Open findings, the audit log, reports and a trend point for each day are in none of these. */
+function expired(retention: Config['retention'], now: Date): [table: string, condition: Prisma.Sql][] {
+  const ago = (ms: number): Date => new Date(now.getTime() - ms);
+  const old = ago(retention.history);
+  return [
+    ['Scan', sql`"startedAt" < ${ago(retention.scans)}`],
+    ['Finding', sql`"resolvedAt" < ${old}`],
+    ['FindingComment', sql`NOT EXISTS (SELECT FROM "Finding" f WHERE f.id = "findingId")`],
+    ['Anomaly', sql`"resolvedAt" < ${old}`],
+    ['WorkspaceEvent', sql`at < ${old}`],
+    ['WorkspaceDay', sql`day < ${old}`],
+    ['VersionSpan', sql`until < ${old}`],
+    ['Canary', sql`"updatedAt" < ${old}`],
+    ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
+    ['Login', sql`"expiresAt" < ${now}`],
+    ['ApiToken', sql`least("expiresAt", "revokedAt") < ${old}`],
+    ['TrendPoint', thinned('hour', ago(2 * DAY_MS))],
+    ['TrendPoint', thinned('day', ago(8 * DAY_MS))],
+  ];
+}
+
+export async function deleteExpired(db: Db, retention: Config['retention'], now: Date): Promise<void> {
+  for (const [name, condition] of expired(retention, now)) {
+    const table = raw(`"${name}"`);
+    const batch = sql`DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${BATCH}))`;
+    while ((await db.$executeRaw(batch)) === BATCH);
+  }
+}
