@@ -12,7 +12,10 @@ const DEEP_PAGES = 40;
 const dataDir = tempFolder();
 await using store = await openStore(dataDir, '');
 await seedLargeFleet(store.url);
-const daemon = await launchDaemon([tempFolder(), '--role', 'api'], { ...labEnvironment(), DRIFTLINE_DATA_DIR: dataDir });
+const daemon = await launchDaemon([tempFolder(), '--role', 'api'], {
+  ...labEnvironment(),
+  DRIFTLINE_DATA_DIR: dataDir,
+});
 
 async function percentile95(path: string) {
   const times: number[] = [];
@@ -39,7 +42,10 @@ async function deepPage(path: string) {
 
 const { paths } = await daemon.get('openapi.json');
 const plain = Object.keys(paths)
-  .filter((path) => paths[path].get && path.startsWith('/api/') && !/\{|events|openapi|preview|reports\//.test(path))
+  .filter(
+    (path) =>
+      paths[path].get && path.startsWith('/api/') && !/\{|events|openapi|preview|reports\//.test(path),
+  )
   .map((path) => path.replace('/api/v1/', ''));
 const [{ id }] = (await daemon.get('workspaces?status=drifted')).items;
 const filtered = [
@@ -63,8 +69,14 @@ const filtered = [
 const rows = [];
 for (const path of [...plain, ...filtered]) {
   const deep = await deepPage(path);
-  rows.push({ path, 'first page, ms': await percentile95(path), 'deep page, ms': deep && (await percentile95(deep)) });
+  rows.push({
+    path,
+    'first page, ms': await percentile95(path),
+    'deep page, ms': deep && (await percentile95(deep)),
+  });
 }
-console.log(`${LARGE.workspaces} workspaces, ${LARGE.findings} findings, ${LARGE.workspaces * LARGE.days} scans`);
+console.log(
+  `${LARGE.workspaces} workspaces, ${LARGE.findings} findings, ${LARGE.workspaces * LARGE.days} scans`,
+);
 console.table(rows);
 await daemon.stop();

@@ -50,7 +50,10 @@ test('only health checks, logins and signed hooks are open; every other route re
   expect(open.filter(({ path }) => !/^\/(healthz|readyz|auth\/\w+|hooks\/[\w-]+)$/.test(path))).toEqual([]);
   for (const { name, method, path } of all.filter((operation) => !open.includes(operation))) {
     const answers = [await call(path, { method }), await daemon.request(method, path, undefined, 'wrong')];
-    expect(answers.map(({ status }) => status), name).toEqual([401, 401]);
+    expect(
+      answers.map(({ status }) => status),
+      name,
+    ).toEqual([401, 401]);
     expect(answers[0].headers.get('content-type'), name).toContain('application/problem+json');
   }
 });
@@ -59,22 +62,32 @@ test('a viewer changes nothing, and an operator is no admin', async () => {
   const [viewer, operator] = [await newToken('viewer'), await newToken('operator')];
   for (const { name, method, path, access } of await operations()) {
     const refused = { operator: [viewer], admin: [viewer, operator] }[access] ?? [];
-    for (const { token } of refused) expect((await daemon.request(method, path, undefined, token)).status, name).toBe(403);
+    for (const { token } of refused)
+      expect((await daemon.request(method, path, undefined, token)).status, name).toBe(403);
   }
-  const writesOfViewers = (await operations()).filter(({ method, access }) => method !== 'GET' && access === 'viewer');
+  const writesOfViewers = (await operations()).filter(
+    ({ method, access }) => method !== 'GET' && access === 'viewer',
+  );
   expect(writesOfViewers.filter(({ path }) => !path.endsWith('/preview'))).toEqual([]);
 });
 
 test('a token is shown once, and revoking it ends its logins too', async () => {
   const { id, token } = await newToken('viewer');
   const cookie = cookieOf(await logIn(token));
-  expect(await (await call('/api/v1/session', { headers: { cookie } })).json()).toEqual({ name: 'viewer-token', role: 'viewer' });
-  expect(JSON.stringify([await daemon.get('tokens'), await daemon.get('audit'), daemon.output()])).not.toContain(token);
+  expect(await (await call('/api/v1/session', { headers: { cookie } })).json()).toEqual({
+    name: 'viewer-token',
+    role: 'viewer',
+  });
+  expect(
+    JSON.stringify([await daemon.get('tokens'), await daemon.get('audit'), daemon.output()]),
+  ).not.toContain(token);
 
   await daemon.request('DELETE', `tokens/${id}`);
   expect((await daemon.request('GET', 'session', undefined, token)).status).toBe(401);
   expect((await call('/api/v1/session', { headers: { cookie } })).status).toBe(401);
-  expect((await daemon.get('audit?action=token.revoke')).items).toMatchObject([{ actor: 'admin', subject: 'viewer-token' }]);
+  expect((await daemon.get('audit?action=token.revoke')).items).toMatchObject([
+    { actor: 'admin', subject: 'viewer-token' },
+  ]);
 });
 
 test('a cookie writes only with the CSRF header, is secure behind an HTTPS proxy, and ends at logout', async () => {
@@ -82,9 +95,16 @@ test('a cookie writes only with the CSRF header, is secure behind an HTTPS proxy
   expect(login.headers.get('set-cookie')).toMatch(/HttpOnly; Secure; SameSite=Lax/);
   const headers = { cookie: cookieOf(login), 'content-type': 'application/json' };
   const create = (more) =>
-    call('/api/v1/tokens', { method: 'POST', headers: { ...headers, ...more }, body: '{"name":"ci","role":"viewer"}' });
+    call('/api/v1/tokens', {
+      method: 'POST',
+      headers: { ...headers, ...more },
+      body: '{"name":"ci","role":"viewer"}',
+    });
   expect([(await create({})).status, (await create({ 'x-driftline-csrf': '1' })).status]).toEqual([403, 201]);
-  await call('/auth/logout', { method: 'POST', headers: { cookie: headers.cookie, 'x-driftline-csrf': '1' } });
+  await call('/auth/logout', {
+    method: 'POST',
+    headers: { cookie: headers.cookie, 'x-driftline-csrf': '1' },
+  });
   expect((await create({ 'x-driftline-csrf': '1' })).status).toBe(401);
 });
 
@@ -101,7 +121,9 @@ test.each([
   ['other.example.com', '/readyz', 200],
 ])('the Host header %s gets %s answered with %i', async (host, path, status) => {
   const answer = new Promise((resolve) => {
-    httpRequest(daemon.url + path, { headers: { host } }, (response) => resolve(response.resume().statusCode)).end();
+    httpRequest(daemon.url + path, { headers: { host } }, (response) =>
+      resolve(response.resume().statusCode),
+    ).end();
   });
   expect(await answer).toBe(status);
 });
@@ -123,7 +145,11 @@ async function singleSignOn(user, next) {
   const jar = new Map();
   const visit = async (url, body) => {
     const cookie = [...jar].map((pair) => pair.join('=')).join('; ');
-    const response = await fetch(url, { redirect: 'manual', headers: { cookie }, ...(body && { method: 'POST', body }) });
+    const response = await fetch(url, {
+      redirect: 'manual',
+      headers: { cookie },
+      ...(body && { method: 'POST', body }),
+    });
     for (const line of response.headers.getSetCookie()) jar.set(...line.split(';')[0].split(/=(.*)/, 2));
     return response;
   };
@@ -155,7 +181,10 @@ test('single sign-on maps groups to roles, and returns only to a path of ours', 
 test('with no token given, the printed link logs in, and the earlier environment token ends', async () => {
   const first = await startDaemon([tempFolder(), '--role', 'api'], labEnvironment());
   await first.stop();
-  const second = await startDaemon([tempFolder(), '--role', 'api'], { ...first.env, DRIFTLINE_ADMIN_TOKEN: '' });
+  const second = await startDaemon([tempFolder(), '--role', 'api'], {
+    ...first.env,
+    DRIFTLINE_ADMIN_TOKEN: '',
+  });
   const token = /\/#token=(\S+)/.exec(second.output())[1];
   expect((await second.request('GET', 'session', undefined, token)).status).toBe(200);
   expect((await second.request('GET', 'session')).status).toBe(401);

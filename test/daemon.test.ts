@@ -8,7 +8,8 @@ import { writeFiles } from '#test/folders';
 import { eventually } from '#test/lab';
 
 const ONE_INSTANCE = 'resource "demo_instance" "web" {\n  instance_type = "small"\n}\n';
-const configure = (estate, config) => writeFiles(estate.folder, { 'driftline.yaml': JSON.stringify(config, null, 2) });
+const configure = (estate, config) =>
+  writeFiles(estate.folder, { 'driftline.yaml': JSON.stringify(config, null, 2) });
 const NEVER = { defaults: { schedule: '0 0 29 2 *' } };
 
 test('a finding is stored once: it opens, changes, outlives a failed scan and resolves', async () => {
@@ -39,7 +40,7 @@ test('a finding is stored once: it opens, changes, outlives a failed scan and re
   expect(await findings('all')).toMatchObject([{ id, resolvedAt: expect.any(String) }]);
 
   const timeline = [];
-  for (let cursor = ''; cursor !== null; ) {
+  for (let cursor = ''; cursor !== null;) {
     const page = await daemon.get(`workspaces/${workspace.id}/timeline?limit=1&cursor=${cursor}`);
     timeline.push(...page.items.filter(({ kind }) => kind === 'scan').map(({ status }) => status));
     cursor = page.nextCursor;
@@ -62,12 +63,16 @@ test('an edit takes effect while running, and a broken one leaves the last good 
   configure(estate, { defaults: { schedule: '2s', team: 'web-team' } });
   await web.change('demo_instance.web', { instance_type: 'large' });
   await eventually(async () => {
-    expect((await daemon.get('workspaces')).items).toMatchObject([{ name: 'web', status: 'drifted', team: 'web-team' }]);
+    expect((await daemon.get('workspaces')).items).toMatchObject([
+      { name: 'web', status: 'drifted', team: 'web-team' },
+    ]);
   });
 
   configure(estate, { defaults: { schedul: '1h' } });
   await eventually(async () => {
-    expect((await daemon.get('system')).problems).toEqual([expect.stringMatching(/driftline.yaml:3.*schedule/s)]);
+    expect((await daemon.get('system')).problems).toEqual([
+      expect.stringMatching(/driftline.yaml:3.*schedule/s),
+    ]);
   });
   await web.change('demo_instance.web', { instance_type: 'small' });
   await eventually(async () => expect((await daemon.get('workspaces')).items[0].status).toBe('clean'));
@@ -81,7 +86,8 @@ test('a scan longer than its interval is never doubled, and holds up no other wo
   await stuckCloud.fail({ kind: 'hang' });
   configure(estate, { defaults: { schedule: '1s' } });
   const daemon = await startDaemon([estate.folder], estate.env);
-  const scansOf = async (name) => (await daemon.get('scans')).items.filter(({ workspace }) => workspace === name);
+  const scansOf = async (name) =>
+    (await daemon.get('scans')).items.filter(({ workspace }) => workspace === name);
 
   await eventually(async () => expect((await scansOf('healthy')).length).toBeGreaterThan(3));
   expect(await scansOf('stuck')).toEqual([]);
@@ -92,7 +98,9 @@ test('a scan longer than its interval is never doubled, and holds up no other wo
     return found.toReversed();
   });
   const overlapping = scans.filter(
-    (scan, index) => index > 0 && Date.parse(scan.startedAt) < Date.parse(scans[index - 1].startedAt) + scans[index - 1].durationMs - 5,
+    (scan, index) =>
+      index > 0 &&
+      Date.parse(scan.startedAt) < Date.parse(scans[index - 1].startedAt) + scans[index - 1].durationMs - 5,
   );
   expect(overlapping).toEqual([]);
 });

@@ -9,12 +9,18 @@ import { printable, renderResult } from './render-result.ts';
 const MOST_IN_DETAIL = 5;
 
 function section(label: string, title: string, lines: string[]): string {
-  return [`${colors.bold(label)} ${printable(title)}`, ...lines.map((line) => `  ${printable(line)}`), ''].join('\n');
+  return [
+    `${colors.bold(label)} ${printable(title)}`,
+    ...lines.map((line) => `  ${printable(line)}`),
+    '',
+  ].join('\n');
 }
 
 export function renderSweep(found: { workspaces: Result[]; shifts: Shift[]; anomalies: Anomaly[] }): string {
   const { workspaces, shifts, anomalies } = found;
-  const notable = workspaces.filter(({ status, failedChecks }) => status !== 'clean' || failedChecks.length > 0);
+  const notable = workspaces.filter(
+    ({ status, failedChecks }) => status !== 'clean' || failedChecks.length > 0,
+  );
   const counts = Status.options
     .map((status) => ({ status, count: workspaces.filter((result) => result.status === status).length }))
     .filter(({ count }) => count > 0)

@@ -67,7 +67,8 @@ function conditions(query: FindingQuery): Prisma.Sql {
     query.cause && oneOf(sql`f.cause`, query.cause),
     query.severity && oneOf(sql`f."severityRank"`, query.severity.map(severityRank)),
     query.assignee && sql`f.assignee = ${query.assignee}`,
-    search && sql`(lower(f.address COLLATE "C") LIKE lower(${search} COLLATE "C")
+    search &&
+      sql`(lower(f.address COLLATE "C") LIKE lower(${search} COLLATE "C")
            OR f."workspaceId" IN (SELECT id FROM "Workspace" WHERE name ILIKE ${search}))`,
   ]);
 }

@@ -10,9 +10,12 @@ test('retention drops old scans and resolved findings, and keeps what must last'
   const { db, url } = await testStore();
   await seedLargeFleet(url, { workspaces: 10, findings: 500, days: 100 });
   const longAgo = new Date(0);
-  await db.auditEntry.create({ data: { at: longAgo, actor: 'on-call', action: 'lock.release', subject: 'prod' } });
+  await db.auditEntry.create({
+    data: { at: longAgo, actor: 'on-call', action: 'lock.release', subject: 'prod' },
+  });
   await db.weeklyReport.create({ data: { week: '1970-W01', team: '', createdAt: longAgo, report: {} } });
-  const trendDays = async () => new Set((await db.trendPoint.findMany()).map(({ at }) => at.toISOString().slice(0, 10)));
+  const trendDays = async () =>
+    new Set((await db.trendPoint.findMany()).map(({ at }) => at.toISOString().slice(0, 10)));
   const daysBefore = await trendDays();
   const now = new Date(Date.now() + 20 * DAY_MS);
   const cutoff = new Date(now.getTime() - 60 * DAY_MS);

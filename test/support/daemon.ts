@@ -9,7 +9,7 @@ export const ADMIN_TOKEN = 'token-of-the-test-administrator';
 export type Daemon = Awaited<ReturnType<typeof launchDaemon>>;
 
 /** Starts `driftline serve ...args` and waits until it is ready. The caller stops it. */
-export async function launchDaemon(args: string[], environment: Record<string, string>) {
+export async function launchDaemon(args: string[], environment: Record<string, string>, program = CLI) {
   const port = environment.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const env: Record<string, string> = {
@@ -17,7 +17,7 @@ export async function launchDaemon(args: string[], environment: Record<string, s
     DRIFTLINE_ADMIN_TOKEN: ADMIN_TOKEN,
     ...environment,
   };
-  const child = execa(process.execPath, [CLI, 'serve', ...args, '--port', port], {
+  const child = execa(process.execPath, [program, 'serve', ...args, '--port', port], {
     env,
     extendEnv: false,
     all: true,
@@ -84,8 +84,8 @@ export async function launchDaemon(args: string[], environment: Record<string, s
 }
 
 /** The same, stopped when the running test ends. */
-export async function startDaemon(args: string[], environment: Record<string, string>): Promise<Daemon> {
-  const daemon = await launchDaemon(args, environment);
+export async function startDaemon(args: string[], environment: Record<string, string>, program = CLI): Promise<Daemon> {
+  const daemon = await launchDaemon(args, environment, program);
   onTestFinished(async () => {
     await daemon.stop();
   });

@@ -40,7 +40,11 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     await recordTrend(context);
 
     const ids = [...context.workspaces.keys()];
-    const found = { workspaces, shifts: await shiftsFor(context.db, ids), anomalies: await anomaliesFor(context.db, ids) };
+    const found = {
+      workspaces,
+      shifts: await shiftsFor(context.db, ids),
+      anomalies: await anomaliesFor(context.db, ids),
+    };
     if (flags.json) printJson({ ...found, problems: context.problems });
     else process.stdout.write(renderSweep(found));
     process.exitCode = exitCode(workspaces, context.problems);

@@ -1,13 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
+import type { JobSchedulerJson } from 'bullmq';
 import { durationMs } from '#config/duration';
-import { spreadOverInterval, type Repeat } from '#fleet/scheduling/spread';
+import { spreadOverInterval, turnAfter, type Repeat } from '#fleet/scheduling/spread';
 import { scheduledWorkspaces, type Scheduled } from '#store/workspaces';
 import { catalogue, type JobDefinition } from '../queue/catalogue.ts';
 import { Queues } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
 export const SCAN_TURN = 'scan-turn';
+const CLOCK_SKEW_MS = 60_000;
 
 export interface ScanTurn {
   workspaceId: string;
@@ -31,6 +33,17 @@ function periodicJobs(): [string, Wanted][] {
   );
 }
 
+/** A clock that ran ahead and was put back leaves a next turn that is too far away. */
+function rightAt(now: Date): (scheduler: JobSchedulerJson, repeat: Repeat) => boolean {
+  const nextTurns = new Map<string, number>();
+  return ({ every, pattern, tz, next = 0 }, repeat) => {
+    const key = JSON.stringify(repeat);
+    const nextTurn = nextTurns.get(key) ?? turnAfter(repeat, now);
+    nextTurns.set(key, nextTurn);
+    return isDeepStrictEqual(repeat, every ? { every } : { pattern, tz }) && next <= nextTurn + CLOCK_SKEW_MS;
+  };
+}
+
 /** BullMQ's job schedulers: one for each workspace, and one for each periodic job. */
 @Injectable()
 export class Schedules {
@@ -48,10 +61,11 @@ export class Schedules {
       const turn: ScanTurn = { workspaceId: workspace.id, repeat: repeatOf(workspace) };
       wanted.set(workspace.id, { name: SCAN_TURN, repeat: turn.repeat, data: turn });
     }
-    for (const { key, every, pattern, tz } of present) {
-      const repeat = wanted.get(key)?.repeat;
-      if (!repeat) await queue.removeJobScheduler(key);
-      else if (isDeepStrictEqual(repeat, every ? { every } : { pattern, tz })) wanted.delete(key);
+    const isRight = rightAt(new Date());
+    for (const scheduler of present) {
+      const repeat = wanted.get(scheduler.key)?.repeat;
+      if (repeat && isRight(scheduler, repeat)) wanted.delete(scheduler.key);
+      else await queue.removeJobScheduler(scheduler.key);
     }
     for (const [key, { name, repeat, data }] of wanted)
       await queue.upsertJobScheduler(key, repeat, { name, data });

@@ -7,11 +7,14 @@ const SHARE_OF_INTERVAL = 0.9;
 
 export type Repeat = { every: number } | { pattern: string; tz: string };
 
+export function turnAfter(repeat: Repeat, time: Date): number {
+  if ('every' in repeat) return time.getTime() + repeat.every;
+  return CronExpressionParser.parse(repeat.pattern, { tz: repeat.tz, currentDate: time }).next().getTime();
+}
+
 /** A cron time is often chosen for its hour, so it is spread over an hour at most. */
 function intervalAfter(repeat: Repeat, turn: Date): number {
-  if ('every' in repeat) return repeat.every;
-  const next = CronExpressionParser.parse(repeat.pattern, { tz: repeat.tz, currentDate: turn }).next();
-  return Math.min(next.getTime() - turn.getTime(), HOUR_MS);
+  return 'every' in repeat ? repeat.every : Math.min(turnAfter(repeat, turn) - turn.getTime(), HOUR_MS);
 }
 
 /** When a workspace is scanned in the turn that begins at `turn`. Each keeps its own place in the interval. */

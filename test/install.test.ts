@@ -1,0 +1,55 @@
+import { cpSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { packagePath } from '#system/package-root';
+import { startDaemon } from '#test/daemon';
+import { Estate } from '#test/demo';
+import { tempFolder } from '#test/folders';
+
+// As from a user's shell, not from inside `npm test`.
+const userEnvironment = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cache|cafile)$)|NODE_ENV|VITEST)/.test(name)),
+);
+const run = (cwd, program, ...args) => execa(program, args, { cwd, env: userEnvironment, extendEnv: false });
+const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
+
+async function fromTarball() {
+  const folder = tempFolder();
+  const { stdout } = await run(packagePath(), 'npm', 'pack', '--silent', '--pack-destination', folder);
+  await run(folder, 'npm', 'install', '--global', '--prefix', folder, ...QUICKLY, `./${stdout.trim()}`);
+  return path.join(folder, 'bin', 'driftline');
+}
+
+async function fromGit() {
+  const repository = tempFolder();
+  const { stdout } = await run(packagePath(), 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  for (const file of stdout.split('\0').filter(Boolean)) cpSync(packagePath(file), path.join(repository, file));
+  await run(repository, 'git', 'init', '--quiet');
+  await run(repository, 'git', 'add', '.');
+  await run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'All');
+  const folder = tempFolder({ 'package.json': '{}' });
+  await run(folder, 'npm', 'install', ...QUICKLY, `git+file://${repository}`);
+  return path.join(folder, 'node_modules', '.bin', 'driftline');
+}
+
+test.each([
+  ['a tarball', fromTarball],
+  ['a git URL', fromGit],
+])('installed from %s, it scans and serves its dashboard', async (_, install) => {
+  const program = await install();
+  expect(readFileSync(program, 'utf8')).toMatch(/^#!/);
+  const estate = new Estate();
+  await (await estate.add('web')).change('demo_instance.web', { instance_type: 'large' });
+
+  const scan = await execa(program, ['scan', '--json'], { cwd: estate.folder, env: estate.env, extendEnv: false, reject: false });
+  expect(scan.exitCode, scan.stderr).toBe(2);
+  expect(JSON.parse(scan.stdout).workspaces).toMatchObject([{ name: 'web', status: 'drifted' }]);
+
+  const daemon = await startDaemon([estate.folder], estate.env, program);
+  expect(await daemon.workspace('web')).toMatchObject({ status: 'drifted' });
+  const page = await (await fetch(daemon.url)).text();
+  const script = await fetch(new URL(/src="(\/assets\/.+?\.js)"/.exec(page)[1], daemon.url));
+  expect([script.status, script.headers.get('cache-control')]).toEqual([200, expect.stringContaining('immutable')]);
+  expect((await daemon.request('GET', 'reports')).status).toBe(200);
+});
