@@ -26,7 +26,9 @@ test('a backup takes everything from the private Postgres to an outside one, and
   await using source = await openStore(dataDir, '');
   await seedLargeFleet(source.url, { workspaces: 20, findings: 700, days: 12 });
   const note = 'tabs\tlines\r\n\u2028 "quotes" \\ é 😀';
-  await source.db.auditEntry.create({ data: { actor: 'on-call', action: 'lock.release', subject: 'prod', note } });
+  await source.db.auditEntry.create({
+    data: { actor: 'on-call', action: 'lock.release', subject: 'prod', note },
+  });
   const original = await backUp({ ...labEnvironment(), DRIFTLINE_DATA_DIR: dataDir });
 
   const env = await outsideDatabase();
@@ -39,13 +41,21 @@ test('a backup takes everything from the private Postgres to an outside one, and
   ]) {
     const file = path.join(tempFolder(), 'bad.gz');
     writeFileSync(file, bytes);
-    expect(await driftline(['restore', file], { env })).toMatchObject({ exitCode: 1, stderr: expect.stringContaining(cause) });
+    expect(await driftline(['restore', file], { env })).toMatchObject({
+      exitCode: 1,
+      stderr: expect.stringContaining(cause),
+    });
   }
 
   expect(await driftline(['restore', original.file], { env })).toMatchObject({ exitCode: 0 });
   expect((await backUp(env)).text).toBe(original.text);
   expect((await driftline(['restore', original.file], { env })).stderr).toContain('not empty');
   await using restored = await openStore('', env.DATABASE_URL);
-  await restored.db.auditEntry.create({ data: { actor: 'on-call', action: 'workspace.scan', subject: 'prod' } });
-  expect(await restored.db.auditEntry.findMany({ orderBy: { id: 'asc' } })).toMatchObject([{ note }, { id: 2n }]);
+  await restored.db.auditEntry.create({
+    data: { actor: 'on-call', action: 'workspace.scan', subject: 'prod' },
+  });
+  expect(await restored.db.auditEntry.findMany({ orderBy: { id: 'asc' } })).toMatchObject([
+    { note },
+    { id: 2n },
+  ]);
 });

@@ -17,14 +17,21 @@ const composeConfig = (env) =>
   });
 
 test('compose has no default password', async () => {
-  const { exitCode, stderr } = await composeConfig({ DRIFTLINE_FLEET: '/fleet', DRIFTLINE_ADMIN_TOKEN: 'token' });
+  const { exitCode, stderr } = await composeConfig({
+    DRIFTLINE_FLEET: '/fleet',
+    DRIFTLINE_ADMIN_TOKEN: 'token',
+  });
   expect([exitCode, stderr]).toEqual([1, expect.stringContaining('POSTGRES_PASSWORD')]);
 });
 
 test("compose's commands and the image's health check work as plain processes", async () => {
   const estate = new Estate();
   await estate.add('web');
-  const settings = { POSTGRES_PASSWORD: 'p@ss/word', DRIFTLINE_ADMIN_TOKEN: ADMIN_TOKEN, DRIFTLINE_FLEET: estate.folder };
+  const settings = {
+    POSTGRES_PASSWORD: 'p@ss/word',
+    DRIFTLINE_ADMIN_TOKEN: ADMIN_TOKEN,
+    DRIFTLINE_FLEET: estate.folder,
+  };
   const { services } = JSON.parse((await composeConfig(settings)).stdout);
   expect(services.worker.environment).not.toHaveProperty('DRIFTLINE_ADMIN_TOKEN');
   expect(services.worker).not.toHaveProperty('ports');
@@ -39,8 +46,11 @@ test("compose's commands and the image's health check work as plain processes", 
   const [api, worker] = await Promise.all([start(services.api), start(services.worker)]);
   expect(await api.workspace('web')).toMatchObject({ status: 'clean' });
 
-  const [program, ...args] = JSON.parse(/^ +CMD (.*)$/m.exec(readFileSync(packagePath('Dockerfile'), 'utf8'))[1]);
-  const healthy = async (daemon) => !(await execa(program, args, { env: { PORT: new URL(daemon.url).port }, reject: false })).failed;
+  const [program, ...args] = JSON.parse(
+    /^ +CMD (.*)$/m.exec(readFileSync(packagePath('Dockerfile'), 'utf8'))[1],
+  );
+  const healthy = async (daemon) =>
+    !(await execa(program, args, { env: { PORT: new URL(daemon.url).port }, reject: false })).failed;
   expect([await healthy(api), await healthy(worker)]).toEqual([true, true]);
   await worker.stop();
   expect(await healthy(worker)).toBe(false);

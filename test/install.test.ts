@@ -9,7 +9,9 @@ import { tempFolder } from '#test/folders';
 
 // As from a user's shell, not from inside `npm test`.
 const userEnvironment = Object.fromEntries(
-  Object.entries(process.env).filter(([name]) => !/^(npm_(?!config_(registry|cache|cafile)$)|NODE_ENV|VITEST)/.test(name)),
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(?!config_(registry|cache|cafile)$)|NODE_ENV|VITEST)/.test(name),
+  ),
 );
 const run = (cwd, program, ...args) => execa(program, args, { cwd, env: userEnvironment, extendEnv: false });
 const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
@@ -23,11 +25,30 @@ async function fromTarball() {
 
 async function fromGit() {
   const repository = tempFolder();
-  const { stdout } = await run(packagePath(), 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
-  for (const file of stdout.split('\0').filter(Boolean)) cpSync(packagePath(file), path.join(repository, file));
+  const { stdout } = await run(
+    packagePath(),
+    'git',
+    'ls-files',
+    '-z',
+    '--cached',
+    '--others',
+    '--exclude-standard',
+  );
+  for (const file of stdout.split('\0').filter(Boolean))
+    cpSync(packagePath(file), path.join(repository, file));
   await run(repository, 'git', 'init', '--quiet');
   await run(repository, 'git', 'add', '.');
-  await run(repository, 'git', '-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'All');
+  await run(
+    repository,
+    'git',
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+    'commit',
+    '-qm',
+    'All',
+  );
   const folder = tempFolder({ 'package.json': '{}' });
   await run(folder, 'npm', 'install', ...QUICKLY, `git+file://${repository}`);
   return path.join(folder, 'node_modules', '.bin', 'driftline');
@@ -42,7 +63,12 @@ test.each([
   const estate = new Estate();
   await (await estate.add('web')).change('demo_instance.web', { instance_type: 'large' });
 
-  const scan = await execa(program, ['scan', '--json'], { cwd: estate.folder, env: estate.env, extendEnv: false, reject: false });
+  const scan = await execa(program, ['scan', '--json'], {
+    cwd: estate.folder,
+    env: estate.env,
+    extendEnv: false,
+    reject: false,
+  });
   expect(scan.exitCode, scan.stderr).toBe(2);
   expect(JSON.parse(scan.stdout).workspaces).toMatchObject([{ name: 'web', status: 'drifted' }]);
 
@@ -50,6 +76,9 @@ test.each([
   expect(await daemon.workspace('web')).toMatchObject({ status: 'drifted' });
   const page = await (await fetch(daemon.url)).text();
   const script = await fetch(new URL(/src="(\/assets\/.+?\.js)"/.exec(page)[1], daemon.url));
-  expect([script.status, script.headers.get('cache-control')]).toEqual([200, expect.stringContaining('immutable')]);
+  expect([script.status, script.headers.get('cache-control')]).toEqual([
+    200,
+    expect.stringContaining('immutable'),
+  ]);
   expect((await daemon.request('GET', 'reports')).status).toBe(200);
 });

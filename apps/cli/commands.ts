@@ -1,4 +1,7 @@
 import type { Command } from 'commander';
+import { backupCommands } from './commands/backup.command.ts';
+import { scanCommand } from './commands/scan.command.ts';
+import { serveCommand } from './commands/serve.command.ts';
 import { initCommand } from './commands/init.command.ts';
 import { explainCommand } from './commands/explain.command.ts';
 
@@ -6,4 +9,10 @@ import { explainCommand } from './commands/explain.command.ts';
  * Each `NAME.command.ts` declares its options and imports `NAME.run.ts` only when it is called,
  * so that no command pays for another's libraries.
  */
-export const commands: ((program: Command) => void)[] = [initCommand, explainCommand];
+export const commands: ((program: Command) => void)[] = [
+  serveCommand,
+  scanCommand,
+  initCommand,
+  explainCommand,
+  backupCommands,
+];

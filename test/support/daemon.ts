@@ -84,7 +84,11 @@ export async function launchDaemon(args: string[], environment: Record<string, s
 }
 
 /** The same, stopped when the running test ends. */
-export async function startDaemon(args: string[], environment: Record<string, string>, program = CLI): Promise<Daemon> {
+export async function startDaemon(
+  args: string[],
+  environment: Record<string, string>,
+  program = CLI,
+): Promise<Daemon> {
   const daemon = await launchDaemon(args, environment, program);
   onTestFinished(async () => {
     await daemon.stop();
