@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import { backupCommands } from './commands/backup.command.ts';
 import { scanCommand } from './commands/scan.command.ts';
 import { serveCommand } from './commands/serve.command.ts';
+import { discoverCommand } from './commands/discover.command.ts';
+import { gateCommand } from './commands/gate.command.ts';
 import { initCommand } from './commands/init.command.ts';
 import { explainCommand } from './commands/explain.command.ts';
 
@@ -13,6 +15,8 @@ export const commands: ((program: Command) => void)[] = [
   serveCommand,
   scanCommand,
   initCommand,
+  discoverCommand,
   explainCommand,
+  gateCommand,
   backupCommands,
 ];

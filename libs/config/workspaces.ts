@@ -22,64 +22,100 @@ export interface Root extends Pick<Workspace, 'path' | 'backend'> {
   varFileOf?: (cliWorkspace: string) => string | undefined;
 }
 
+/** One way in which a root is planned. */
+interface Planned {
+  variant: string | null;
+  cliWorkspace: string;
+  settings: WorkspaceSettings;
+}
+
 /** One workspace for each variant and CLI workspace of a root, with defaults and overrides applied. */
 export function workspacesOf(config: Config, source: Source, folder: string | null, root: Root): Workspace[] {
   const identity = { ...identifySource(source), folder };
-  const matching = (...names: string[]): WorkspaceOverride[] =>
+  const matching = (names: string[]): WorkspaceOverride[] =>
     source.workspaces.filter(({ match }) => names.some((name) => matchesGlobs(match, name)));
-  const base = {
-    ...root.suggested,
-    ...config.defaults,
-    ...(root.requiredEngine && { engine: root.requiredEngine }),
-  };
-  const ofRoot = matching(root.path);
-  const shared = merge(base, ...ofRoot);
+  const ofRoot = matching([root.path]);
+  const required = root.requiredEngine ? { engine: root.requiredEngine } : {};
+  const shared = merge(root.suggested ?? {}, config.defaults, required, ...ofRoot);
   const configured = ofRoot.map((entry) => variantsOf(entry, folder, root.path)).findLast(Boolean);
-  const variants =
-    configured ?? (shared.backendConfig === root.suggested?.backendConfig ? root.suggested?.variants : []);
+  const setsBackend = shared.backendConfig !== root.suggested?.backendConfig;
+  const variants = configured ?? (setsBackend ? [] : (root.suggested?.variants ?? []));
   const problem = root.problem ?? (configured?.length === 0 ? NO_VAR_FILE : null);
 
-  return (variants?.length ? variants : [null]).flatMap((variant) => {
-    const suffix = variant ? `@${variant.name}` : '';
-    const { cliWorkspaces = ['default'] } = withVariant(
-      merge(base, ...matching(root.path, root.path + suffix)),
-      variant,
-    );
-    return [...new Set(cliWorkspaces)].flatMap((cliWorkspace): Workspace[] => {
-      const plain = cliWorkspace === 'default' ? root.path : `${root.path}:${cliWorkspace}`;
-      const ownNames = [plain, root.path + suffix, plain + suffix];
-      if (matchesGlobs(source.exclude, plain + suffix)) return [];
-      const specific = matching(...ownNames).filter((entry) => !ofRoot.includes(entry));
-      const settings = merge(withVariant(shared, variant), ...specific);
-      const varFiles = (settings.varFiles ?? [root.varFileOf?.(cliWorkspace) ?? []].flat()).map(withSlashes);
-      const account = settings.account ?? null;
-      const id = JSON.stringify([identity.id, root.path, cliWorkspace, account, varFiles, variant?.name]);
-      const name = plain + suffix;
-      return [
-        {
-          id: sha256(id).slice(0, 20),
-          name: config.sources.length > 1 ? `${identity.name}/${name}`.replace(/\/\.(?=$|[:@])/, '') : name,
-          source: identity,
-          path: root.path,
-          cliWorkspace,
-          variant: variant?.name ?? null,
-          engine: settings.engine ?? 'terraform',
-          backend: root.backend,
-          backendConfig: (settings.backendConfig ?? []).map((item) =>
-            item.includes('=') ? item : withSlashes(item),
-          ),
-          varFiles,
-          account,
-          team: settings.team ?? null,
-          environment: settings.environment ?? null,
-          schedule: settings.schedule ?? DEFAULT_SCHEDULE,
-          timezone: settings.timezone ?? 'UTC',
-          timeoutMs: settings.timeout ?? DEFAULT_TIMEOUT_MS,
-          problem,
-        },
-      ];
-    });
+  function planned(variant: Variant | null, cliWorkspace: string): Planned {
+    const name = variant?.name ?? null;
+    const own = matching(namesOf(root.path, cliWorkspace, name)).filter((entry) => !ofRoot.includes(entry));
+    return { variant: name, cliWorkspace, settings: merge(withVariant(shared, variant), ...own) };
+  }
+  return (variants.length > 0 ? variants : [null])
+    .flatMap((variant) => {
+      const { cliWorkspaces = ['default'] } = planned(variant, 'default').settings;
+      return [...new Set(cliWorkspaces)].map((cliWorkspace) => planned(variant, cliWorkspace));
+    })
+    .map((one) => toWorkspace(identity, { ...root, problem }, one))
+    .filter(({ name }) => !matchesGlobs(source.exclude, name))
+    .map((workspace) => (config.sources.length > 1 ? withSourceName(workspace) : workspace));
+}
+
+function toWorkspace(
+  source: Workspace['source'],
+  root: Root,
+  { variant, cliWorkspace, settings }: Planned,
+): Workspace {
+  const varFiles = (settings.varFiles ?? [root.varFileOf?.(cliWorkspace) ?? []].flat()).map(withSlashes);
+  const account = settings.account ?? null;
+  return {
+    id: sha256(JSON.stringify([source.id, root.path, cliWorkspace, account, varFiles, variant])).slice(0, 20),
+    name: namesOf(root.path, cliWorkspace, variant)[0],
+    source,
+    path: root.path,
+    cliWorkspace,
+    variant,
+    engine: settings.engine ?? 'terraform',
+    backend: root.backend,
+    backendConfig: (settings.backendConfig ?? []).map((item) =>
+      item.includes('=') ? item : withSlashes(item),
+    ),
+    varFiles,
+    account,
+    team: settings.team ?? null,
+    environment: settings.environment ?? null,
+    schedule: settings.schedule ?? DEFAULT_SCHEDULE,
+    timezone: settings.timezone ?? 'UTC',
+    timeoutMs: settings.timeout ?? DEFAULT_TIMEOUT_MS,
+    problem: root.problem ?? null,
+  };
+}
+
+function withSourceName(workspace: Workspace): Workspace {
+  const { name, source } = workspace;
+  return {
+    ...workspace,
+    name: workspace.path === '.' ? source.name + name.slice(1) : `${source.name}/${name}`,
+  };
+}
+
+/** Warnings for overrides that match nothing: a slip there leaves a workspace on the wrong credentials. */
+export function idleOverrides(config: Config, workspaces: Workspace[]): string[] {
+  return config.sources.flatMap((source) => {
+    const { id, name } = identifySource(source);
+    const names = workspaces
+      .filter((workspace) => workspace.source.id === id)
+      .flatMap((workspace) => namesOf(workspace.path, workspace.cliWorkspace, workspace.variant));
+    return source.workspaces
+      .filter(({ match }) => !names.some((one) => matchesGlobs(match, one)))
+      .map(
+        ({ match }) =>
+          `${name}: match ${JSON.stringify(match)} takes no workspace. Globs are relative to the source.`,
+      );
   });
+}
+
+/** All that an override can call a workspace, its full name first. */
+function namesOf(folder: string, cliWorkspace: string, variant: string | null): [string, ...string[]] {
+  const plain = cliWorkspace === 'default' ? folder : `${folder}:${cliWorkspace}`;
+  const suffix = variant === null ? '' : `@${variant}`;
+  return [plain + suffix, plain, folder + suffix, folder];
 }
 
 const NO_VAR_FILE = {

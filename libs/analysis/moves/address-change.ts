@@ -52,6 +52,8 @@ function renameClaims({ from, to, by, edited }: Rename, context: Context): Claim
   const shared = {
     covers: 'plan' as const,
     cause: 'address-change' as const,
+    summary:
+      'The address changed with no moved block, so the next apply destroys the object and creates it again.',
     evidence: [`${from.address} and ${to.address} are one object: ${PAIRED_BY[by]}.`],
     warnings:
       edited.length > 0
@@ -59,18 +61,7 @@ function renameClaims({ from, to, by, edited }: Rename, context: Context): Claim
         : [],
     fixes: [fix],
   };
-  return [
-    {
-      ...shared,
-      address: from.address,
-      summary: 'Its address changed with no moved block, so the next apply destroys it and creates it again.',
-    },
-    {
-      ...shared,
-      address: to.address,
-      summary: 'Already exists at another address; with no moved block, the next apply creates it again.',
-    },
-  ];
+  return [from, to].map(({ address }) => ({ ...shared, address }));
 }
 
 function ambiguityClaims({ deleted, created }: Ambiguity): Claim[] {

@@ -12,12 +12,8 @@ import { findShifts, type Shift, type ShiftedChange } from './shifts.ts';
 /** Past this many changes, only the first one carries the code, which grows with the list. */
 const MOST_COPIES = 50;
 
-const SUMMARIES: Record<string, string> = {
-  create: 'Its index shifted, so the next apply creates again what exists at another index.',
-  delete: 'Its item moved to another index, so the next apply destroys an object that is still wanted.',
-  replace: 'Another item shifted to its index, so the next apply replaces it.',
-  update: 'Another item shifted to its index, so the next apply relabels it in place.',
-};
+const SUMMARY =
+  'Indexes shifted in a list that drives count, so the next apply changes or destroys the wrong objects.';
 
 export const shiftsOf = indexed(findShifts);
 
@@ -85,9 +81,10 @@ function verdictOf({ change, index }: ShiftedChange, shift: Shift, story: string
   ];
   return {
     cause: 'index-shift',
-    summary: SUMMARIES[change.action],
+    summary: SUMMARY,
     evidence: [story, facts.filter(Boolean).join(' ')],
     ...(keepsData && {
+      pattern: 'relabelled',
       severity: 'high',
       warnings: ["It keeps its data, which then passes for another item's."],
     }),

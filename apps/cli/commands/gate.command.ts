@@ -1,0 +1,27 @@
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { withPlanOptions } from '../plan-options.ts';
+import type { GateCommandOptions } from './gate.run.ts';
+
+function exitCode(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 0, 1 or 2.');
+  return Number(text);
+}
+
+export function gateCommand(program: Command): void {
+  const formats = ['terminal', 'json', 'markdown', 'github'];
+  withPlanOptions(program.command('gate'))
+    .description('refuse a dangerous plan in CI: exits 0 to pass, 2 to refuse, 1 if it cannot judge')
+    .option('--policy <file>', 'rules to add to the built-in ones')
+    .option('--environment <name>', "which of the policy's environments applies")
+    .option('--workspace <name>', "the workspace's name in Driftline, for holds and the policy")
+    .option('--plan-exit-code <code>', 'what the plan command exited with', exitCode)
+    .option('--server <url>', 'a Driftline server whose holds apply; the token is read from DRIFTLINE_TOKEN')
+    .addOption(
+      new Option('--format <format>', 'how to print the verdict').choices(formats).default('terminal'),
+    )
+    .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+    .option('--verbose', 'on a terminal, print every finding in full')
+    .action(async (plan: string, options: GateCommandOptions) =>
+      (await import('./gate.run.ts')).runGate(plan, options),
+    );
+}

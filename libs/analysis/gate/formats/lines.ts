@@ -1,0 +1,43 @@
+import type { GateResult, Violation, WaivedViolation } from '#contracts/gate';
+import { groupBy, unique } from '../../collections.ts';
+import { listed } from '../../summary.ts';
+
+/** Like violations, as one line. */
+export interface ViolationGroup {
+  example: Violation;
+  addresses: string[];
+}
+
+export function groupViolations(violations: Violation[]): ViolationGroup[] {
+  return [...groupBy(violations, ({ rule, message }) => `${rule} ${message}`).values()].flatMap((alike) =>
+    alike
+      .slice(0, 1)
+      .map((example) => ({ example, addresses: unique(alike.flatMap(({ address }) => address ?? [])) })),
+  );
+}
+
+export function sentenceOf({ example, addresses }: ViolationGroup): string {
+  return addresses.length > 0 ? `${listed(addresses)}: ${example.message}` : example.message;
+}
+
+export function headlineOf({ verdict, name, environment }: GateResult): string {
+  return `${verdict === 'pass' ? 'Passed' : 'Refused'}: ${name}${environment === null ? '' : ` (${environment})`}`;
+}
+
+function waiverLines(waived: WaivedViolation[]): string[] {
+  return [...groupBy(waived, ({ exception }) => JSON.stringify(exception)).values()].flatMap((covered) =>
+    covered.slice(0, 1).map(({ exception: { name, approver, expires } }) => {
+      const what = listed(unique(covered.map(({ address, rule }) => address ?? rule)));
+      return `The exception "${name}" (approved by ${approver}, until ${expires}) allows ${what}.`;
+    }),
+  );
+}
+
+/** What a reader should know beside the violations. An empty state passes, but is said. */
+export function remarksOf({ reason, message, waived, notes }: GateResult): string[] {
+  return [
+    ...(reason === 'missing-state' && message !== null ? [message] : []),
+    ...waiverLines(waived),
+    ...notes,
+  ];
+}
