@@ -4,6 +4,7 @@ import { AnomaliesModule } from './anomalies/anomalies.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { DashboardModule } from './dashboard/dashboard.module.ts';
 import { FindingsModule } from './findings/findings.module.ts';
+import { LocksModule } from './locks/locks.module.ts';
 import { OverviewModule } from './overview/overview.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
 import { ScansModule } from './scans/scans.module.ts';
@@ -18,6 +19,7 @@ export const apiModules: Type[] = [
   AuditModule,
   DashboardModule,
   FindingsModule,
+  LocksModule,
   OverviewModule,
   ProvidersModule,
   ScansModule,

@@ -87,7 +87,11 @@ export const LockEpisodeQuery = PageQuery.extend({ workspaceId: SearchText.optio
 export type LockEpisodeQuery = z.infer<typeof LockEpisodeQuery>;
 
 export const ReleaseLock = z.object({
-  lockId: z.string().trim().min(1).max(500).describe("The lock's id, typed by the operator"),
+  lockId: z
+    .string()
+    .trim()
+    .regex(/^\P{Cc}{1,500}$/u)
+    .describe("The lock's id, typed by the operator"),
   note: z
     .string()
     .trim()

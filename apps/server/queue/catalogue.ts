@@ -2,7 +2,9 @@ import { attributeChanges } from '#jobs/attribute';
 import type { JobContext } from '#jobs/context';
 import { evaluate } from '#jobs/evaluate';
 import { applyRetention } from '#jobs/retention';
+import { releaseLock } from '#jobs/release-lock';
 import { recordTrend } from '#jobs/trend';
+import { watchLocks } from '#jobs/watch-locks';
 
 export const MINUTE = 60_000;
 
@@ -20,7 +22,9 @@ export const catalogue = {
   attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
   evaluate: { run: evaluate, every: MINUTE },
   retention: { run: applyRetention, every: 60 * MINUTE },
+  releaseLock: { run: releaseLock },
   trend: { run: recordTrend, every: MINUTE },
+  watchLocks: { run: watchLocks, everyOnEachWorker: MINUTE },
 } satisfies Record<string, JobDefinition>;
 
 export type JobName = keyof typeof catalogue;

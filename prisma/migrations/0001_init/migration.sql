@@ -83,6 +83,39 @@ CREATE TABLE "AuditEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "LockWatch" (
+    "workspaceId" TEXT NOT NULL,
+    "stateRank" INTEGER NOT NULL,
+    "message" TEXT,
+    "checkedAt" TIMESTAMPTZ(3) NOT NULL,
+    "stateMark" TEXT,
+
+    CONSTRAINT "LockWatch_pkey" PRIMARY KEY ("workspaceId")
+);
+
+-- CreateTable
+CREATE TABLE "LockEpisode" (
+    "id" BIGSERIAL NOT NULL,
+    "workspaceId" TEXT NOT NULL,
+    "lockId" TEXT NOT NULL,
+    "who" TEXT,
+    "operation" TEXT,
+    "engineVersion" TEXT,
+    "releasable" BOOLEAN NOT NULL,
+    "evidence" TEXT[],
+    "since" TIMESTAMPTZ(3) NOT NULL,
+    "firstSeenAt" TIMESTAMPTZ(3) NOT NULL,
+    "lastSeenAt" TIMESTAMPTZ(3) NOT NULL,
+    "stateWrittenAt" TIMESTAMPTZ(3),
+    "staleAt" TIMESTAMPTZ(3),
+    "endedAt" TIMESTAMPTZ(3),
+    "releasedBy" TEXT,
+    "releaseNote" TEXT,
+
+    CONSTRAINT "LockEpisode_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "OutboxAlert" (
     "id" BIGSERIAL NOT NULL,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
@@ -537,6 +570,15 @@ CREATE INDEX "ManagedObject_identity_idx" ON "ManagedObject"("identity");
 CREATE INDEX "ManagedObject_shared_idx" ON "ManagedObject"("shared") WHERE ("shared" = true);
 
 -- CreateIndex
+CREATE INDEX "LockWatch_stateRank_workspaceId_idx" ON "LockWatch"("stateRank", "workspaceId");
+
+-- CreateIndex
+CREATE INDEX "LockEpisode_workspaceId_id_idx" ON "LockEpisode"("workspaceId", "id");
+
+-- CreateIndex
+CREATE INDEX "LockEpisode_endedAt_workspaceId_idx" ON "LockEpisode"("endedAt", "workspaceId");
+
+-- CreateIndex
 CREATE INDEX "Notice_subject_idx" ON "Notice"("subject");
 
 -- CreateIndex
@@ -673,6 +715,12 @@ CREATE INDEX "WorkspaceEvent_workspaceId_at_idx" ON "WorkspaceEvent"("workspaceI
 
 -- AddForeignKey
 ALTER TABLE "Login" ADD CONSTRAINT "Login_tokenId_fkey" FOREIGN KEY ("tokenId") REFERENCES "ApiToken"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "LockWatch" ADD CONSTRAINT "LockWatch_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "LockEpisode" ADD CONSTRAINT "LockEpisode_workspaceId_fkey" FOREIGN KEY ("workspaceId") REFERENCES "Workspace"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "CanaryRun" ADD CONSTRAINT "CanaryRun_canaryId_fkey" FOREIGN KEY ("canaryId") REFERENCES "Canary"("id") ON DELETE CASCADE ON UPDATE CASCADE;

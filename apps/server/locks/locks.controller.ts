@@ -1,0 +1,60 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { LockEpisode, LockEpisodeQuery, LockQuery, ReleaseLock, WorkspaceLock } from '#contracts/lock';
+import { pageOf, type Page } from '#contracts/page';
+import { listEpisodes, listLocks, readEpisode } from '#store/lock-queries';
+import { ConflictError } from '#system/errors';
+import { Actor, Route } from '../http/route.ts';
+import { Jobs } from '../queue/jobs.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/locks')
+export class LocksController {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly jobs: Jobs,
+  ) {}
+
+  @Route('GET', '', {
+    summary: "List each workspace's lock as last read, the worst first",
+    access: 'viewer',
+    returns: pageOf(WorkspaceLock),
+  })
+  list(@Query({ schema: LockQuery }) query: LockQuery): Promise<Page<WorkspaceLock>> {
+    return listLocks(this.runtime.db, query);
+  }
+
+  @Route('GET', 'episodes', {
+    summary: 'List the locks that were seen, newest first',
+    access: 'viewer',
+    returns: pageOf(LockEpisode),
+  })
+  episodes(@Query({ schema: LockEpisodeQuery }) query: LockEpisodeQuery): Promise<Page<LockEpisode>> {
+    return listEpisodes(this.runtime.db, query);
+  }
+
+  @Route('GET', 'episodes/:id', {
+    summary: 'Read one lock with its evidence',
+    access: 'viewer',
+    returns: LockEpisode,
+  })
+  episode(@Param('id') id: string): Promise<LockEpisode> {
+    return readEpisode(this.runtime.db, id);
+  }
+
+  @Route('POST', 'episodes/:id/release', {
+    summary: 'Release a lock by quoting its id; answers 409 if the lock has changed',
+    access: 'operator',
+    returns: LockEpisode,
+  })
+  async release(
+    @Param('id') id: string,
+    @Body({ schema: ReleaseLock }) body: ReleaseLock,
+    @Actor() { name }: Session,
+  ): Promise<LockEpisode> {
+    const { workspaceId, endedAt } = await readEpisode(this.runtime.db, id);
+    // Where an id names only the holder, a later lock can have the same one.
+    if (endedAt) throw new ConflictError('This lock is already gone. Nothing was released.');
+    return this.jobs.call(workspaceId, 'releaseLock', { ...body, workspaceId, actor: name });
+  }
+}

@@ -1,0 +1,68 @@
+import type { Alert } from '#contracts/alert';
+import type { Severity } from '#contracts/finding';
+import type { HeldLock } from '#contracts/lock';
+import type { Episode } from './episodes.ts';
+import { holderInWords, spanInWords } from './words.ts';
+
+export interface StoredEpisode extends Episode {
+  id: string;
+  releasedBy: string | null;
+}
+
+interface Named {
+  id: string;
+  name: string;
+}
+
+function severityOf({ benign, holderAlive }: HeldLock): Severity {
+  if (benign) return 'low';
+  return holderAlive === false ? 'high' : 'medium';
+}
+
+function alertOn(
+  workspace: Named,
+  episode: StoredEpisode,
+): Pick<Alert, 'kind' | 'subject' | 'groupKey' | 'workspaceIds' | 'path'> {
+  return {
+    kind: 'lock',
+    subject: `lock:${episode.id}`,
+    // Workspaces that share a state share its lock.
+    groupKey: `lock:${episode.lockId}:${episode.since.toISOString()}`,
+    workspaceIds: [workspace.id],
+    path: `/locks/${episode.id}`,
+  };
+}
+
+export function staleAlert(workspace: Named, episode: StoredEpisode, lock: HeldLock): Alert {
+  return {
+    ...alertOn(workspace, episode),
+    transition: 'opened',
+    severity: severityOf(lock),
+    title: `${workspace.name} has a stale lock, held by ${holderInWords(episode)}`,
+    details: episode.evidence,
+    nextStep: episode.releasable
+      ? `Make sure that its holder has stopped, then release lock ${episode.lockId} with a note.`
+      : 'Ask its holder to finish or stop. It cannot be released from outside.',
+  };
+}
+
+export function clearedAlert(workspace: Named, episode: StoredEpisode): Alert {
+  const how = episode.releasedBy ? `was released by ${episode.releasedBy}` : 'is gone';
+  return {
+    ...alertOn(workspace, episode),
+    transition: 'resolved',
+    severity: 'info',
+    title: `The stale lock of ${workspace.name} ${how}`,
+    details: [],
+    nextStep: null,
+  };
+}
+
+/** For the workspace's timeline. */
+export function endInWords(episode: StoredEpisode, at: Date): string {
+  const lock = `Lock of ${holderInWords(episode)}`;
+  const length = spanInWords(at.getTime() - episode.since.getTime());
+  return episode.releasedBy
+    ? `${lock} released by ${episode.releasedBy} after ${length}`
+    : `${lock} gone after ${length}`;
+}
