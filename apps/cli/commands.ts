@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { backupCommands } from './commands/backup.command.ts';
+import { locksCommands } from './commands/locks.command.ts';
 import { scanCommand } from './commands/scan.command.ts';
 import { serveCommand } from './commands/serve.command.ts';
 import { discoverCommand } from './commands/discover.command.ts';
@@ -14,6 +15,7 @@ import { explainCommand } from './commands/explain.command.ts';
 export const commands: ((program: Command) => void)[] = [
   serveCommand,
   scanCommand,
+  locksCommands,
   initCommand,
   discoverCommand,
   explainCommand,
