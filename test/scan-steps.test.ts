@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Estate } from '#test/demo';
 import { folderDigests } from '#test/folders';
+import { labProgram } from '#test/lab';
 import { actionable, plansRun, Scanner } from '#test/scanner';
 
 describe.each(['terraform', 'tofu'])('a scan with %s', (engine) => {
@@ -29,5 +32,45 @@ describe.each(['terraform', 'tofu'])('a scan with %s', (engine) => {
     expect(plansRun(drifted)).toEqual(['refresh-only', 'normal']);
     expect(actionable(drifted)).toEqual(['demo_instance.web out-of-band-change']);
     expect(folderDigests(estate.folder)).toEqual(before);
+  });
+});
+
+describe.each([
+  ['terraform', 'terraform'],
+  ['terraform', labProgram('terraform-oldest', 'terraform')],
+  ['tofu', 'tofu'],
+])('terraform_remote_state under %s (%s)', (engine, program) => {
+  it('reads the real state, and never creates a missing one', async () => {
+    const estate = new Estate(program);
+    const folders = program.includes('/') ? [path.dirname(program)] : [];
+    const settings = JSON.stringify({ defaults: { engine }, scanning: { engineFolders: folders } });
+    const options = { providers: [], files: { '../driftline.yaml': settings } };
+    const network = await estate.add('network', 'output "id" { value = "net-1" }', options);
+    const code = (cliWorkspace: string) => `
+      locals { folder = "\${abspath(path.module)}/../network" }
+      data "terraform_remote_state" "network" {
+        for_each  = toset(["${cliWorkspace}"])
+        backend   = "local"
+        workspace = each.key
+        config    = { path = "\${local.folder}/terraform.tfstate", workspace_dir = "${network.folder}/others" }
+      }
+      resource "terraform_data" "app" { input = one(values(data.terraform_remote_state.network)).outputs.id }`;
+    const app = await estate.add('app', code('default'), options);
+    const scanner = new Scanner(estate.folder, estate.env);
+    expect((await scanner.scan('app')).result).toMatchObject({ status: 'clean', message: null });
+    expect(plansRun(await scanner.scan('app'))).toEqual(['refresh-only']);
+
+    network.write({ 'main.tf': 'output "id" { value = "net-2" }' });
+    await network.apply();
+    expect((await scanner.scan('app')).result.findings).toMatchObject([
+      { address: 'terraform_data.app', nextApply: 'updates' },
+    ]);
+
+    app.write({ 'main.tf': code('mistyped') });
+    expect((await scanner.scan('app')).result).toMatchObject({
+      reason: 'dependency-unavailable',
+      message: expect.stringContaining('others/mistyped'),
+    });
+    expect(existsSync(path.join(network.folder, 'others'))).toBe(false);
   });
 });

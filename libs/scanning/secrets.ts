@@ -64,13 +64,18 @@ export function codeSecrets(code: Code, varFiles: string[], environment: Environ
  * longer value counts, but for those that identify an object.
  */
 export function stateSecrets(state: Uint8Array): string[] {
-  type Instance = { attributes?: object; sensitive_attributes?: { value?: unknown }[][] };
+  type Instance = { attributes?: Record<string, unknown>; sensitive_attributes?: { value?: unknown }[][] };
   const { resources = [], outputs = {} } = JSON.parse(new TextDecoder().decode(state)) as {
-    resources?: { instances?: Instance[] }[];
+    resources?: { type?: string; instances?: Instance[] }[];
     outputs?: Record<string, { sensitive?: boolean; value?: unknown }>;
   };
+  const outputsOnly = ({ attributes }: Instance): Instance => ({
+    attributes: { outputs: attributes?.outputs },
+  });
   const inResources = resources
-    .flatMap(({ instances = [] }) => instances)
+    .flatMap(({ type, instances = [] }) =>
+      type === 'terraform_remote_state' ? instances.map(outputsOnly) : instances,
+    )
     .flatMap(({ attributes = {}, sensitive_attributes: marks = [] }) => {
       const marked = new Set(marks.map((steps) => steps[0]?.value));
       return Object.entries(attributes).flatMap(([name, value]) => {

@@ -15,8 +15,10 @@ import { NO_HOME } from './environment.ts';
 import { copyInputs, isVarFile } from './inputs/copy.ts';
 import type { ModuleUse, ProviderUse } from './outcome.ts';
 import { installProviders, type InstalledProviders } from './provider-choice.ts';
+import { withRemoteStates } from './remote-state.ts';
 import { codeSecrets, stateSecrets, urlSecrets } from './secrets.ts';
 import { stateMoved, type Subject } from './subject.ts';
+import { Upstream } from './upstream.ts';
 
 /** A private copy of a workspace's code and state, ready to plan. */
 export interface WorkingCopy {
@@ -28,6 +30,8 @@ export interface WorkingCopy {
   modules: ModuleUse[];
   /** Of the downloaded modules' files. */
   modulesDigest: string;
+  /** The other workspaces' states that plans of this copy have read. */
+  upstream: Upstream;
 }
 
 export interface CopyOptions {
@@ -89,7 +93,10 @@ export function withWorkingCopy<Value>(
     const wishes = { lockFile, remembered, forced, resolveEveryMs: resolveEvery };
     const providers = await installProviders(engine, cache, wishes);
     attempt.providers = Object.fromEntries(providers.uses.map(({ source, version }) => [source, version]));
-    return work({ engine, code, varFiles, providers, modules: moduleUses(code), modulesDigest });
+    const upstream = new Upstream(subject.environment, signal);
+    return withRemoteStates(engine, code, { upstream, log, root: inputs.root, tree }, (served) =>
+      work({ engine: served, code, varFiles, providers, modules: moduleUses(code), modulesDigest, upstream }),
+    );
   });
 }
 
