@@ -1,0 +1,31 @@
+import { MutationCache, QueryCache, QueryClient } from '@tanstack/react-query';
+import { ApiError } from './client.ts';
+
+export const SESSION_KEY = ['session'];
+
+function showLoginOnceExpired(error: Error): void {
+  if (error instanceof ApiError && error.status === 401) queryClient.setQueryData(SESSION_KEY, null);
+}
+
+function isRefusal(error: Error): boolean {
+  return error instanceof ApiError && error.status >= 400 && error.status < 500;
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: showLoginOnceExpired }),
+  mutationCache: new MutationCache({
+    onError: showLoginOnceExpired,
+    onSettled: () => void queryClient.invalidateQueries(),
+  }),
+  defaultOptions: {
+    queries: {
+      // Events announce changes. This is for what only the clock changes, such as a snooze that ends.
+      refetchInterval: 60_000,
+      staleTime: 10_000,
+      retry: (failures, error) => failures < 1 && !isRefusal(error),
+      // A daemon on this machine answers even when the browser calls itself offline.
+      networkMode: 'always',
+    },
+    mutations: { networkMode: 'always' },
+  },
+});

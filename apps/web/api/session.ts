@@ -1,0 +1,31 @@
+import { createContext, use } from 'react';
+import type { Role, Session } from '#contracts/access';
+import { ApiError, api, request } from './client.ts';
+
+export const ROLES: Role[] = ['viewer', 'operator', 'admin'];
+
+export const SessionContext = createContext<Session>({ name: '', role: 'viewer' });
+
+/** Only for hiding what would be refused: the server checks every request itself. */
+export function useRole(least: Role): boolean {
+  return ROLES.indexOf(use(SessionContext).role) >= ROLES.indexOf(least);
+}
+
+export async function readSession(): Promise<Session | null> {
+  try {
+    return await api<Session>('GET', 'session');
+  } catch (error) {
+    if (error instanceof ApiError && error.status === 401) return null;
+    throw error;
+  }
+}
+
+export function logIn(token: string): Promise<void> {
+  return request('POST', '/auth/token', { token: token.trim() });
+}
+
+export async function logOut(): Promise<void> {
+  await request('POST', '/auth/logout');
+  // A fresh page forgets all that was loaded.
+  location.assign('/');
+}

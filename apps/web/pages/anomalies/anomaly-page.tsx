@@ -1,0 +1,108 @@
+import { Group } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { Anomaly, AnomalyTriage } from '#contracts/anomaly';
+import { api } from '../../api/client.ts';
+import { usePathOf, useResource } from '../../api/queries.ts';
+import { number } from '../../text/format.ts';
+import { NoteField } from '../../ui/fields.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { WorkspaceLink } from '../../ui/links.tsx';
+import { RESOLVED, SEVERITY } from '../../ui/looks.ts';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Badge, Tag } from '../../ui/tag.tsx';
+import { LocalTime } from '../../ui/time.tsx';
+import { TriageButtons, TriageTags } from '../../ui/triage.tsx';
+import { ANOMALY_KINDS } from './kinds.ts';
+
+function Actions({ anomaly }: { anomaly: Anomaly }): ReactNode {
+  const save = (change: AnomalyTriage): Promise<Anomaly> => api('PATCH', `anomalies/${anomaly.id}`, change);
+  return (
+    <>
+      <TriageButtons items={[anomaly]} subject="the anomaly" save={save} />
+      {anomaly.resolvable && (
+        <FormDialog
+          label="Resolve"
+          button={{ variant: 'filled' }}
+          title="Resolve the anomaly"
+          confirm="Resolve"
+          submit={({ optional }) =>
+            save({ resolved: true, note: optional('note') }).then(() => 'Resolved the anomaly.')
+          }
+        >
+          <NoteField label="What it was" data-autofocus />
+        </FormDialog>
+      )}
+    </>
+  );
+}
+
+function AnomalyView({ anomaly }: { anomaly: Anomaly }): ReactNode {
+  const { title, kind, severity, evidence, nextStep, workspaces, workspaceCount, resolvedAt, resolvable } =
+    anomaly;
+  const details = {
+    'First seen': <LocalTime at={anomaly.firstSeenAt} />,
+    'Last changed': <LocalTime at={anomaly.changedAt} />,
+    Resolved: resolvedAt && <LocalTime at={resolvedAt} />,
+    Closes: !resolvedAt && (resolvable ? 'When a person resolves it' : 'By itself, when it ends'),
+    Acknowledged: anomaly.acknowledgedBy && `by ${anomaly.acknowledgedBy}`,
+    Assignee: anomaly.assignee,
+  };
+  return (
+    <Page
+      title={title}
+      trail={[{ label: 'Anomalies', to: '/anomalies' }]}
+      about={
+        <>
+          <Badge {...(resolvedAt ? RESOLVED : SEVERITY[severity])} />
+          <Tag>{ANOMALY_KINDS[kind].label}</Tag>
+          <TriageTags of={anomaly} />
+        </>
+      }
+      actions={!resolvedAt && <Actions anomaly={anomaly} />}
+    >
+      <Columns
+        aside={
+          <Panel title="Details">
+            <Facts of={details} />
+          </Panel>
+        }
+      >
+        {!resolvedAt && (
+          <Callout tone={SEVERITY[severity].tone} title="What to do">
+            {nextStep}
+          </Callout>
+        )}
+        <Panel title="Evidence">
+          <PanelBody>
+            <Bullets of={evidence} />
+          </PanelBody>
+        </Panel>
+        {workspaceCount > 0 && (
+          <Panel
+            title="Workspaces"
+            hint={
+              workspaceCount > workspaces.length &&
+              `The first ${workspaces.length} of ${number(workspaceCount)}`
+            }
+          >
+            <Group p="md" gap="6px 20px">
+              {workspaces.map((workspace) => (
+                <WorkspaceLink key={workspace.id} {...workspace} />
+              ))}
+            </Group>
+          </Panel>
+        )}
+      </Columns>
+    </Page>
+  );
+}
+
+export default function AnomalyPage(): ReactNode {
+  return (
+    <Loaded query={useResource<Anomaly>(usePathOf('anomalies'))}>
+      {(anomaly) => <AnomalyView anomaly={anomaly} />}
+    </Loaded>
+  );
+}

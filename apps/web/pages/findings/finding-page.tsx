@@ -1,0 +1,210 @@
+import { IconEyeOff } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Attribution } from '#contracts/attribution';
+import type { Shift } from '#contracts/shift';
+import type { FindingDetail } from '#contracts/stored-finding';
+import { withQuery } from '../../api/client.ts';
+import { useList, usePathOf, useResource } from '../../api/queries.ts';
+import { count, number, providerName } from '../../text/format.ts';
+import { CAUSES, HARMS, NEXT_APPLY } from '../../text/vocabulary.ts';
+import { TextLink, WorkspaceLink } from '../../ui/links.tsx';
+import { RESOLVED, SEVERITY } from '../../ui/looks.ts';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Bullets, Callout, Entry, Facts, Panel, PanelBody, Rows } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Badge, Tag } from '../../ui/tag.tsx';
+import { Ago, LocalTime } from '../../ui/time.tsx';
+import { TriageTags } from '../../ui/triage.tsx';
+import { NewRuleDialog } from '../rules/new-rule.tsx';
+import { Comments } from './comments.tsx';
+import { DiffPanels } from './diff.tsx';
+import { FindingTriage } from './finding-triage.tsx';
+import { FindingsTable } from './findings-table.tsx';
+import { Fixes } from './fixes.tsx';
+
+interface Props {
+  finding: FindingDetail;
+}
+
+function ShiftLink({ finding: { workspaceId, provider } }: Props): ReactNode {
+  const shift = useList<Shift>('shifts', { workspaceId, provider, limit: 1 }).data?.[0];
+  return (
+    shift && (
+      <p>
+        Part of a provider shift: <TextLink to={`/shifts/${shift.id}`}>{shift.title}</TextLink>
+      </p>
+    )
+  );
+}
+
+function Cause({ finding }: Props): ReactNode {
+  const { cause, confidence, evidence, root, rootId } = finding;
+  return (
+    <Panel
+      title="Why"
+      actions={
+        cause !== 'unexplained' && (
+          <Tag tone={confidence === 'proven' ? 'success' : 'neutral'}>
+            {confidence === 'proven' ? 'Proven' : 'Likely'}
+          </Tag>
+        )
+      }
+    >
+      <PanelBody>
+        <p>
+          <strong>{CAUSES[cause].label}.</strong> {CAUSES[cause].meaning}
+        </p>
+        {evidence.length > 0 && <Bullets of={evidence} />}
+        {root && <p>Follows {rootId ? <TextLink to={`/findings/${rootId}`}>{root}</TextLink> : root}.</p>}
+        {cause === 'provider-change' && <ShiftLink finding={finding} />}
+      </PanelBody>
+    </Panel>
+  );
+}
+
+function WhoChanged({ summary, events }: Attribution): ReactNode {
+  return (
+    <Panel title="Who changed it">
+      <Rows>
+        <li>{summary}</li>
+        {events.map(({ at, who, via, action, matches }, index) => (
+          <Entry
+            key={index}
+            title={
+              <>
+                <code>{action}</code>
+                {!matches && <Tag>Not this change</Tag>}
+              </>
+            }
+          >
+            <p className="muted">
+              {who ?? 'An unnamed caller'} · {via} · <LocalTime at={at} />
+            </p>
+          </Entry>
+        ))}
+      </Rows>
+    </Panel>
+  );
+}
+
+function Details({ finding }: Props): ReactNode {
+  const { workspaceId, workspace, assignee, objectId, resolvedAt, changes } = finding;
+  return (
+    <Panel title="Details">
+      <Facts
+        of={{
+          Workspace: <WorkspaceLink id={workspaceId} name={workspace} />,
+          Account: finding.account,
+          Team: finding.team,
+          Environment: finding.environment,
+          Provider: providerName(finding.provider),
+          Object: objectId && <code>{objectId}</code>,
+          'First seen': <LocalTime at={finding.firstSeenAt} />,
+          'Last seen': <Ago at={finding.lastSeenAt} />,
+          'Changed since': changes > 0 && count(changes, 'time'),
+          Resolved: resolvedAt && <LocalTime at={resolvedAt} />,
+          Acknowledged: finding.acknowledgedBy && `by ${finding.acknowledgedBy}`,
+          Assignee: assignee && <TextLink to={withQuery('/findings', { assignee })}>{assignee}</TextLink>,
+        }}
+      />
+    </Panel>
+  );
+}
+
+function Verdict({ finding: { resolvedAt, summary, nextApply, warnings, actionable } }: Props): ReactNode {
+  if (resolvedAt)
+    return (
+      <Callout
+        tone="success"
+        title={
+          <>
+            Resolved <Ago at={resolvedAt} />. What follows is how it last looked.
+          </>
+        }
+      >
+        {summary}
+      </Callout>
+    );
+  return (
+    <Callout
+      tone={actionable ? NEXT_APPLY[nextApply].tone : 'neutral'}
+      title={NEXT_APPLY[nextApply].sentence}
+    >
+      <p>{summary}</p>
+      {warnings.length > 0 && <Bullets of={warnings} />}
+    </Callout>
+  );
+}
+
+function FindingView({ finding }: Props): ReactNode {
+  const {
+    id,
+    address,
+    workspace,
+    workspaceId,
+    attributes,
+    severity,
+    cause,
+    harm,
+    resolvedAt,
+    ignoredBy,
+    actionable,
+    followers,
+  } = finding;
+  return (
+    <Page
+      title={address}
+      trail={[
+        { label: 'Findings', to: '/findings' },
+        { label: workspace, to: `/workspaces/${workspaceId}` },
+      ]}
+      about={
+        <>
+          <Badge {...(resolvedAt ? RESOLVED : SEVERITY[severity])} />
+          <Tag>{CAUSES[cause].label}</Tag>
+          {harm && <Tag tone="danger">{HARMS[harm]}</Tag>}
+          {!actionable && (ignoredBy ? <TextLink to="/rules">Ignored by a rule</TextLink> : <Tag>Noise</Tag>)}
+          <TriageTags of={finding} />
+        </>
+      }
+      actions={
+        !resolvedAt && (
+          <>
+            <FindingTriage findings={[finding]} />
+            {actionable && (
+              <NewRuleDialog label="Ignore" icon={IconEyeOff} start={{ workspace, address, attributes }} />
+            )}
+          </>
+        )
+      }
+    >
+      <Columns
+        aside={
+          <>
+            <Cause finding={finding} />
+            {finding.attribution && <WhoChanged {...finding.attribution} />}
+            <Details finding={finding} />
+            <Comments findingId={id} />
+          </>
+        }
+      >
+        <Verdict finding={finding} />
+        <DiffPanels diff={finding.diff} />
+        <Fixes fixes={finding.fixes} />
+        {followers > 0 && (
+          <Panel title="Followers" hint={`${number(followers)} more that change only because this does`}>
+            <FindingsTable inWorkspace query={{ workspaceId, root: address }} empty={null} />
+          </Panel>
+        )}
+      </Columns>
+    </Page>
+  );
+}
+
+export default function FindingPage(): ReactNode {
+  return (
+    <Loaded query={useResource<FindingDetail>(usePathOf('findings'))}>
+      {(finding) => <FindingView finding={finding} />}
+    </Loaded>
+  );
+}

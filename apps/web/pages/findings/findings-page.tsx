@@ -1,0 +1,97 @@
+import { IconCircleCheck } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import { CAUSES } from '../../text/vocabulary.ts';
+import {
+  ChoiceFilter,
+  FilterBar,
+  LinkedFilter,
+  NoMatch,
+  optionsOf,
+  SearchFilter,
+} from '../../ui/filters.tsx';
+import { SEVERITY } from '../../ui/looks.ts';
+import { OWNER_FILTERS, OwnerFilters, WorkspaceFilter } from '../../ui/owner-filters.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
+import { FindingsTable } from './findings-table.tsx';
+
+const VIEWS = {
+  open: {
+    label: 'To act on',
+    query: { actionable: true, snoozed: false },
+    empty: 'New drift appears here as scans find it.',
+  },
+  snoozed: {
+    label: 'Snoozed',
+    query: { snoozed: true },
+    empty: 'Snooze a finding to put it aside until a date.',
+  },
+  ignored: { label: 'Ignored', query: { ignored: true }, empty: 'What a rule ignores stays viewable here.' },
+  noise: {
+    label: 'Noise',
+    query: { actionable: false, ignored: false },
+    empty: 'Differences that mean nothing are kept here, and never alerted.',
+  },
+  resolved: {
+    label: 'Resolved',
+    query: { state: 'resolved' },
+    empty: 'A finding moves here once a valid scan no longer sees it.',
+  },
+};
+
+const SORTS = { severity: { label: 'Worst first' }, newest: { label: 'Newest first' } };
+const ACKNOWLEDGED = { false: { label: 'No' }, true: { label: 'Yes' } };
+
+export default function FindingsPage(): ReactNode {
+  const filters = useUrlState(
+    'search',
+    'severity',
+    'cause',
+    'workspaceId',
+    'root',
+    'assignee',
+    'acknowledged',
+    ...OWNER_FILTERS,
+  );
+  const { workspaceId, root, assignee, search, cause, severity } = filters.values;
+  const view = useUrlChoice('view', VIEWS);
+  const sort = useUrlChoice('sort', SORTS);
+  // A filter may match a follower and not its root, and then folding would hide the match.
+  const folded = view === 'open' && !(search ?? root ?? severity ?? assignee) && !cause?.includes('cascade');
+  return (
+    <Page
+      title="Findings"
+      about="What differs, why, and what the next apply will do about it"
+      actions={<Tabs compact name="sort" label="Order" choices={SORTS} />}
+    >
+      <Tabs name="view" label="Views" choices={VIEWS} />
+      <FilterBar filters={filters}>
+        <SearchFilter label="Search by address or workspace" />
+        <ChoiceFilter name="severity" label="Severity" options={optionsOf(SEVERITY)} />
+        <ChoiceFilter name="cause" label="Cause" options={optionsOf(CAUSES)} />
+        <OwnerFilters />
+        <ChoiceFilter single name="acknowledged" label="Acknowledged" options={optionsOf(ACKNOWLEDGED)} />
+        {workspaceId && <WorkspaceFilter id={workspaceId} />}
+        <LinkedFilter name="root">Follows: {root}</LinkedFilter>
+        <LinkedFilter name="assignee">Assignee: {assignee}</LinkedFilter>
+      </FilterBar>
+      <Panel>
+        <FindingsTable
+          query={{ ...VIEWS[view].query, ...filters.values, sort, followers: folded ? false : undefined }}
+          empty={
+            filters.active ? (
+              <NoMatch filters={filters} />
+            ) : (
+              <Empty title="No findings here" icon={IconCircleCheck}>
+                {VIEWS[view].empty}
+              </Empty>
+            )
+          }
+        />
+      </Panel>
+    </Page>
+  );
+}

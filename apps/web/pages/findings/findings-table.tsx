@@ -1,0 +1,118 @@
+import { ActionBar, Button, Checkbox } from '@mantine/core';
+import { useSet } from '@mantine/hooks';
+import { IconChevronDown, IconChevronRight } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { FindingSummary } from '#contracts/stored-finding';
+import type { Query } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { useRole } from '../../api/session.ts';
+import { count, number } from '../../text/format.ts';
+import { byId, PagedTable, TableRow, type Column } from '../../ui/table.tsx';
+import { findingColumns } from './finding-columns.tsx';
+import { FindingTriage } from './finding-triage.tsx';
+
+const FOLLOWERS_SHOWN = 20;
+
+function FollowerRows({
+  root,
+  columns,
+}: {
+  root: FindingSummary;
+  columns: Column<FindingSummary>[];
+}): ReactNode {
+  const { data } = useList<FindingSummary>('findings', {
+    workspaceId: root.workspaceId,
+    root: root.address,
+    limit: FOLLOWERS_SHOWN,
+  });
+  return data?.map((follower) => <TableRow key={follower.id} columns={columns} row={follower} />);
+}
+
+function selectionColumn(rows: FindingSummary[], selected: Set<string>): Column<FindingSummary> {
+  const chosen = rows.filter(({ id }) => selected.has(id)).length;
+  const all = chosen === rows.length;
+  const toggleAll = (): void => (all ? selected.clear() : rows.forEach(({ id }) => selected.add(id)));
+  return {
+    title: 'Select',
+    width: 38,
+    header: (
+      <Checkbox
+        aria-label="Select all shown"
+        checked={all}
+        indeterminate={chosen > 0 && !all}
+        onChange={toggleAll}
+      />
+    ),
+    cell: ({ id, address }) => (
+      <Checkbox
+        className="above"
+        aria-label={`Select ${address}`}
+        checked={selected.has(id)}
+        onChange={() => selected.delete(id) || selected.add(id)}
+      />
+    ),
+  };
+}
+
+interface FindingsTableProps {
+  query: Query;
+  inWorkspace?: boolean;
+  empty: ReactNode;
+}
+
+/** Findings with their followers folded under them, and triage for those that are ticked. */
+export function FindingsTable({ query, inWorkspace, empty }: FindingsTableProps): ReactNode {
+  const list = useList<FindingSummary>('findings', query);
+  const selected = useSet<string>();
+  const unfolded = useSet<string>();
+  const rows = list.data ?? [];
+  // Only rows in view count, so that a changed filter cannot triage what nobody sees.
+  const chosen = rows.filter(({ id }) => selected.has(id));
+  const selection =
+    useRole('operator') && query.state !== 'resolved' ? [selectionColumn(rows, selected)] : [];
+  const followerColumns = [
+    ...selection.map((column) => ({ ...column, cell: () => null })),
+    ...findingColumns({ inWorkspace, nested: true }),
+  ];
+
+  function foldButton({ id, followers }: FindingSummary): ReactNode {
+    if (!followers || query.followers !== false) return null;
+    const open = unfolded.has(id);
+    const Chevron = open ? IconChevronDown : IconChevronRight;
+    return (
+      <Button
+        className="above"
+        size="compact-xs"
+        h={20}
+        aria-expanded={open}
+        rightSection={<Chevron size={12} aria-hidden />}
+        onClick={() => unfolded.delete(id) || unfolded.add(id)}
+      >
+        {count(followers, 'follower')}
+      </Button>
+    );
+  }
+
+  return (
+    <>
+      <PagedTable
+        list={list}
+        empty={empty}
+        rowKey={byId}
+        columns={[...selection, ...findingColumns({ inWorkspace, extra: foldButton })]}
+        below={(row) => unfolded.has(row.id) && <FollowerRows root={row} columns={followerColumns} />}
+      />
+      <ActionBar
+        opened={chosen.length > 0}
+        onClose={() => selected.clear()}
+        aria-label="Triage"
+        shadow="lg"
+        zIndex={100}
+      >
+        <strong>{number(chosen.length)} selected</strong>
+        <FindingTriage findings={chosen} onDone={() => selected.clear()} />
+        <ActionBar.CloseButton aria-label="Clear the selection" />
+      </ActionBar>
+    </>
+  );
+}

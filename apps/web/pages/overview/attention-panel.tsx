@@ -1,0 +1,133 @@
+import { Button } from '@mantine/core';
+import { IconCircleCheck } from '@tabler/icons-react';
+import { useState, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { Anomaly } from '#contracts/anomaly';
+import type { Canary } from '#contracts/canary';
+import type { ChannelHealth } from '#contracts/delivery';
+import type { Hold } from '#contracts/hold';
+import type { WorkspaceLock } from '#contracts/lock';
+import type { Overview } from '#contracts/overview';
+import type { Shift } from '#contracts/shift';
+import type { FindingSummary } from '#contracts/stored-finding';
+import type { SystemStatus } from '#contracts/system';
+import { useList, useResource } from '../../api/queries.ts';
+import { NEXT_APPLY } from '../../text/vocabulary.ts';
+import { SEVERITY } from '../../ui/looks.ts';
+import { Panel, Rows } from '../../ui/panel.tsx';
+import { Empty, Failure, Loading } from '../../ui/states.tsx';
+import { Badge, Tag } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import css from './attention-panel.module.css';
+import { rankConcerns, type Concern } from './attention.ts';
+
+const SHOWN_AT_FIRST = 8;
+
+function FindingLine({ id, address, workspace, nextApply }: FindingSummary): ReactNode {
+  const { tone, label, sentence } = NEXT_APPLY[nextApply];
+  return (
+    <li title={sentence}>
+      <Link to={`/findings/${id}`} className="row-link">
+        <code className="truncate">{address}</code>
+      </Link>
+      <span className="muted truncate">{workspace}</span>
+      <Tag tone={tone}>{label}</Tag>
+    </li>
+  );
+}
+
+function ConcernRow({ kind, severity, title, why, to, since, findings }: Concern): ReactNode {
+  return (
+    <li>
+      <div className={css.concern}>
+        <div>
+          <Badge {...SEVERITY[severity]} />
+        </div>
+        <h3 className={css.title}>
+          <Link to={to} className="row-link">
+            {title}
+          </Link>
+        </h3>
+        <span className={css.kind}>
+          {kind}
+          {since && (
+            <>
+              {' '}
+              · <Ago at={since} />
+            </>
+          )}
+        </span>
+        <p className={css.why}>{why}</p>
+        {findings && (
+          <ul className={css.findings}>
+            {findings.map((finding) => (
+              <FindingLine key={finding.id} {...finding} />
+            ))}
+          </ul>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function AttentionPanel({ overview }: { overview: Overview | undefined }): ReactNode {
+  const [all, setAll] = useState(false);
+  const shifts = useList<Shift>('shifts', { status: 'open' });
+  const canaries = useList<Canary>('providers/canaries', { status: 'harmful' });
+  const holds = useList<Hold>('providers/holds', { status: 'active' });
+  const locks = useList<WorkspaceLock>('locks', { state: 'stale', limit: 200 });
+  const anomalies = useList<Anomaly>('anomalies', { limit: 200 });
+  const channels = useList<ChannelHealth>('deliveries/channels');
+  const system = useResource<SystemStatus>('system');
+  const sources = [shifts, canaries, holds, locks, anomalies, channels, system];
+  if (!overview || sources.some(({ isPending }) => isPending))
+    return (
+      <Panel title="Needs attention">
+        <Loading />
+      </Panel>
+    );
+
+  const failed = sources.find(({ data }) => data === undefined);
+  const concerns = rankConcerns(
+    {
+      overview,
+      shifts: shifts.data ?? [],
+      canaries: canaries.data ?? [],
+      holds: holds.data ?? [],
+      staleLocks: locks.data ?? [],
+      anomalies: anomalies.data ?? [],
+      channels: channels.data ?? [],
+      problems: system.data?.problems ?? [],
+    },
+    anomalies.dataUpdatedAt,
+  );
+  return (
+    <Panel title="Needs attention" hint="The worst first, one line for each cause">
+      <Rows>
+        {concerns.slice(0, all ? undefined : SHOWN_AT_FIRST).map((concern) => (
+          <ConcernRow key={concern.to + concern.since} {...concern} />
+        ))}
+        {!all && concerns.length > SHOWN_AT_FIRST && (
+          <li>
+            <Button variant="subtle" color="gray" my={-6} onClick={() => setAll(true)}>
+              Show {concerns.length - SHOWN_AT_FIRST} more
+            </Button>
+          </li>
+        )}
+      </Rows>
+      {failed?.error && (
+        <Failure
+          error={new Error(`This list is incomplete. ${failed.error.message}`)}
+          retry={failed.refetch}
+        />
+      )}
+      {!failed && concerns.length === 0 && (
+        <Empty title="Nothing needs you" icon={IconCircleCheck}>
+          {overview.workspaces === 0
+            ? 'No workspace has been found yet. Run driftline discover on your code to see what it finds.'
+            : 'New drift, provider shifts, stale locks and failed scans appear here as they are found.'}
+        </Empty>
+      )}
+    </Panel>
+  );
+}

@@ -1,0 +1,87 @@
+import type { ReactNode } from 'react';
+import type { Overview } from '#contracts/overview';
+import type { Status } from '#contracts/result';
+import { useResource } from '../../api/queries.ts';
+import { count, number, percent } from '../../text/format.ts';
+import { Figures } from '../../ui/figures.tsx';
+import { STATUS, STATUSES } from '../../ui/looks.ts';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Panel, PanelBody } from '../../ui/panel.tsx';
+import { Shares } from '../../ui/shares.tsx';
+import { Failure } from '../../ui/states.tsx';
+import { Mark } from '../../ui/tag.tsx';
+import { AttentionPanel } from './attention-panel.tsx';
+import { FleetMapPanel } from './fleet-map.tsx';
+import { TrendsPanel } from './trends.tsx';
+
+const MEANINGS: Record<Status, string> = {
+  drifted: 'Differ from their state or code',
+  unknown: 'Could not be scanned',
+  pending: 'Have code not yet applied',
+  clean: 'Nothing to act on',
+};
+
+function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview): ReactNode {
+  return (
+    <Panel
+      title="Coverage"
+      hint={`${percent(workspaces - statuses.unknown, workspaces)} have a valid result`}
+    >
+      <PanelBody>
+        <Shares
+          of={[
+            { label: 'Checked in the last hour', value: freshness.lastHour, tone: 'success' },
+            { label: 'Checked in the last day', value: freshness.lastDay, tone: 'info' },
+            { label: 'Checked longer ago', value: freshness.older, tone: 'caution' },
+            { label: 'Never checked', value: freshness.never, tone: 'doubt' },
+          ]}
+        />
+        <p className="muted">
+          {number(probed)} last confirmed by a probe, {number(paused)} paused.
+        </p>
+      </PanelBody>
+    </Panel>
+  );
+}
+
+export default function OverviewPage(): ReactNode {
+  const { data: overview, error, refetch } = useResource<Overview>('overview');
+  if (error && !overview)
+    return (
+      <Page title="Overview">
+        <Failure error={error} retry={refetch} />
+      </Page>
+    );
+  const findings = overview?.causes.reduce((sum, cause) => sum + cause.findings, 0) ?? 0;
+  // Every panel is there from the start, so that all ask for their data at once.
+  return (
+    <Page
+      title="Overview"
+      about={
+        overview
+          ? `${count(overview.workspaces, 'workspace')}, ${count(findings, 'open finding')}`
+          : 'Loading…'
+      }
+    >
+      <Figures
+        of={STATUSES.map((status) => ({
+          label: <Mark {...STATUS[status]} />,
+          value: overview?.statuses[status] ?? '–',
+          note: MEANINGS[status],
+          to: `/workspaces?status=${status}`,
+        }))}
+      />
+      <Columns
+        aside={
+          <>
+            <FleetMapPanel />
+            {overview && <Coverage {...overview} />}
+          </>
+        }
+      >
+        <AttentionPanel overview={overview} />
+      </Columns>
+      <TrendsPanel />
+    </Page>
+  );
+}

@@ -1,0 +1,60 @@
+import { SimpleGrid } from '@mantine/core';
+import { IconChartLine } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Cause } from '#contracts/finding';
+import type { Trend, TrendPoint } from '#contracts/overview';
+import { useResource } from '../../api/queries.ts';
+import { CAUSES } from '../../text/vocabulary.ts';
+import { Panel, PanelBody } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { TimeChart } from '../../ui/time-chart.tsx';
+import { useUrlChoice } from '../../ui/url-state.ts';
+import { largestSeries } from './series.ts';
+
+const RANGES = {
+  '7d': { label: 'Week' },
+  '1d': { label: 'Day' },
+  '30d': { label: 'Month' },
+  '90d': { label: 'Quarter' },
+  '1y': { label: 'Year' },
+};
+
+function Charts({ points }: { points: TrendPoint[] }): ReactNode {
+  if (points.length < 2)
+    return (
+      <Empty title="No trend yet" icon={IconChartLine}>
+        The fleet is measured every five minutes. Come back after the next.
+      </Empty>
+    );
+  const times = points.map(({ at }) => Date.parse(at));
+  const charts = {
+    'Open findings by cause': largestSeries(
+      points.map(({ byCause }) => byCause),
+      (cause) => CAUSES[cause as Cause].label,
+    ),
+    'Open findings by account': largestSeries(
+      points.map(({ byAccount }) => byAccount),
+      (account) => account || 'No account',
+    ),
+  };
+  return (
+    <SimpleGrid cols={{ base: 1, md: 2 }} spacing={0}>
+      {Object.entries(charts).map(([label, series]) => (
+        <PanelBody key={label}>
+          <h3 className="muted">{label}</h3>
+          <TimeChart label={label} times={times} series={series} />
+        </PanelBody>
+      ))}
+    </SimpleGrid>
+  );
+}
+
+export function TrendsPanel(): ReactNode {
+  const trend = useResource<Trend>('overview/trend', { range: useUrlChoice('range', RANGES) });
+  return (
+    <Panel title="Trends" actions={<Tabs compact name="range" label="Time range" choices={RANGES} />}>
+      <Loaded query={trend}>{({ items }) => <Charts points={items} />}</Loaded>
+    </Panel>
+  );
+}

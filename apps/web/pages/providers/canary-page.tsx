@@ -1,0 +1,132 @@
+import type { ReactNode } from 'react';
+import type { CanaryDetail, CanaryRun, CanaryRunStatus } from '#contracts/canary';
+import { useList, usePathOf, useResource } from '../../api/queries.ts';
+import { providerName } from '../../text/format.ts';
+import { Figures } from '../../ui/figures.tsx';
+import { WorkspaceLink } from '../../ui/links.tsx';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Entry, Facts, Fold, Panel, Rows } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Paged } from '../../ui/table.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { Badge, Mark } from '../../ui/tag.tsx';
+import { Ago, LocalTime } from '../../ui/time.tsx';
+import { useUrlChoice } from '../../ui/url-state.ts';
+import { ExposuresPanel } from './exposures.tsx';
+import { NewHoldDialog } from './holds.tsx';
+import { ProofTable, SignaturePanel } from './impact.tsx';
+import { CANARY_STATUS, RUN_STATUS } from './looks.ts';
+import { NewPinDialog } from './pins.tsx';
+import { RemediesPanel } from './remedies.tsx';
+import { ResponsePanels } from './response.tsx';
+
+const NOTES: [CanaryRunStatus, string][] = [
+  ['affected', 'Would change on this version'],
+  ['unaffected', 'Plan the same on both'],
+  ['failed', 'Could not be planned'],
+  ['waiting', 'Not tried yet'],
+];
+
+function Runs({ id, version }: CanaryDetail): ReactNode {
+  const choices = { all: { label: 'All' }, ...RUN_STATUS };
+  const chosen = useUrlChoice('status', choices);
+  const runs = useList<CanaryRun>(`providers/canaries/${id}/runs`, {
+    status: chosen === 'all' ? undefined : chosen,
+    limit: 20,
+  });
+  return (
+    <Panel title="Workspaces" actions={<Tabs compact name="status" label="Result" choices={choices} />}>
+      <Paged list={runs} empty={<Empty title="None">Choose another group above.</Empty>}>
+        {(rows) => (
+          <Rows>
+            {rows.map(({ workspace, status, why, from, proof }, index) => (
+              <Entry
+                key={workspace.id}
+                title={
+                  <>
+                    <WorkspaceLink {...workspace} />
+                    <Badge {...RUN_STATUS[status]} />
+                  </>
+                }
+                actions={<span className="muted">On {from}</span>}
+              >
+                <p>{why}</p>
+                {proof && (
+                  <Fold label="Proof" startOpen={index === 0}>
+                    <ProofTable proof={proof} versions={{ old: from, new: version }} />
+                  </Fold>
+                )}
+              </Entry>
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Panel>
+  );
+}
+
+function CanaryView(canary: CanaryDetail): ReactNode {
+  const { id, title, provider, version, status, counts, impact } = canary;
+  const harmful = counts.affected > 0;
+  const details = {
+    Provider: providerName(provider),
+    Version: version,
+    'Asked by': canary.requestedBy ?? 'The schedule',
+    Started: <LocalTime at={canary.createdAt} />,
+    Updated: <Ago at={canary.updatedAt} />,
+  };
+  return (
+    <Page
+      title={title}
+      trail={[
+        { label: 'Providers', to: '/providers' },
+        { label: 'Canaries', to: '/providers?tab=canaries' },
+      ]}
+      about={
+        <>
+          <Badge {...CANARY_STATUS[status]} />
+          Planned in scratch copies. No workspace has changed.
+        </>
+      }
+      actions={
+        harmful && (
+          <>
+            <NewPinDialog scope={{ provider }} />
+            <NewHoldDialog scope={{ provider, version }} reason={title} />
+          </>
+        )
+      }
+    >
+      <Figures
+        of={NOTES.map(([result, note]) => ({
+          label: <Mark {...RUN_STATUS[result]} />,
+          value: counts[result],
+          note,
+        }))}
+      />
+      <Columns
+        aside={
+          <>
+            <Panel title="Details">
+              <Facts of={details} />
+            </Panel>
+            <ResponsePanels provider={provider} version={version} />
+            <ExposuresPanel title="How it would get in" exposures={canary.exposures} />
+          </>
+        }
+      >
+        <SignaturePanel impact={impact} />
+        <Runs {...canary} />
+        {harmful && <RemediesPanel of={`providers/canaries/${id}`} />}
+      </Columns>
+    </Page>
+  );
+}
+
+export default function CanaryPage(): ReactNode {
+  return (
+    <Loaded query={useResource<CanaryDetail>(usePathOf('providers/canaries'))}>
+      {(canary) => <CanaryView {...canary} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,134 @@
+import { Group } from '@mantine/core';
+import { IconHandStop } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Closing, Hold, HoldChange, NewHold } from '#contracts/hold';
+import { api } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { holdScope } from '../../text/vocabulary.ts';
+import { DeadlineField, NoteField, OwnerField, type Fields } from '../../ui/fields.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { Entry, Panel, Rows } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Paged } from '../../ui/table.tsx';
+import { Tag } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { ScopeFields, type Scope } from './scope-fields.tsx';
+
+function TermFields({ hold }: { hold?: Hold }): ReactNode {
+  return (
+    <Group grow>
+      <OwnerField current={hold?.owner} />
+      <DeadlineField name="reconveneAt" label="Reconvene" hours={24} current={hold?.reconveneAt} />
+    </Group>
+  );
+}
+
+function termsOf({ text, time }: Fields): Required<HoldChange> {
+  return { owner: text('owner'), reconveneAt: time('reconveneAt') };
+}
+
+async function create(fields: Fields): Promise<string> {
+  const { optional, lines, text } = fields;
+  const hold = {
+    provider: optional('provider'),
+    version: optional('version'),
+    workspaces: lines('workspaces'),
+    reason: text('reason'),
+  };
+  await api('POST', 'providers/holds', { ...hold, ...termsOf(fields) } satisfies NewHold);
+  return 'The hold is in place.';
+}
+
+export function NewHoldDialog({ scope = {}, reason }: { scope?: Scope; reason?: string }): ReactNode {
+  return (
+    <FormDialog
+      wide
+      label="Hold applies"
+      icon={IconHandStop}
+      button={{ variant: 'filled' }}
+      title="Hold applies"
+      confirm="Place the hold"
+      submit={create}
+    >
+      <p className="muted">
+        A gate that knows this server refuses matching plans until someone releases the hold.
+      </p>
+      <ScopeFields scope={scope} required={false} />
+      <NoteField name="reason" label="Reason" required defaultValue={reason} />
+      <TermFields />
+    </FormDialog>
+  );
+}
+
+function HoldActions({ hold }: { hold: Hold }): ReactNode {
+  const path = `providers/holds/${hold.id}`;
+  return (
+    <>
+      <FormDialog
+        label="Edit"
+        title="Edit the hold"
+        confirm="Save"
+        submit={(fields) => api('PATCH', path, termsOf(fields)).then(() => 'Saved the hold.')}
+      >
+        <TermFields hold={hold} />
+      </FormDialog>
+      <FormDialog
+        label="Release"
+        title="Release the hold"
+        confirm="Release"
+        submit={({ text }) =>
+          api('POST', `${path}/release`, { note: text('note') } satisfies Closing).then(
+            () => 'Released the hold.',
+          )
+        }
+      >
+        <NoteField label="Why applies are safe again" required data-autofocus />
+      </FormDialog>
+    </>
+  );
+}
+
+export function HoldRows({ holds }: { holds: Hold[] }): ReactNode {
+  return (
+    <Rows>
+      {holds.map((hold) => (
+        <Entry
+          key={hold.id}
+          title={
+            <>
+              <Tag tone={hold.releasedAt ? 'neutral' : 'caution'}>
+                {hold.releasedAt ? 'Released' : 'On hold'}
+              </Tag>
+              {holdScope(hold)}
+              {hold.overdue && <Tag tone="danger">Overdue</Tag>}
+            </>
+          }
+          actions={!hold.releasedAt && <HoldActions hold={hold} />}
+        >
+          <p>{hold.reason}</p>
+          <p className="muted">
+            Owned by {hold.owner} · {hold.releasedAt ? `released by ${hold.releasedBy}` : 'reconvene'}{' '}
+            <Ago at={hold.releasedAt ?? hold.reconveneAt} />
+          </p>
+        </Entry>
+      ))}
+    </Rows>
+  );
+}
+
+export function HoldsTab(): ReactNode {
+  return (
+    <Panel>
+      <Paged
+        list={useList<Hold>('providers/holds')}
+        empty={
+          <Empty title="No holds" icon={IconHandStop}>
+            Choose Hold applies to stop a bad version at the gate while you look into it.
+          </Empty>
+        }
+      >
+        {(holds) => <HoldRows holds={holds} />}
+      </Paged>
+    </Panel>
+  );
+}

@@ -1,0 +1,101 @@
+import type { ReactNode } from 'react';
+import type { Recovery, RecoveryCheck, Shift, ShiftMember } from '#contracts/shift';
+import { useList } from '../../api/queries.ts';
+import { Commit, TextLink, WorkspaceLink } from '../../ui/links.tsx';
+import { Entry, Fold, Panel, Rows } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Paged } from '../../ui/table.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { Badge, Mark } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { useUrlChoice } from '../../ui/url-state.ts';
+import { ProofTable } from './impact.tsx';
+import { RECOVERY, STANDING } from './looks.ts';
+
+const CHECKS: Record<RecoveryCheck['check'], string> = {
+  'plan-empty': 'Plan empty, with refresh',
+  'ids-unchanged': 'Ids unchanged',
+  'serial-unmoved': 'State serial unmoved',
+  'lock-file-untouched': 'Lock file untouched by init',
+};
+
+function Checks({ checks }: Recovery): ReactNode {
+  return checks.map(({ check, passed, detail }) => (
+    <p key={check}>
+      <Mark
+        {...RECOVERY[passed ? 'verified' : 'failed']}
+        label={`${CHECKS[check]}: ${passed ? 'yes' : 'no'}.`}
+      />{' '}
+      <span className="muted">{detail}</span>
+    </p>
+  ));
+}
+
+function Member({ member, to, first }: { member: ShiftMember; to: string; first: boolean }): ReactNode {
+  const { workspace, standing, why, from, movedAt, commit, proof, recovery } = member;
+  return (
+    <Entry
+      title={
+        <>
+          <WorkspaceLink {...workspace} />
+          <Badge {...STANDING[standing]} />
+          {recovery && <Badge {...RECOVERY[recovery.status]} />}
+        </>
+      }
+      actions={
+        <span className="muted">
+          {movedAt ? (
+            <>
+              Moved from {from} <Ago at={movedAt} />
+            </>
+          ) : (
+            `On ${from}`
+          )}
+          {commit && (
+            <>
+              {' '}
+              in <Commit id={commit} />
+            </>
+          )}
+        </span>
+      }
+    >
+      <p>
+        {why}{' '}
+        {standing === 'affected' && (
+          <TextLink to={`/findings?workspaceId=${workspace.id}&cause=provider-change`}>
+            See its findings
+          </TextLink>
+        )}
+      </p>
+      {recovery && <Checks {...recovery} />}
+      {proof && (
+        <Fold label="Proof: the same code and state under each version" startOpen={first}>
+          <ProofTable proof={proof} versions={{ old: from, new: to }} />
+        </Fold>
+      )}
+    </Entry>
+  );
+}
+
+export function MembersPanel({ shift: { id, to } }: { shift: Shift }): ReactNode {
+  const choices = { moved: { label: 'Moved' }, ...STANDING };
+  const standing = useUrlChoice('standing', choices);
+  const members = useList<ShiftMember>(`shifts/${id}/workspaces`, {
+    standing: standing === 'moved' ? undefined : standing,
+    limit: 20,
+  });
+  return (
+    <Panel title="Workspaces" actions={<Tabs compact name="standing" label="Standing" choices={choices} />}>
+      <Paged list={members} empty={<Empty title="None">Choose another group above.</Empty>}>
+        {(rows) => (
+          <Rows>
+            {rows.map((member, index) => (
+              <Member key={member.workspace.id} member={member} to={to} first={index === 0} />
+            ))}
+          </Rows>
+        )}
+      </Paged>
+    </Panel>
+  );
+}

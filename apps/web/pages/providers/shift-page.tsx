@@ -1,0 +1,146 @@
+import { Button } from '@mantine/core';
+import type { ReactNode } from 'react';
+import type { ShiftDetail } from '#contracts/shift';
+import { useAction } from '../../api/action.ts';
+import { api } from '../../api/client.ts';
+import { usePathOf, useResource } from '../../api/queries.ts';
+import { useRole } from '../../api/session.ts';
+import { count, providerName, words } from '../../text/format.ts';
+import { describeImpact } from '../../text/vocabulary.ts';
+import { Figures } from '../../ui/figures.tsx';
+import { Commit, WorkspaceLink } from '../../ui/links.tsx';
+import { SEVERITY } from '../../ui/looks.ts';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
+import { Loaded } from '../../ui/states.tsx';
+import { Badge, Mark, Tag } from '../../ui/tag.tsx';
+import { TimeChart } from '../../ui/time-chart.tsx';
+import { LocalTime, useNow } from '../../ui/time.tsx';
+import { ExposuresPanel } from './exposures.tsx';
+import { NewHoldDialog } from './holds.tsx';
+import { SignaturePanel } from './impact.tsx';
+import { RECOVERY, SHIFT_STATUS, STANDING } from './looks.ts';
+import { NewPinDialog } from './pins.tsx';
+import { RemediesPanel } from './remedies.tsx';
+import { ResponsePanels } from './response.tsx';
+import { MembersPanel } from './shift-members.tsx';
+
+const HOUR_MS = 3_600_000;
+
+function Rollout({ rollout, to }: ShiftDetail): ReactNode {
+  const now = useNow();
+  const changes = rollout.map((point) => ({ ...point, at: Math.min(now, Date.parse(point.at)) }));
+  const [first, last] = [changes[0], changes.at(-1)];
+  if (!first || !last) return null;
+  const lead = Math.max(HOUR_MS / 4, (now - first.at) / 10);
+  const points = [{ at: first.at - lead, affected: 0, unaffected: 0 }, ...changes, { ...last, at: now }];
+  const series = (['affected', 'unaffected'] as const).map((standing) => ({
+    ...STANDING[standing],
+    values: points.map((point) => point[standing]),
+  }));
+  return (
+    <Panel title="Rollout" hint={`Workspaces on ${to}`}>
+      <PanelBody>
+        <TimeChart label="Rollout" times={points.map(({ at }) => at)} series={series} />
+      </PanelBody>
+    </Panel>
+  );
+}
+
+function Actions({ id, provider, from, to, title, status, recovery }: ShiftDetail): ReactNode {
+  const check = useAction(() =>
+    api('POST', `shifts/${id}/recovery`).then(() => 'The recovery checks are queued.'),
+  );
+  if (!useRole('operator') || status === 'harmless') return null;
+  return (
+    <>
+      {recovery && (
+        <Button loading={check.isPending} onClick={() => check.mutate()}>
+          Check recovery
+        </Button>
+      )}
+      <NewPinDialog scope={{ provider, version: from.at(-1) }} />
+      {status === 'open' && <NewHoldDialog scope={{ provider, version: to }} reason={title} />}
+    </>
+  );
+}
+
+function ShiftView(shift: ShiftDetail): ReactNode {
+  const { id, title, provider, from, to, status, impact, counts, firstSeen, recovery, advice, resolvedAt } =
+    shift;
+  const details = {
+    Provider: providerName(provider),
+    Versions: `${from.join(', ')} → ${to}`,
+    'First seen in': <WorkspaceLink {...firstSeen.workspace} />,
+    'First seen': <LocalTime at={firstSeen.at} />,
+    Commit: firstSeen.commit && <Commit id={firstSeen.commit} />,
+    Resolved: resolvedAt && <LocalTime at={resolvedAt} />,
+  };
+  return (
+    <Page
+      title={title}
+      trail={[{ label: 'Providers', to: '/providers' }]}
+      about={
+        <>
+          <Badge {...(status === 'open' ? SEVERITY[impact.severity] : SHIFT_STATUS[status])} />
+          {status !== 'harmless' && (
+            <Tag tone={impact.confidence === 'proven' ? 'success' : 'neutral'}>
+              {words(impact.confidence)}
+            </Tag>
+          )}
+          {recovery && <Badge {...RECOVERY[recovery]} />}
+        </>
+      }
+      actions={<Actions {...shift} />}
+    >
+      <Figures
+        of={[
+          {
+            label: 'Resources',
+            value: impact.roots + impact.followers,
+            note: `${count(impact.roots, 'root')}, ${count(impact.followers, 'follower')}`,
+          },
+          { label: <Mark {...STANDING.affected} />, value: counts.affected, note: `Moved, and hit by ${to}` },
+          { label: <Mark {...STANDING.unaffected} />, value: counts.unaffected, note: 'Moved, and not hit' },
+          {
+            label: <Mark {...STANDING['not-moved']} />,
+            value: counts.notMoved,
+            note: counts.reverted > 0 ? `${counts.reverted} of them went back` : 'Still on an older version',
+          },
+        ]}
+      />
+      <Columns
+        aside={
+          <>
+            <Panel title="Details">
+              <Facts of={details} />
+            </Panel>
+            <ResponsePanels provider={provider} version={to} />
+            <Rollout {...shift} />
+            <ExposuresPanel title="How it got in" exposures={shift.exposures} />
+          </>
+        }
+      >
+        {advice.length > 0 && (
+          <Callout
+            tone={status === 'open' ? 'danger' : 'info'}
+            title={status === 'open' && describeImpact(impact)}
+          >
+            <Bullets of={advice} />
+          </Callout>
+        )}
+        <SignaturePanel impact={impact} />
+        <MembersPanel shift={shift} />
+        {status !== 'harmless' && <RemediesPanel of={`shifts/${id}`} />}
+      </Columns>
+    </Page>
+  );
+}
+
+export default function ShiftPage(): ReactNode {
+  return (
+    <Loaded query={useResource<ShiftDetail>(usePathOf('shifts'))}>
+      {(shift) => <ShiftView {...shift} />}
+    </Loaded>
+  );
+}

@@ -1,0 +1,66 @@
+import { IconPuzzle } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Shift } from '#contracts/shift';
+import { useList } from '../../api/queries.ts';
+import { number, words } from '../../text/format.ts';
+import { describeImpact } from '../../text/vocabulary.ts';
+import { Panel } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { Badge, Mark } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { RECOVERY, SHIFT_STATUS } from './looks.ts';
+
+const COLUMNS: Column<Shift>[] = [
+  { title: 'Status', width: 112, cell: ({ status }) => <Mark {...SHIFT_STATUS[status]} /> },
+  {
+    title: 'Shift',
+    cell: ({ id, title, impact, recovery, status }) => (
+      <RowLink
+        to={`/shifts/${id}`}
+        tags={recovery && <Badge {...RECOVERY[recovery]} />}
+        detail={status === 'open' && `${words(impact.confidence)}. ${describeImpact(impact)}`}
+      >
+        {title}
+      </RowLink>
+    ),
+  },
+  { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ counts }) => number(counts.affected) },
+  {
+    title: 'Unaffected',
+    width: 90,
+    needs: 'wide',
+    end: true,
+    cell: ({ counts }) => number(counts.unaffected),
+  },
+  { title: 'Not moved', width: 90, needs: 'wide', end: true, cell: ({ counts }) => number(counts.notMoved) },
+  {
+    title: 'First seen',
+    width: 110,
+    needs: 'medium',
+    end: true,
+    cell: ({ firstSeen }) => (
+      <span className="muted">
+        <Ago at={firstSeen.at} />
+      </span>
+    ),
+  },
+];
+
+export function ShiftsPanel(): ReactNode {
+  return (
+    <Panel title="Shifts" hint="One provider arriving at one version">
+      <PagedTable
+        list={useList<Shift>('shifts', { limit: 10 })}
+        columns={COLUMNS}
+        rowKey={byId}
+        empty={
+          <Empty title="No provider has moved" icon={IconPuzzle}>
+            When one does, both versions are planned against the same state. Choose Try a version to look
+            ahead.
+          </Empty>
+        }
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,114 @@
+import { Button, Group, Menu } from '@mantine/core';
+import { IconDownload, IconPrinter } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import { useParams } from 'react-router';
+import type { Report, StoredReport } from '#contracts/report';
+import { apiUrl, withQuery } from '../../api/client.ts';
+import { useList, useResource } from '../../api/queries.ts';
+import { number } from '../../text/format.ts';
+import { ChoiceFilter } from '../../ui/filters.tsx';
+import { useFacets } from '../../ui/owner-filters.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { LocalTime } from '../../ui/time.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { ReportView } from './report-view.tsx';
+
+const FILES = { html: 'HTML', md: 'Markdown', csv: 'CSV', json: 'JSON' };
+const RECENT = [
+  { value: 'current', label: 'This week' },
+  { value: 'last', label: 'Last week' },
+];
+
+const STORED: Column<StoredReport>[] = [
+  {
+    title: 'Week',
+    cell: ({ week, team }) => (
+      <RowLink to={withQuery('/reports', { week, team: team ?? '' })} detail={team}>
+        {week}
+      </RowLink>
+    ),
+  },
+  { title: 'Opened', width: 76, end: true, cell: ({ drift }) => number(drift.opened) },
+  { title: 'Resolved', width: 90, end: true, cell: ({ drift }) => number(drift.resolved) },
+];
+
+function Files({ path, team, week }: { path: string; team?: string; week: string }): ReactNode {
+  return (
+    <>
+      <Button
+        component="a"
+        href={apiUrl(path, { team, format: 'html' })}
+        target="_blank"
+        leftSection={<IconPrinter size={14} aria-hidden />}
+      >
+        Open the full report
+      </Button>
+      <Menu>
+        <Menu.Target>
+          <Button leftSection={<IconDownload size={14} aria-hidden />}>Download</Button>
+        </Menu.Target>
+        <Menu.Dropdown>
+          {Object.entries(FILES).map(([format, label]) => (
+            <Menu.Item
+              key={format}
+              component="a"
+              href={apiUrl(path, { team, format })}
+              download={`driftline-${week}.${format}`}
+            >
+              {label}
+            </Menu.Item>
+          ))}
+        </Menu.Dropdown>
+      </Menu>
+    </>
+  );
+}
+
+export default function ReportsPage(): ReactNode {
+  const { id = 'current' } = useParams();
+  const { week = id, team } = useUrlState('week', 'team').values;
+  const path = `reports/${encodeURIComponent(week)}`;
+  const report = useResource<Report>(path, { team });
+  const stored = useList<StoredReport>('reports', { team, limit: 10 });
+  const teams = useFacets()?.teams;
+  const shown = report.data;
+  const archive = (
+    <Panel title="Sent reports">
+      <PagedTable
+        list={stored}
+        columns={STORED}
+        rowKey={byId}
+        empty={<Empty title="None yet">The first is made when this week ends.</Empty>}
+      />
+    </Panel>
+  );
+  return (
+    <Page
+      title={shown ? `Report for ${shown.week}` : 'Reports'}
+      about={
+        shown && (
+          <span>
+            {shown.team ?? 'The whole fleet'}, from <LocalTime at={shown.from} /> to{' '}
+            <LocalTime at={shown.to} />
+            {!shown.complete && '. The week is still running.'}
+          </span>
+        )
+      }
+      actions={<Files path={path} team={team} week={shown?.week ?? week} />}
+    >
+      <Group gap={8}>
+        <ChoiceFilter
+          single
+          name="week"
+          label="Week"
+          options={[...RECENT, ...new Set(stored.data?.map((one) => one.week))]}
+        />
+        <ChoiceFilter single name="team" label="Team" options={teams} />
+      </Group>
+      <Loaded query={report}>{(data) => <ReportView report={data} archive={archive} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,112 @@
+import { IconEyeOff, IconPlus } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Rule } from '#contracts/rule';
+import { api } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { count } from '../../text/format.ts';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { TextLink } from '../../ui/links.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Entry, Panel, Rows } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { Paged } from '../../ui/table.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { Tag } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { useUrlChoice } from '../../ui/url-state.ts';
+import { NewRuleDialog, TermFields, termsOf } from './new-rule.tsx';
+
+const VIEWS = { active: { label: 'Active' }, expired: { label: 'Expired' }, removed: { label: 'Removed' } };
+
+function RuleActions({ rule }: { rule: Rule }): ReactNode {
+  if (rule.origin === 'file') return <Tag>In driftline.yaml</Tag>;
+  if (rule.status === 'removed') return null;
+  const path = `rules/${rule.id}`;
+  return (
+    <>
+      <FormDialog
+        label="Edit"
+        title="Edit the rule"
+        confirm="Save"
+        submit={(fields) => api('PATCH', path, termsOf(fields)).then(() => 'Saved the rule.')}
+      >
+        <TermFields rule={rule} />
+      </FormDialog>
+      <FormDialog
+        danger
+        label="Remove"
+        title="Remove the rule"
+        confirm="Remove"
+        submit={() => api('DELETE', path).then(() => 'Removed the rule.')}
+      >
+        <p>It ignores {count(rule.hiding, 'finding')} now, which will need attention again.</p>
+      </FormDialog>
+    </>
+  );
+}
+
+function RuleRow({ rule }: { rule: Rule }): ReactNode {
+  const { address, workspace, attributes, reason, owner, expiresAt, hiding, status } = rule;
+  return (
+    <Entry
+      title={
+        <>
+          <code>{address}</code> <span className="muted">in</span> <code>{workspace}</code>
+          {attributes.map((name) => (
+            <Tag key={name}>{name}</Tag>
+          ))}
+        </>
+      }
+      actions={<RuleActions rule={rule} />}
+    >
+      <p>{reason}</p>
+      <p className="muted">
+        Owned by {owner} · {status === 'expired' ? 'expired' : 'expires'} <Ago at={expiresAt} />
+        {status === 'active' && (
+          <>
+            {' '}
+            · <TextLink to="/findings?view=ignored">ignores {count(hiding, 'finding')}</TextLink>
+          </>
+        )}
+      </p>
+    </Entry>
+  );
+}
+
+export default function RulesPage(): ReactNode {
+  const status = useUrlChoice('status', VIEWS);
+  const rules = useList<Rule>('rules', { status });
+  return (
+    <Page
+      title="Rules"
+      about="What is ignored, by whom and until when. No rule hides a delete or a replace."
+      actions={
+        <NewRuleDialog
+          label="New rule"
+          icon={IconPlus}
+          start={{ workspace: '**', address: '', attributes: [] }}
+        />
+      }
+    >
+      <Tabs name="status" label="Views" choices={VIEWS} />
+      <Panel>
+        <Paged
+          list={rules}
+          empty={
+            <Empty title={`No ${status} rules`} icon={IconEyeOff}>
+              Choose Ignore on a finding that you expect, or add a rule to driftline.yaml.
+            </Empty>
+          }
+        >
+          {(rows) => (
+            <Rows>
+              {rows.map((rule) => (
+                <RuleRow key={rule.id} rule={rule} />
+              ))}
+            </Rows>
+          )}
+        </Paged>
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,146 @@
+import { Button } from '@mantine/core';
+import {
+  IconBellOff,
+  IconCircleCheckFilled,
+  IconCircleXFilled,
+  IconClockFilled,
+  IconSend,
+} from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { ChannelHealth, Delivery, DeliveryStatus } from '#contracts/delivery';
+import { useAction } from '../../api/action.ts';
+import { api } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { useRole } from '../../api/session.ts';
+import { count, number } from '../../text/format.ts';
+import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
+import { Entry, Panel, Rows } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { byId, Clipped, Paged, PagedTable, type Column } from '../../ui/table.tsx';
+import { Mark, Tag, type Look } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+
+const STATUS: Record<DeliveryStatus, Look> = {
+  failed: { label: 'Failed', tone: 'danger', icon: IconCircleXFilled },
+  pending: { label: 'Pending', tone: 'info', icon: IconClockFilled },
+  sent: { label: 'Sent', tone: 'success', icon: IconCircleCheckFilled },
+};
+
+function Message({ id, title, status, error, attempts, nextAttemptAt }: Delivery): ReactNode {
+  const retry = useAction(() =>
+    api('POST', `deliveries/${id}/retry`).then(() => 'It will be sent again now.'),
+  );
+  const operator = useRole('operator');
+  if (status === 'sent' || !error) return title;
+  return (
+    <>
+      {title}
+      <p className="muted">
+        {error} · {count(attempts, 'attempt')}
+        {nextAttemptAt && (
+          <>
+            , the next <Ago at={nextAttemptAt} />
+          </>
+        )}
+      </p>
+      {operator && (
+        <Button mt={4} size="compact-xs" loading={retry.isPending} onClick={() => retry.mutate()}>
+          Retry now
+        </Button>
+      )}
+    </>
+  );
+}
+
+const COLUMNS: Column<Delivery>[] = [
+  { title: 'Status', width: 108, cell: ({ status }) => <Mark {...STATUS[status]} /> },
+  { title: 'Message', cell: (delivery) => <Message {...delivery} /> },
+  { title: 'Channel', width: 160, needs: 'medium', cell: ({ channel }) => <Clipped>{channel}</Clipped> },
+  {
+    title: 'Queued',
+    width: 96,
+    needs: 'medium',
+    end: true,
+    cell: ({ createdAt }) => (
+      <span className="muted">
+        <Ago at={createdAt} />
+      </span>
+    ),
+  },
+];
+
+function Channel({ name, type, pending, failed, error, lastSentAt }: ChannelHealth): ReactNode {
+  const broken = error !== null || failed > 0;
+  return (
+    <Entry
+      title={
+        <>
+          {name}
+          <Tag>{type}</Tag>
+          {broken && <Tag tone="danger">Failing</Tag>}
+        </>
+      }
+      actions={
+        <span className="muted">
+          {number(pending)} pending · {number(failed)} failed · last sent <Ago at={lastSentAt} />
+        </span>
+      }
+    >
+      {error && <p>{error}</p>}
+    </Entry>
+  );
+}
+
+export function Deliveries(): ReactNode {
+  const filters = useUrlState('status', 'channel');
+  const channels = useList<ChannelHealth>('deliveries/channels');
+  const deliveries = useList<Delivery>('deliveries', filters.values);
+  return (
+    <>
+      <Panel title="Channels">
+        <Paged
+          list={channels}
+          empty={
+            <Empty title="Alerts go nowhere" icon={IconBellOff}>
+              Add Slack, a webhook or email under notifications in driftline.yaml.
+            </Empty>
+          }
+        >
+          {(rows) => (
+            <Rows>
+              {rows.map((channel) => (
+                <Channel key={channel.name} {...channel} />
+              ))}
+            </Rows>
+          )}
+        </Paged>
+      </Panel>
+      <FilterBar filters={filters}>
+        <ChoiceFilter name="status" label="Status" options={optionsOf(STATUS)} />
+        <ChoiceFilter
+          single
+          name="channel"
+          label="Channel"
+          options={channels.data?.map(({ name }) => name)}
+        />
+      </FilterBar>
+      <Panel>
+        <PagedTable
+          list={deliveries}
+          columns={COLUMNS}
+          rowKey={byId}
+          empty={
+            filters.active ? (
+              <NoMatch filters={filters} />
+            ) : (
+              <Empty title="Nothing has been sent" icon={IconSend}>
+                Use driftline doctor to send a test message.
+              </Empty>
+            )
+          }
+        />
+      </Panel>
+    </>
+  );
+}

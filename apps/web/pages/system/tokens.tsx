@@ -1,0 +1,112 @@
+import { Group, NativeSelect, TextInput } from '@mantine/core';
+import { IconKey, IconPlus } from '@tabler/icons-react';
+import { useState, type ReactNode } from 'react';
+import type { ApiToken, CreatedToken, NewToken, Role } from '#contracts/access';
+import { api } from '../../api/client.ts';
+import { useList } from '../../api/queries.ts';
+import { ROLES } from '../../api/session.ts';
+import { words } from '../../text/format.ts';
+import { CodeBlock } from '../../ui/code.tsx';
+import type { Fields } from '../../ui/fields.tsx';
+import { FormDialog } from '../../ui/form-dialog.tsx';
+import { Callout, Panel } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { byId, Clipped, PagedTable, type Column } from '../../ui/table.tsx';
+import { Tag } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+
+function Revoke({ id, name, revokedAt }: ApiToken): ReactNode {
+  if (revokedAt) return <Tag>Revoked</Tag>;
+  return (
+    <FormDialog
+      danger
+      label="Revoke"
+      button={{ size: 'compact-xs' }}
+      title={`Revoke ${name}`}
+      confirm="Revoke"
+      submit={() => api('DELETE', `tokens/${id}`).then(() => `Revoked ${name}.`)}
+    >
+      <p>Whatever uses this token loses access at once. This cannot be undone.</p>
+    </FormDialog>
+  );
+}
+
+const COLUMNS: Column<ApiToken>[] = [
+  { title: 'Name', cell: ({ name }) => <strong>{name}</strong> },
+  { title: 'Role', width: 90, cell: ({ role }) => words(role) },
+  { title: 'Made by', width: 160, needs: 'wide', cell: ({ createdBy }) => <Clipped>{createdBy}</Clipped> },
+  { title: 'Last used', width: 100, needs: 'medium', cell: ({ lastUsedAt }) => <Ago at={lastUsedAt} /> },
+  { title: 'Expires', width: 100, needs: 'medium', cell: ({ expiresAt }) => <Ago at={expiresAt} /> },
+  { title: 'Actions', header: null, width: 96, end: true, cell: (token) => <Revoke {...token} /> },
+];
+
+export function Tokens(): ReactNode {
+  const tokens = useList<ApiToken>('tokens');
+  const [created, setCreated] = useState<CreatedToken>();
+
+  async function create({ text }: Fields): Promise<string> {
+    const token: NewToken = {
+      name: text('name'),
+      role: text('role') as Role,
+      expiresInDays: Number(text('days')),
+    };
+    setCreated(await api<CreatedToken>('POST', 'tokens', token));
+    return `Created ${token.name}.`;
+  }
+
+  const dialog = (
+    <FormDialog
+      label="New token"
+      icon={IconPlus}
+      title="New API token"
+      confirm="Create the token"
+      submit={create}
+    >
+      <TextInput
+        name="name"
+        label="Name"
+        description="Shown as the actor in the audit log."
+        required
+        maxLength={100}
+        data-autofocus
+      />
+      <Group grow>
+        <NativeSelect
+          name="role"
+          label="Role"
+          data={ROLES.map((role) => ({ value: role, label: words(role) }))}
+        />
+        <TextInput
+          name="days"
+          type="number"
+          label="Days until it expires"
+          required
+          min={1}
+          max={730}
+          defaultValue={90}
+        />
+      </Group>
+    </FormDialog>
+  );
+  return (
+    <>
+      {created && (
+        <Callout tone="success" title="Copy the token now. It is not shown again.">
+          <CodeBlock label={created.name}>{created.token}</CodeBlock>
+        </Callout>
+      )}
+      <Panel title="API tokens" actions={dialog}>
+        <PagedTable
+          list={tokens}
+          columns={COLUMNS}
+          rowKey={byId}
+          empty={
+            <Empty title="No tokens" icon={IconKey}>
+              Make one for each script or pipeline, with the least role it needs.
+            </Empty>
+          }
+        />
+      </Panel>
+    </>
+  );
+}

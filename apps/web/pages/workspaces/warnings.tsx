@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import type { Anomaly } from '#contracts/anomaly';
+import type { Shift } from '#contracts/shift';
+import type { WorkspaceDetail } from '#contracts/workspace';
+import { useList } from '../../api/queries.ts';
+import { words } from '../../text/format.ts';
+import { TextLink } from '../../ui/links.tsx';
+import { Bullets, Callout } from '../../ui/panel.tsx';
+import { Ago } from '../../ui/time.tsx';
+
+/** What to know about a workspace before reading its findings. */
+export function Warnings({ workspace }: { workspace: WorkspaceDetail }): ReactNode {
+  const { id: workspaceId, reason, message, lastValidScanAt, removedAt, failedChecks } = workspace;
+  const shifts = useList<Shift>('shifts', { workspaceId, status: 'open' }).data ?? [];
+  const anomalies = useList<Anomaly>('anomalies', { workspaceId }).data ?? [];
+  return (
+    <>
+      {removedAt && (
+        <Callout
+          tone="neutral"
+          title={
+            <>
+              Left the fleet <Ago at={removedAt} />
+            </>
+          }
+        >
+          Discovery no longer finds this workspace. Its history stays.
+        </Callout>
+      )}
+      {reason && (
+        <Callout tone="doubt" title={words(reason)}>
+          <p>{message ?? 'Its first scan has not finished.'}</p>
+          {lastValidScanAt && (
+            <p className="muted">
+              The findings below are from the last valid scan, <Ago at={lastValidScanAt} />.
+            </p>
+          )}
+        </Callout>
+      )}
+      {shifts.length + anomalies.length > 0 && (
+        <Callout tone="warning">
+          {shifts.map(({ id, title }) => (
+            <p key={id}>
+              <strong>Provider shift:</strong> <TextLink to={`/shifts/${id}`}>{title}</TextLink>
+            </p>
+          ))}
+          {anomalies.map(({ id, title }) => (
+            <p key={id}>
+              <strong>Anomaly:</strong> <TextLink to={`/anomalies/${id}`}>{title}</TextLink>
+            </p>
+          ))}
+        </Callout>
+      )}
+      {failedChecks.map(({ address, messages }) => (
+        <Callout key={address} tone="caution" title={`${address} fails`}>
+          <Bullets of={messages} />
+        </Callout>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,106 @@
+import type { ReactNode } from 'react';
+import type { WorkspaceLock } from '#contracts/lock';
+import type { VersionSpan } from '#contracts/provider';
+import type { WorkspaceDetail } from '#contracts/workspace';
+import { useList } from '../../api/queries.ts';
+import { number, providerName } from '../../text/format.ts';
+import { Commit, TextLink } from '../../ui/links.tsx';
+import { Facts, Panel } from '../../ui/panel.tsx';
+import { Mark } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { LOCK_STATE } from '../locks/looks.ts';
+
+function Lock({ state, episodeId, message }: WorkspaceLock): ReactNode {
+  const mark = <Mark {...LOCK_STATE[state]} />;
+  return episodeId ? (
+    <TextLink to={`/locks/${episodeId}`}>{mark}</TextLink>
+  ) : (
+    <>
+      {mark} <p className="muted">{message}</p>
+    </>
+  );
+}
+
+function Version({ version, constraint, newest, locked, kind }: VersionSpan): ReactNode {
+  const notes = [
+    constraint,
+    kind === 'provider' && !locked && 'not locked',
+    newest && newest !== version && `admits ${newest}`,
+  ].filter(Boolean);
+  return (
+    <>
+      {version} <span className="muted">{notes.join(', ')}</span>
+    </>
+  );
+}
+
+export function WorkspaceFacts({ workspace }: { workspace: WorkspaceDetail }): ReactNode {
+  const { id: workspaceId, state, commit, via, paused, nextScanAt, providers } = workspace;
+  const lock = useList<WorkspaceLock>('locks', { workspaceId }).data?.[0];
+  const spans = useList<VersionSpan>('providers/history', { workspaceId, limit: 200 }).data ?? [];
+  const current = spans.filter(({ until, kind }) => until === null && kind !== 'engine');
+  return (
+    <>
+      <Panel title="Schedule">
+        <Facts
+          of={{
+            Runs: (
+              <>
+                <code>{workspace.schedule}</code> <span className="muted">{workspace.timezone}</span>
+              </>
+            ),
+            'Next scan': paused ? 'Paused' : nextScanAt && <Ago at={nextScanAt} />,
+            'Last scan': (
+              <>
+                <Ago at={workspace.lastScanAt} />
+                {via && `, by ${via}`}
+              </>
+            ),
+            'Last real plan': <Ago at={workspace.lastPlanAt} />,
+            'No probe': workspace.probeBlocker,
+          }}
+        />
+      </Panel>
+      <Panel title="Code">
+        <Facts
+          of={{
+            Source: workspace.source,
+            Path: <code>{workspace.path}</code>,
+            Commit: commit && <Commit id={commit} />,
+            Engine: `${workspace.engine} ${workspace.engineVersion ?? ''}`,
+            ...Object.fromEntries(
+              Object.entries(providers).map(([source, version]) => [providerName(source), version]),
+            ),
+            ...Object.fromEntries(
+              current.map((span) => [
+                span.kind === 'module' ? `module.${span.name}` : providerName(span.name),
+                <Version key={span.id} {...span} />,
+              ]),
+            ),
+          }}
+        />
+      </Panel>
+      <Panel
+        title="State"
+        actions={<TextLink to={`/locks?tab=history&workspaceId=${workspaceId}`}>Past locks</TextLink>}
+      >
+        <Facts
+          of={{
+            Backend: workspace.backend,
+            Lock: lock && <Lock {...lock} />,
+            Location: state && <code>{state.location}</code>,
+            Serial: state?.serial,
+            Resources: typeof state?.resourceCount === 'number' && number(state.resourceCount),
+            Written: state?.writtenAt && (
+              <>
+                <Ago at={state.writtenAt} />
+                {state.writtenBy && ` by ${state.writtenBy}`}
+                {state.outsideRun && ', outside a run'}
+              </>
+            ),
+          }}
+        />
+      </Panel>
+    </>
+  );
+}

@@ -1,0 +1,93 @@
+import { IconCircleCheck, IconHelpHexagon } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { Exposure } from '#contracts/provider';
+import type { Advice, WorkspaceDetail } from '#contracts/workspace';
+import { useList, usePathOf, useResource } from '../../api/queries.ts';
+import { count } from '../../text/format.ts';
+import { CodeBlock } from '../../ui/code.tsx';
+import { TextLink } from '../../ui/links.tsx';
+import { STATUS } from '../../ui/looks.ts';
+import { Columns, Page } from '../../ui/page.tsx';
+import { Bullets, Panel, PanelBody } from '../../ui/panel.tsx';
+import { Empty, Loaded } from '../../ui/states.tsx';
+import { Badge } from '../../ui/tag.tsx';
+import { FindingsTable } from '../findings/findings-table.tsx';
+import { ExposuresPanel } from '../providers/exposures.tsx';
+import { Activity, ScanButtons } from './activity.tsx';
+import { Timeline } from './timeline.tsx';
+import { Warnings } from './warnings.tsx';
+import { WorkspaceFacts } from './workspace-facts.tsx';
+
+function AdvicePanel({ moves, notes }: Advice): ReactNode {
+  if (moves.length + notes.length === 0) return null;
+  return (
+    <Panel title="Advice">
+      <PanelBody>
+        {notes.length > 0 && <Bullets of={notes} />}
+        {moves.length > 0 && (
+          <CodeBlock label={`${count(moves.length, 'moved block')}, to keep the objects`} download="moved.tf">
+            {moves.map(({ from, to }) => `moved {\n  from = ${from}\n  to   = ${to}\n}\n`).join('\n')}
+          </CodeBlock>
+        )}
+      </PanelBody>
+    </Panel>
+  );
+}
+
+function WorkspaceView({ workspace }: { workspace: WorkspaceDetail }): ReactNode {
+  const { id, name, status, account, team, environment, openFindings, removedAt } = workspace;
+  const exposures = useList<Exposure>('providers/exposures', { workspaceId: id });
+  const owners = Object.entries({ Account: account, Team: team, Environment: environment }).filter(
+    ([, value]) => value,
+  );
+  const empty =
+    status === 'unknown' ? (
+      <Empty title="No result to go by" icon={IconHelpHexagon}>
+        Unknown is not clean. Mend what stops the scan, then choose Scan now.
+      </Empty>
+    ) : (
+      <Empty title="Nothing to act on" icon={IconCircleCheck}>
+        The last scan found nothing that needs you.
+      </Empty>
+    );
+  return (
+    <Page
+      title={name}
+      trail={[{ label: 'Workspaces', to: '/workspaces' }]}
+      about={
+        <>
+          <Badge {...STATUS[status]} />
+          <Activity of={workspace} />
+          {owners.map((owner) => owner.join(' ')).join(' · ')}
+        </>
+      }
+      actions={!removedAt && <ScanButtons workspace={workspace} />}
+    >
+      <Columns aside={<WorkspaceFacts workspace={workspace} />}>
+        <Warnings workspace={workspace} />
+        <Panel
+          title="Findings"
+          hint={openFindings > 0 && `${openFindings} open`}
+          actions={<TextLink to={`/findings?workspaceId=${id}`}>Filter, or see noise and resolved</TextLink>}
+        >
+          <FindingsTable
+            inWorkspace
+            query={{ workspaceId: id, actionable: true, followers: false, limit: 15 }}
+            empty={empty}
+          />
+        </Panel>
+        <AdvicePanel {...workspace} />
+        <ExposuresPanel title="How a version could get in" exposures={exposures.data ?? []} inWorkspace />
+        <Timeline workspaceId={id} />
+      </Columns>
+    </Page>
+  );
+}
+
+export default function WorkspacePage(): ReactNode {
+  return (
+    <Loaded query={useResource<WorkspaceDetail>(usePathOf('workspaces'))}>
+      {(workspace) => <WorkspaceView workspace={workspace} />}
+    </Loaded>
+  );
+}

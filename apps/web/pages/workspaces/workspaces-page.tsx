@@ -1,0 +1,154 @@
+import { IconStack2 } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { WorkspaceSummary } from '#contracts/workspace';
+import { useList } from '../../api/queries.ts';
+import { number, providerName, words } from '../../text/format.ts';
+import {
+  ChoiceFilter,
+  FilterBar,
+  LinkedFilter,
+  NoMatch,
+  optionsOf,
+  SearchFilter,
+} from '../../ui/filters.tsx';
+import { SEVERITY, STATUS } from '../../ui/looks.ts';
+import { OWNER_FILTERS, OwnerFilters, useFacets } from '../../ui/owner-filters.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Panel } from '../../ui/panel.tsx';
+import { Empty } from '../../ui/states.tsx';
+import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { Mark } from '../../ui/tag.tsx';
+import { Ago } from '../../ui/time.tsx';
+import { useUrlState } from '../../ui/url-state.ts';
+import { Activity } from './activity.tsx';
+
+const LARGEST_FIRST = new Set(['severity', 'lastScan', 'providerVersion']);
+
+function Findings({ severity, openFindings }: WorkspaceSummary): ReactNode {
+  if (severity && openFindings > 0)
+    return <Mark {...SEVERITY[severity]} label={`${SEVERITY[severity].label} · ${number(openFindings)}`} />;
+  return <Clipped>{null}</Clipped>;
+}
+
+function Name(workspace: WorkspaceSummary): ReactNode {
+  const { id, name, reason } = workspace;
+  return (
+    <RowLink
+      to={`/workspaces/${id}`}
+      tags={
+        <>
+          {reason && <span className="muted">{words(reason)}</span>}
+          <Activity of={workspace} />
+        </>
+      }
+    >
+      {name}
+    </RowLink>
+  );
+}
+
+function columnsFor(provider: string | undefined): Column<WorkspaceSummary>[] {
+  const source = provider?.split('@')[0];
+  const versions = ({ providers }: WorkspaceSummary): string =>
+    Object.entries(providers)
+      .filter(([name]) => !source || name === source)
+      .map(([name, version]) => `${name.split('/').at(-1)} ${version}`)
+      .join(', ');
+  return [
+    { title: 'Workspace', sort: 'name', cell: (workspace) => <Name {...workspace} /> },
+    { title: 'Status', sort: 'status', width: 108, cell: ({ status }) => <Mark {...STATUS[status]} /> },
+    {
+      title: 'Findings',
+      sort: 'severity',
+      width: 128,
+      needs: 'medium',
+      cell: (workspace) => <Findings {...workspace} />,
+    },
+    {
+      title: 'Account',
+      sort: 'account',
+      width: 116,
+      needs: 'wide',
+      cell: ({ account }) => <Clipped>{account}</Clipped>,
+    },
+    { title: 'Team', sort: 'team', width: 116, needs: 'wide', cell: ({ team }) => <Clipped>{team}</Clipped> },
+    {
+      title: 'Environment',
+      sort: 'environment',
+      width: 116,
+      needs: 'wide',
+      cell: ({ environment }) => <Clipped>{environment}</Clipped>,
+    },
+    {
+      title: 'Providers',
+      sort: source && 'providerVersion',
+      width: 124,
+      needs: 'wide',
+      cell: (workspace) => <Clipped>{versions(workspace)}</Clipped>,
+    },
+    {
+      title: 'Last scan',
+      sort: 'lastScan',
+      width: 132,
+      needs: 'medium',
+      end: true,
+      cell: ({ lastScanAt, via }) => (
+        <span className="muted">
+          {via && `${via} · `}
+          <Ago at={lastScanAt} />
+        </span>
+      ),
+    },
+  ];
+}
+
+export default function WorkspacesPage(): ReactNode {
+  const filters = useUrlState('search', 'status', 'reason', 'provider', ...OWNER_FILTERS);
+  const order = useUrlState('sort', 'order');
+  const { provider, reason } = filters.values;
+  const asked = order.values.sort === 'providerVersion' && !provider ? {} : order.values;
+  const { sort = 'name', order: direction = 'asc' } = asked;
+  const workspaces = useList<WorkspaceSummary>('workspaces', { ...filters.values, sort, order: direction });
+  const versions = useFacets()?.providers ?? [];
+  const providers = [...new Set(versions.flatMap((version) => [version.split('@')[0] ?? '', version]))];
+
+  function onSort(by: string): void {
+    const descending = by === sort ? direction === 'asc' : LARGEST_FIRST.has(by);
+    order.set({ sort: by, order: descending ? 'desc' : 'asc' });
+  }
+
+  return (
+    <Page title="Workspaces" about="Every root module that Driftline watches">
+      <FilterBar filters={filters}>
+        <SearchFilter label="Search by name" />
+        <ChoiceFilter name="status" label="Status" options={optionsOf(STATUS)} />
+        <OwnerFilters />
+        <ChoiceFilter
+          single
+          name="provider"
+          label="Provider"
+          options={providers.map((value) => ({ value, label: providerName(value).replace('@', ' ') }))}
+        />
+        <LinkedFilter name="reason">Reason: {words(reason ?? '')}</LinkedFilter>
+      </FilterBar>
+      <Panel>
+        <PagedTable
+          list={workspaces}
+          rowKey={byId}
+          columns={columnsFor(provider)}
+          sorting={{ by: sort, descending: direction === 'desc', onSort }}
+          empty={
+            filters.active ? (
+              <NoMatch filters={filters} />
+            ) : (
+              <Empty title="No workspaces yet" icon={IconStack2}>
+                Run driftline discover on your code to see what it finds, and check the System page for
+                errors.
+              </Empty>
+            )
+          }
+        />
+      </Panel>
+    </Page>
+  );
+}

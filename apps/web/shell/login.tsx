@@ -1,0 +1,62 @@
+import { Button, TextInput } from '@mantine/core';
+import { useDocumentTitle } from '@mantine/hooks';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { useLocation } from 'react-router';
+import type { LoginMethods } from '#contracts/access';
+import { request, withQuery } from '../api/client.ts';
+import { logIn } from '../api/session.ts';
+import logo from '../logo.svg';
+import { fieldsOf } from '../ui/fields.tsx';
+import css from './login.module.css';
+
+export function Login({ linkError }: { linkError: Error | null }): ReactNode {
+  useDocumentTitle('Log in · Driftline');
+  const { pathname, search } = useLocation();
+  const methods = useQuery({
+    queryKey: ['methods'],
+    queryFn: () => request<LoginMethods>('GET', '/auth/methods'),
+  });
+  const attempt = useMutation({ mutationFn: logIn });
+  const oidc = methods.data?.oidc;
+  return (
+    <main className={css.screen}>
+      <form
+        className={css.card}
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt.mutate(fieldsOf(event.currentTarget).text('token'));
+        }}
+      >
+        <img src={logo} alt="" width={36} height={36} />
+        <h1>Log in to Driftline</h1>
+        {oidc && (
+          <Button
+            component="a"
+            href={withQuery('/auth/login', { next: pathname + search })}
+            size="sm"
+            variant="filled"
+          >
+            Continue with single sign-on
+          </Button>
+        )}
+        <TextInput
+          name="token"
+          type="password"
+          label={oidc ? 'Or use a token' : 'Token'}
+          autoComplete="current-password"
+          required
+          withAsterisk={false}
+          error={(attempt.error ?? linkError)?.message}
+        />
+        <Button type="submit" size="sm" variant={oidc ? 'default' : 'filled'} loading={attempt.isPending}>
+          Log in with token
+        </Button>
+        <p className="muted">
+          <code>driftline serve</code> prints a login link when it starts. An admin can make more tokens on
+          the System page.
+        </p>
+      </form>
+    </main>
+  );
+}

@@ -1,0 +1,63 @@
+import type { Cause, Harm, NextApply } from '#contracts/finding';
+import type { Hold } from '#contracts/hold';
+import type { Impact } from '#contracts/impact';
+import { count, number, providerName, someOf } from './format.ts';
+
+export type Tone = 'danger' | 'warning' | 'caution' | 'success' | 'info' | 'doubt' | 'neutral';
+
+export const CAUSES: Record<Cause, { label: string; meaning: string }> = {
+  'out-of-band-change': { label: 'Changed outside', meaning: 'Changed in the cloud, not through the code.' },
+  'deleted-outside': { label: 'Deleted outside', meaning: 'The state has it, and the cloud no longer does.' },
+  'provider-change': {
+    label: 'Provider change',
+    meaning: 'A new provider version reads or plans the same object differently.',
+  },
+  'config-change': {
+    label: 'Unapplied code',
+    meaning: 'The code changed and has not been applied. This is not drift.',
+  },
+  'address-change': { label: 'Address change', meaning: 'The same object has a new address in the code.' },
+  'index-shift': { label: 'Index shift', meaning: 'A list that drives count changed, so later items moved.' },
+  cascade: { label: 'Cascade', meaning: 'Changes only because a resource that it depends on does.' },
+  'state-edit': { label: 'State edit', meaning: 'The state was edited by hand.' },
+  'representation-only': { label: 'Representation only', meaning: 'The same value, written another way.' },
+  unexplained: {
+    label: 'Unexplained',
+    meaning: 'The difference is real, and the evidence does not show its cause.',
+  },
+};
+
+export const NEXT_APPLY: Record<NextApply, { label: string; sentence: string; tone: Tone }> = {
+  destroys: { label: 'Destroys', sentence: 'The next apply destroys this resource.', tone: 'danger' },
+  replaces: {
+    label: 'Replaces',
+    sentence: 'The next apply destroys this resource and creates it again.',
+    tone: 'danger',
+  },
+  creates: { label: 'Creates', sentence: 'The next apply creates this resource.', tone: 'info' },
+  updates: { label: 'Updates', sentence: 'The next apply updates this resource in place.', tone: 'caution' },
+  leaves: { label: 'Leaves', sentence: 'The next apply leaves this resource as it is.', tone: 'neutral' },
+  unknown: { label: 'Unknown', sentence: 'What the next apply does is not known.', tone: 'doubt' },
+};
+
+export const HARMS: Record<Harm, string> = {
+  'data-loss': 'Data loss risk',
+  traffic: 'Traffic risk',
+  exposure: 'Exposure risk',
+};
+
+/** Such as "An apply replaces 214 resources and updates 3." */
+export function describeImpact({ destroys, replaces, creates, updates }: Impact): string {
+  const effects = Object.entries({ destroys, replaces, creates, updates })
+    .filter(([, resources]) => resources > 0)
+    .map(
+      ([verb, resources], index) =>
+        `${verb} ${index === 0 ? count(resources, 'resource') : number(resources)}`,
+    );
+  return `An apply ${new Intl.ListFormat('en').format(effects) || 'changes nothing'}.`;
+}
+
+export function holdScope({ provider, version, workspaces }: Hold): string {
+  const where = someOf(workspaces) || 'every workspace';
+  return provider ? `${providerName(provider)} ${version ?? 'at any version'} in ${where}` : where;
+}

@@ -1,0 +1,110 @@
+import { useComputedColorScheme } from '@mantine/core';
+import {
+  Chart as ChartJs,
+  Filler,
+  Legend,
+  LinearScale,
+  LineElement,
+  PointElement,
+  Tooltip,
+  type ChartOptions,
+} from 'chart.js';
+import type { ReactNode } from 'react';
+import { Line } from 'react-chartjs-2';
+import { number } from '../text/format.ts';
+import type { Tone } from '../text/vocabulary.ts';
+import { localAndUtc } from './time.tsx';
+import { timeTicks } from './time-ticks.ts';
+
+ChartJs.register(LineElement, PointElement, LinearScale, Filler, Legend, Tooltip);
+
+export interface Series {
+  label: string;
+  tone: Tone;
+  values: number[];
+}
+
+export interface ChartProps {
+  label: string;
+  /** One for each of a series' values. */
+  times: number[];
+  series: Series[];
+}
+
+const COLOURS: Record<'light' | 'dark', { text: string; grid: string }> = {
+  light: { text: '#5d6373', grid: '#eceef2' },
+  dark: { text: '#9aa0b0', grid: '#22252d' },
+};
+
+function fillOf(tone: Tone): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${tone}-fill`);
+}
+
+function optionsFor(times: number[], { text, grid }: (typeof COLOURS)['light']): ChartOptions<'line'> {
+  const axis = timeTicks(times[0] ?? 0, times.at(-1) ?? 0);
+  const font = { family: getComputedStyle(document.body).fontFamily, size: 11 };
+  return {
+    animation: false,
+    maintainAspectRatio: false,
+    interaction: { mode: 'index', intersect: false },
+    scales: {
+      x: {
+        type: 'linear',
+        bounds: 'data',
+        grid: { display: false },
+        border: { color: grid },
+        afterBuildTicks: (scale) => (scale.ticks = axis.ticks.map((value) => ({ value }))),
+        ticks: {
+          color: text,
+          font,
+          maxRotation: 0,
+          autoSkipPadding: 20,
+          callback: (at) => axis.format(Number(at)),
+        },
+      },
+      y: {
+        stacked: true,
+        beginAtZero: true,
+        grace: '5%',
+        grid: { color: grid },
+        border: { display: false },
+        ticks: { color: text, font, precision: 0, maxTicksLimit: 5 },
+      },
+    },
+    plugins: {
+      legend: {
+        position: 'bottom',
+        align: 'start',
+        labels: { color: text, font, boxWidth: 8, boxHeight: 8, padding: 14 },
+      },
+      tooltip: {
+        boxPadding: 4,
+        itemSort: (a, b) => b.datasetIndex - a.datasetIndex,
+        callbacks: { title: ([item]) => localAndUtc(item?.parsed.x ?? 0) },
+      },
+    },
+  };
+}
+
+/** Counts over time, stacked. Each holds until the next, as a count does. */
+export default function Chart({ label, times, series }: ChartProps): ReactNode {
+  const scheme = useComputedColorScheme(undefined, { getInitialValueInEffect: false });
+  const datasets = series.map(({ label: name, tone, values }, index) => ({
+    label: name,
+    data: values.map((y, at) => ({ x: times[at] ?? 0, y })),
+    borderColor: fillOf(tone),
+    backgroundColor: `${fillOf(tone)}55`,
+    borderWidth: 1.5,
+    pointRadius: 0,
+    stepped: true,
+    fill: index === 0 ? 'origin' : '-1',
+  }));
+  const latest = series.map(({ label: name, values }) => `${name} ${number(values.at(-1) ?? 0)}`).join(', ');
+  return (
+    <Line
+      aria-label={`${label}. Now: ${latest}.`}
+      data={{ datasets }}
+      options={optionsFor(times, COLOURS[scheme])}
+    />
+  );
+}

@@ -1,0 +1,20 @@
+import type { ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { WorkspaceRef } from '#contracts/provider';
+import { shortCommit } from '../text/format.ts';
+
+export function TextLink({ to, children }: { to: string; children: ReactNode }): ReactNode {
+  return (
+    <Link to={to} className="link">
+      {children}
+    </Link>
+  );
+}
+
+export function WorkspaceLink({ id, name }: WorkspaceRef): ReactNode {
+  return <TextLink to={`/workspaces/${id}`}>{name}</TextLink>;
+}
+
+export function Commit({ id }: { id: string }): ReactNode {
+  return <code title={id}>{shortCommit(id)}</code>;
+}

@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import type { WorkspaceDetail, WorkspaceFacets } from '#contracts/workspace';
+import { useResource } from '../api/queries.ts';
+import { ChoiceFilter, LinkedFilter } from './filters.tsx';
+
+export const OWNER_FILTERS = ['account', 'team', 'environment'] as const;
+
+export function useFacets(): WorkspaceFacets | undefined {
+  return useResource<WorkspaceFacets>('workspaces/facets').data;
+}
+
+export function OwnerFilters(): ReactNode {
+  const facets = useFacets();
+  return (
+    <>
+      <ChoiceFilter name="account" label="Account" options={facets?.accounts} />
+      <ChoiceFilter name="team" label="Team" options={facets?.teams} />
+      <ChoiceFilter name="environment" label="Environment" options={facets?.environments} />
+    </>
+  );
+}
+
+export function WorkspaceFilter({ id }: { id: string }): ReactNode {
+  const { data } = useResource<WorkspaceDetail>(`workspaces/${encodeURIComponent(id)}`);
+  return <LinkedFilter name="workspaceId">Workspace: {data?.name ?? '…'}</LinkedFilter>;
+}

@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { number, percent } from '../text/format.ts';
+import type { Tone } from '../text/vocabulary.ts';
+import css from './shares.module.css';
+
+interface Share {
+  label: ReactNode;
+  value: number;
+  tone: Tone;
+}
+
+/** The parts of a whole, as one bar and in words. */
+export function Shares({ of }: { of: Share[] }): ReactNode {
+  const total = of.reduce((sum, { value }) => sum + value, 0);
+  return (
+    <div>
+      <div className={css.bar} aria-hidden>
+        {of.map(
+          ({ value, tone }, index) =>
+            value > 0 && <span key={index} data-tone={tone} style={{ flex: value }} />,
+        )}
+      </div>
+      <ul className={css.legend}>
+        {of.map(({ label, value, tone }, index) => (
+          <li key={index} data-tone={tone}>
+            {label}
+            <strong>{number(value)}</strong>
+            <small>{percent(value, total)}</small>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,177 @@
+import { Button, UnstyledButton, VisuallyHidden } from '@mantine/core';
+import { IconArrowDown, IconArrowUp } from '@tabler/icons-react';
+import { Fragment, type ReactNode } from 'react';
+import { Link } from 'react-router';
+import type { List } from '../api/queries.ts';
+import { number } from '../text/format.ts';
+import { Loaded } from './states.tsx';
+import css from './table.module.css';
+
+export interface Column<Row> {
+  title: string;
+  /** Shown in place of the title; `null` leaves the title to screen readers. */
+  header?: ReactNode;
+  cell: (row: Row) => ReactNode;
+  /** In pixels. Columns without one share what is left. */
+  width?: number;
+  /** The room that the column needs. A narrow one stands in for wide ones, and goes when they come. */
+  needs?: 'medium' | 'wide' | 'narrow';
+  end?: boolean;
+  sort?: string;
+}
+
+export interface Sorting {
+  by: string;
+  descending: boolean;
+  onSort: (by: string) => void;
+}
+
+interface TableProps<Row> {
+  columns: Column<Row>[];
+  rowKey: (row: Row, index: number) => string;
+  sorting?: Sorting;
+  /** More rows to put below one. */
+  below?: (row: Row) => ReactNode;
+}
+
+function Heading<Row>({ column, sorting }: { column: Column<Row>; sorting?: Sorting }): ReactNode {
+  const { title, header = title, width, needs, end, sort } = column;
+  const sorted = sorting !== undefined && sorting.by === sort;
+  const [order, Arrow] = sorting?.descending
+    ? (['descending', IconArrowDown] as const)
+    : (['ascending', IconArrowUp] as const);
+  return (
+    <th
+      scope="col"
+      style={{ width }}
+      data-needs={needs}
+      data-end={end}
+      aria-sort={sorted ? order : undefined}
+    >
+      {sorting && sort ? (
+        <UnstyledButton className={css.sort} onClick={() => sorting.onSort(sort)}>
+          {header}
+          {sorted && <Arrow size={12} aria-hidden />}
+        </UnstyledButton>
+      ) : (
+        (header ?? <VisuallyHidden>{title}</VisuallyHidden>)
+      )}
+    </th>
+  );
+}
+
+export function TableRow<Row>({ columns, row }: { columns: Column<Row>[]; row: Row }): ReactNode {
+  return (
+    <tr>
+      {columns.map(({ title, cell, needs, end }) => (
+        <td key={title} data-needs={needs} data-end={end}>
+          {cell(row)}
+        </td>
+      ))}
+    </tr>
+  );
+}
+
+export function Table<Row>({
+  rows,
+  columns,
+  rowKey,
+  sorting,
+  below,
+}: TableProps<Row> & { rows: Row[] }): ReactNode {
+  return (
+    <table className={css.table}>
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <Heading key={column.title} column={column} sorting={sorting} />
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row, index) => (
+          <Fragment key={rowKey(row, index)}>
+            <TableRow columns={columns} row={row} />
+            {below?.(row)}
+          </Fragment>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+interface PagedProps<Row> {
+  list: List<Row>;
+  empty: ReactNode;
+}
+
+/** A list in each of its states, with the way to its next page. */
+export function Paged<Row>({
+  list,
+  empty,
+  children,
+}: PagedProps<Row> & { children: (rows: Row[]) => ReactNode }): ReactNode {
+  return (
+    <div aria-busy={list.isPlaceholderData}>
+      <Loaded query={list}>{(rows) => (rows.length > 0 ? children(rows) : empty)}</Loaded>
+      {list.hasNextPage && (
+        <div className={css.more}>
+          The first {number(list.data?.length ?? 0)}
+          <Button loading={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
+            Show more
+          </Button>
+        </div>
+      )}
+    </div>
+  );
+}
+
+export function PagedTable<Row>({ list, empty, ...table }: PagedProps<Row> & TableProps<Row>): ReactNode {
+  return (
+    <Paged list={list} empty={empty}>
+      {(rows) => <Table rows={rows} {...table} />}
+    </Paged>
+  );
+}
+
+export function byId({ id }: { id: string }): string {
+  return id;
+}
+
+interface RowLinkProps {
+  to: string;
+  tags?: ReactNode;
+  /** A quieter line below. */
+  detail?: ReactNode;
+  children: string;
+}
+
+/** The link that a click anywhere on its row follows. */
+export function RowLink({ to, tags, detail, children }: RowLinkProps): ReactNode {
+  return (
+    <>
+      <div className={css.name}>
+        <Link to={to} className="row-link">
+          {children}
+        </Link>
+        {tags}
+      </div>
+      {detail && <span className="muted truncate">{detail}</span>}
+    </>
+  );
+}
+
+export function Clipped({ children }: { children: string | null }): ReactNode {
+  return children ? (
+    <span className="truncate" title={children}>
+      {children}
+    </span>
+  ) : (
+    <span className="muted">–</span>
+  );
+}
+
+/** A frame for a small table inside a row. */
+export function Inset({ children }: { children: ReactNode }): ReactNode {
+  return <div className={css.inset}>{children}</div>;
+}
