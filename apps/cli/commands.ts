@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { backupCommands } from './commands/backup.command.ts';
 import { locksCommands } from './commands/locks.command.ts';
+import { reportCommand } from './commands/report.command.ts';
 import { scanCommand } from './commands/scan.command.ts';
 import { serveCommand } from './commands/serve.command.ts';
 import { discoverCommand } from './commands/discover.command.ts';
@@ -16,6 +17,7 @@ export const commands: ((program: Command) => void)[] = [
   serveCommand,
   scanCommand,
   locksCommands,
+  reportCommand,
   initCommand,
   discoverCommand,
   explainCommand,

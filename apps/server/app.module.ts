@@ -3,13 +3,17 @@ import { AccessModule } from './access/access.module.ts';
 import { AnomaliesModule } from './anomalies/anomalies.module.ts';
 import { AuditModule } from './audit/audit.module.ts';
 import { DashboardModule } from './dashboard/dashboard.module.ts';
+import { DeliveriesModule } from './deliveries/deliveries.module.ts';
 import { FindingsModule } from './findings/findings.module.ts';
 import { LocksModule } from './locks/locks.module.ts';
 import { OverviewModule } from './overview/overview.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
+import { ReportsModule } from './reports/reports.module.ts';
+import { RulesModule } from './rules/rules.module.ts';
 import { ScansModule } from './scans/scans.module.ts';
 import { ShiftsModule } from './shifts/shifts.module.ts';
 import { SystemModule } from './system/system.module.ts';
+import { TriageModule } from './triage/triage.module.ts';
 import { WorkspacesModule } from './workspaces/workspaces.module.ts';
 
 /** One module for each noun of the API. */
@@ -18,12 +22,16 @@ export const apiModules: Type[] = [
   AnomaliesModule,
   AuditModule,
   DashboardModule,
+  DeliveriesModule,
   FindingsModule,
   LocksModule,
   OverviewModule,
   ProvidersModule,
+  ReportsModule,
+  RulesModule,
   ScansModule,
   ShiftsModule,
   SystemModule,
+  TriageModule,
   WorkspacesModule,
 ];

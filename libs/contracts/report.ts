@@ -73,6 +73,16 @@ export const OpenFinding = z.object({
 });
 export type OpenFinding = z.infer<typeof OpenFinding>;
 
+/** A shift or an anomaly that was open at some time in the week. */
+export const Episode = z.object({
+  id: z.string(),
+  title: z.string(),
+  severity: Severity,
+  firstSeenAt: Timestamp,
+  resolvedAt: Timestamp.nullable().describe("Null if it was open at the report's end"),
+});
+export type Episode = z.infer<typeof Episode>;
+
 export const Report = z.object({
   week: z.string().describe('An ISO week, such as 2027-W01'),
   team: z.string().nullable(),
@@ -98,15 +108,7 @@ export const Report = z.object({
       changedBy: z.string().nullable(),
     }),
   ),
-  shifts: topOf(
-    z.object({
-      id: z.string(),
-      title: z.string(),
-      severity: Severity,
-      firstSeenAt: Timestamp,
-      resolvedAt: Timestamp.nullable(),
-    }),
-  ),
+  shifts: topOf(Episode),
   versions: topOf(
     z.object({
       provider: z.string(),
@@ -132,15 +134,7 @@ export const Report = z.object({
       stale: z.boolean(),
     }),
   ),
-  anomalies: topOf(
-    z.object({
-      id: z.string(),
-      title: z.string(),
-      severity: Severity,
-      firstSeenAt: Timestamp,
-      resolvedAt: Timestamp.nullable(),
-    }),
-  ),
+  anomalies: topOf(Episode),
 });
 export type Report = z.infer<typeof Report>;
 

@@ -1,6 +1,6 @@
 // GET    /rules           RuleQuery             -> Page<Rule>: those of driftline.yaml, then the newest first
 // POST   /rules           NewRule (operator)    -> Rule
-// POST   /rules/preview   RulePatterns          -> RulePreview
+// POST   /rules/preview   RuleDraft             -> RulePreview
 // PATCH  /rules/:id       RuleChange (operator) -> Rule
 // DELETE /rules/:id       (operator), answers 204. The rule stays listed, as removed
 import { z } from 'zod';
@@ -29,6 +29,9 @@ const Expiry = z
 
 export const NewRule = RulePatterns.extend({ reason: Note, owner: Owner, expiresAt: Expiry });
 export type NewRule = z.infer<typeof NewRule>;
+
+export const RuleDraft = NewRule.partial({ reason: true, owner: true, expiresAt: true });
+export type RuleDraft = z.infer<typeof RuleDraft>;
 
 export const RuleChange = NewRule.pick({ reason: true, owner: true, expiresAt: true }).partial();
 export type RuleChange = z.infer<typeof RuleChange>;

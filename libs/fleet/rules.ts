@@ -82,3 +82,7 @@ export function fileRules(rules: NewRule[]): IgnoreRule[] {
     id: `file-${sha256(JSON.stringify([rule.workspace, rule.address, rule.attributes])).slice(0, 10)}`,
   }));
 }
+
+export function isFileRule({ id }: Pick<IgnoreRule, 'id'>): boolean {
+  return id.startsWith('file-');
+}

@@ -1,8 +1,28 @@
 import type { Alert } from '#contracts/alert';
-import { toJson, type Db } from './database.ts';
+import { fromJson, toJson, type Db } from './database.ts';
 
 /** Call in the transaction that stores the alerts' subjects, so that neither exists without the other. */
 export async function queueAlerts(db: Db, alerts: Alert[]): Promise<void> {
   if (alerts.length === 0) return;
   await db.outboxAlert.createMany({ data: alerts.map((alert) => ({ alert: toJson(alert) })) });
+}
+
+/** Removes and returns the oldest. Call in the transaction that stores what becomes of them. */
+export async function takeAlerts(transaction: Db, limit: number): Promise<Alert[]> {
+  const rows = await transaction.$queryRaw<{ alert: unknown }[]>`
+    WITH taken AS (
+      DELETE FROM "OutboxAlert" WHERE id IN (SELECT id FROM "OutboxAlert" ORDER BY id LIMIT ${limit})
+      RETURNING id, alert)
+    SELECT alert FROM taken ORDER BY id`;
+  return rows.map(({ alert }) => fromJson<Alert>(alert));
+}
+
+/** Bounds an outbox that no channel reads. What is still open stays, for the first channel to hear. */
+export async function dropStaleAlerts(db: Db): Promise<void> {
+  await db.$executeRaw`
+    DELETE FROM "OutboxAlert" WHERE id IN (
+      SELECT id FROM (
+        SELECT id, alert->>'transition' AS transition, lead(id) OVER (PARTITION BY alert->>'subject' ORDER BY id) AS next
+        FROM "OutboxAlert" WHERE "createdAt" < now() - interval '1 day') old
+      WHERE next IS NOT NULL OR transition = 'resolved')`;
 }

@@ -1,5 +1,6 @@
 import { matchesGlobs } from '#config/globs';
 import type { Result } from '#contracts/result';
+import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
 import { sweep } from '#jobs/sweep';
 import { recordTrend } from '#jobs/trend';
@@ -48,5 +49,6 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     if (flags.json) printJson({ ...found, problems: context.problems });
     else process.stdout.write(renderSweep(found));
     process.exitCode = exitCode(workspaces, context.problems);
+    await deliverNow(context);
   });
 }

@@ -1,8 +1,11 @@
 import { attributeChanges } from '#jobs/attribute';
+import { applyRules } from '#jobs/apply-rules';
 import type { JobContext } from '#jobs/context';
+import { deliver, tidyOutbox } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
 import { applyRetention } from '#jobs/retention';
 import { releaseLock } from '#jobs/release-lock';
+import { publishReports } from '#jobs/reports';
 import { recordTrend } from '#jobs/trend';
 import { watchLocks } from '#jobs/watch-locks';
 
@@ -23,6 +26,10 @@ export const catalogue = {
   evaluate: { run: evaluate, every: MINUTE },
   retention: { run: applyRetention, every: 60 * MINUTE },
   releaseLock: { run: releaseLock },
+  deliver: { run: deliver, every: MINUTE / 12 },
+  tidyOutbox: { run: tidyOutbox, every: 60 * MINUTE },
+  rules: { run: applyRules, every: MINUTE / 4 },
+  reports: { run: publishReports, every: MINUTE / 2 },
   trend: { run: recordTrend, every: MINUTE },
   watchLocks: { run: watchLocks, everyOnEachWorker: MINUTE },
 } satisfies Record<string, JobDefinition>;

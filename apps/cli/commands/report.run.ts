@@ -1,0 +1,19 @@
+import { loadConfig } from '#config/load';
+import type { ReportFormat } from '#contracts/report';
+import { dashboardUrl } from '#jobs/context';
+import { readReport, type WantedReport } from '#jobs/reports';
+import { renderReport } from '#notify/report-file';
+import { openStore } from '#store/open';
+import { dataFolder } from '#system/folders';
+
+export interface ReportFlags extends WantedReport {
+  format: ReportFormat;
+}
+
+export async function runReport(path: string, flags: ReportFlags): Promise<void> {
+  const config = loadConfig(path);
+  await using store = await openStore(dataFolder());
+  const report = await readReport({ db: store.db, config }, flags, new Date());
+  const base = config.server.publicUrl ? dashboardUrl(config) : null;
+  process.stdout.write(await renderReport(report, flags.format, base));
+}

@@ -1,0 +1,34 @@
+import { Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { ChannelHealth, Delivery, DeliveryQuery } from '#contracts/delivery';
+import { pageOf, type Page } from '#contracts/page';
+import { channelHealth, listDeliveries, retryDelivery } from '#store/delivery-queries';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/deliveries')
+export class DeliveriesController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List messages, newest first', access: 'viewer', returns: pageOf(Delivery) })
+  list(@Query({ schema: DeliveryQuery }) query: DeliveryQuery): Promise<Page<Delivery>> {
+    return listDeliveries(this.runtime.db, query);
+  }
+
+  @Route('GET', 'channels', {
+    summary: 'Show whether each channel works',
+    access: 'viewer',
+    returns: pageOf(ChannelHealth),
+  })
+  async channels(): Promise<Page<ChannelHealth>> {
+    return {
+      items: await channelHealth(this.runtime.db, this.runtime.config.notifications),
+      nextCursor: null,
+    };
+  }
+
+  @Route('POST', ':id/retry', { summary: 'Try a message again now', access: 'operator', returns: Delivery })
+  retry(@Param('id') id: string, @Actor() actor: Session): Promise<Delivery> {
+    return retryDelivery(this.runtime.db, id, actor.name, new Date());
+  }
+}

@@ -1,0 +1,55 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { pageOf, type Page } from '#contracts/page';
+import { NewRule, Rule, RuleChange, RuleDraft, RulePreview, RuleQuery } from '#contracts/rule';
+import { changeRule, createRule, previewRule, removeRule } from '#jobs/edit-rules';
+import { listRules } from '#store/rules';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/rules')
+export class RulesController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', { summary: 'List ignore rules', access: 'viewer', returns: pageOf(Rule) })
+  list(@Query({ schema: RuleQuery }) query: RuleQuery): Promise<Page<Rule>> {
+    return listRules(this.runtime.db, this.runtime.config.ignore, query, new Date());
+  }
+
+  @Route('POST', 'preview', {
+    summary: 'Show what a rule would hide',
+    access: 'viewer',
+    returns: RulePreview,
+  })
+  preview(@Body({ schema: RuleDraft }) patterns: RuleDraft): Promise<RulePreview> {
+    return previewRule(this.runtime.db, patterns);
+  }
+
+  @Route('POST', '', {
+    summary: 'Ignore findings until a date',
+    access: 'operator',
+    returns: Rule,
+    status: 201,
+  })
+  create(@Body({ schema: NewRule }) rule: NewRule, @Actor() actor: Session): Promise<Rule> {
+    return createRule(this.runtime, rule, actor.name);
+  }
+
+  @Route('PATCH', ':id', {
+    summary: "Change a rule's reason, owner or expiry",
+    access: 'operator',
+    returns: Rule,
+  })
+  change(
+    @Param('id') id: string,
+    @Body({ schema: RuleChange }) change: RuleChange,
+    @Actor() actor: Session,
+  ): Promise<Rule> {
+    return changeRule(this.runtime, id, change, actor.name);
+  }
+
+  @Route('DELETE', ':id', { summary: 'Remove a rule', access: 'operator', status: 204 })
+  remove(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+    return removeRule(this.runtime, id, actor.name);
+  }
+}

@@ -1,0 +1,44 @@
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { pageOf, PageQuery, type Page } from '#contracts/page';
+import { Comment, NewComment, Triage, Triaged } from '#contracts/triage';
+import { addComment, listComments, triageFindings } from '#store/triage';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/findings')
+export class TriageController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('POST', 'triage', {
+    summary: 'Acknowledge, assign, snooze or comment on findings',
+    access: 'operator',
+    returns: Triaged,
+  })
+  triage(@Body({ schema: Triage }) triage: Triage, @Actor() actor: Session): Promise<Triaged> {
+    return triageFindings(this.runtime.db, triage, actor.name, new Date());
+  }
+
+  @Route('GET', ':id/comments', {
+    summary: "List a finding's comments",
+    access: 'viewer',
+    returns: pageOf(Comment),
+  })
+  comments(@Param('id') id: string, @Query({ schema: PageQuery }) query: PageQuery): Promise<Page<Comment>> {
+    return listComments(this.runtime.db, id, query);
+  }
+
+  @Route('POST', ':id/comments', {
+    summary: 'Comment on a finding',
+    access: 'operator',
+    returns: Comment,
+    status: 201,
+  })
+  comment(
+    @Param('id') id: string,
+    @Body({ schema: NewComment }) { text }: NewComment,
+    @Actor() actor: Session,
+  ): Promise<Comment> {
+    return addComment(this.runtime.db, id, text, actor.name);
+  }
+}

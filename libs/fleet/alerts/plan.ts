@@ -1,0 +1,126 @@
+import type { AlertKind } from '#contracts/alert';
+import { severityRank } from '#contracts/finding';
+import { groupBy } from '#analysis/collections';
+import { rankOf, type News, type Notice } from './notice.ts';
+
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+
+/** What one scan or evaluation stores arrives within this. */
+const SETTLE_MS = 3 * SECOND;
+/** The longest that news waits for the rest of a sweep. */
+const GATHER_MS: Partial<Record<AlertKind, number>> = {
+  drift: MINUTE,
+  anomaly: MINUTE,
+  shift: 3 * MINUTE,
+  unknown: 3 * MINUTE,
+};
+/** Kinds whose one cause reaches workspace after workspace, and the pause between updates that only say so. */
+const SPREAD_PAUSE_MS: Partial<Record<AlertKind, number>> = {
+  shift: 60 * MINUTE,
+  canary: 60 * MINUTE,
+  unknown: 240 * MINUTE,
+};
+/** A reply in a thread disturbs nobody, so it need not wait as long. */
+const THREAD_PAUSE_MS = 5 * MINUTE;
+/** More events of a kind than this at once are a digest, and as many messages within `BURST_MS` a burst. */
+const FEW = 3;
+export const BURST_MS = 15 * MINUTE;
+
+export interface Circumstances {
+  now: Date;
+  /** Whether replies stay out of the channel's sight. */
+  threaded: boolean;
+  /** The oldest last scan among the workspaces that are being scanned or are due; null if none is. */
+  sweepReachedAt: Date | null;
+  /** The channel's own messages in the last `BURST_MS`, replies apart. */
+  recent: { kind: string; digest: boolean }[];
+  /** No later chance will come, so nothing waits to be gathered. */
+  hurry: boolean;
+}
+
+export interface PlannedMessage {
+  news: News;
+  notices: Notice[];
+  digest: boolean;
+  threadId: bigint | null;
+}
+
+const phaseOf = ({ news }: Notice): News | null => (news === 'worsened' ? 'opened' : news);
+const latest = (times: (Date | null)[]): number => times.reduce((max, at) => Math.max(max, Number(at)), 0);
+
+/** The notices of one cause that are worth a message now. Those that join a told cause become its update. */
+function newsOfCause(group: Notice[], { now, threaded }: Circumstances): Notice[] {
+  const waiting = group.filter(({ news }) => news !== null);
+  const told = group.filter(({ toldAt }) => toldAt !== null);
+  const [first] = told;
+  const pause = first && SPREAD_PAUSE_MS[first.alert.kind];
+  if (!first || !pause) return waiting;
+
+  const toldRank = told.reduce((max, notice) => Math.max(max, notice.toldRank ?? 0), 0);
+  const due =
+    group.every(({ news }) => news === 'resolved') ||
+    waiting.some((notice) => notice.news === 'reminder' || rankOf(notice) > toldRank) ||
+    now.getTime() - latest(told.map(({ toldAt }) => toldAt)) >= (threaded ? THREAD_PAUSE_MS : pause);
+  if (!due) return [];
+  return waiting.map((notice) =>
+    notice.news === 'opened' ? { ...notice, news: 'worsened', threadId: first.threadId } : notice,
+  );
+}
+
+/** Whether notices of one kind have waited long enough for others like them. */
+function isGathered(notices: Notice[], kind: AlertKind, circumstances: Circumstances): boolean {
+  const { sweepReachedAt, hurry } = circumstances;
+  const now = circumstances.now.getTime();
+  const times = notices.map(({ newsAt }) => newsAt);
+  const oldest = times.reduce((min, at) => Math.min(min, Number(at)), Infinity);
+  // News from the future means that the clock was set back.
+  if (hurry || oldest > now) return true;
+
+  const recent = circumstances.recent.filter((message) => message.kind === kind);
+  const inBurst = recent.length > FEW || recent.some(({ digest }) => digest);
+  const urgent = notices.some((one) => phaseOf(one) === 'opened' && rankOf(one) >= severityRank('critical'));
+  const limit = GATHER_MS[kind] ?? SETTLE_MS;
+  if (now - oldest >= (inBurst && !urgent && kind in GATHER_MS ? BURST_MS : limit)) return true;
+  const sweeping = sweepReachedAt !== null && sweepReachedAt.getTime() < oldest;
+  return !sweeping && now - latest(times) >= SETTLE_MS;
+}
+
+function toMessage(notices: Notice[], digest: boolean): PlannedMessage {
+  const [{ news, threadId }] = notices as [Notice];
+  const inOneThread = news !== 'reminder' && notices.every((notice) => notice.threadId === threadId);
+  return {
+    news: news !== null && notices.every((notice) => notice.news === news) ? news : 'opened',
+    notices,
+    digest,
+    threadId: inOneThread ? threadId : null,
+  };
+}
+
+function split(notices: Notice[], threaded: boolean): PlannedMessage[] {
+  const isReply = (notice: Notice): boolean =>
+    threaded && notice.threadId !== null && notice.news !== 'reminder';
+  const replies = groupBy(notices.filter(isReply), ({ threadId }) => threadId);
+  const rest = notices.filter((notice) => !isReply(notice));
+  // What one scan found in a workspace is one event, whatever its causes.
+  const events = groupBy(rest, ({ alert, groupKey }) =>
+    alert.kind === 'drift' ? alert.workspaceIds[0] : groupKey,
+  );
+  return [
+    ...(events.size > FEW
+      ? [toMessage(rest, true)]
+      : [...events.values()].map((one) => toMessage(one, false))),
+    ...[...replies.values()].map((reply) => toMessage(reply, false)),
+  ];
+}
+
+/** What to send to one channel now. `notices` are those with news, and the others of their causes. */
+export function planMessages(notices: Notice[], circumstances: Circumstances): PlannedMessage[] {
+  const causes = groupBy(notices, ({ alert, groupKey }) => `${alert.kind} ${groupKey}`);
+  const news = [...causes.values()].flatMap((group) => newsOfCause(group, circumstances));
+  return [...groupBy(news, ({ alert }) => alert.kind)].flatMap(([kind, ofKind]) =>
+    [...groupBy(ofKind, phaseOf).values()]
+      .filter((batch) => isGathered(batch, kind, circumstances))
+      .flatMap((batch) => split(batch, circumstances.threaded)),
+  );
+}

@@ -1,0 +1,90 @@
+import { listed } from '#analysis/summary';
+import { severityRank } from '#contracts/finding';
+import type { Action, Episode, Report } from '#contracts/report';
+import { providerLabel } from '../names.ts';
+import { counted } from '../wording.ts';
+import { REPEAT_WEEKS, type ReportFacts } from './facts.ts';
+
+export type Figures = Omit<Report, 'actions' | 'week' | 'team' | 'timezone' | 'from' | 'to' | 'complete'>;
+
+const FEW = 5;
+/** So that one kind of trouble cannot crowd out the others. */
+const OF_ONE_KIND = 2;
+
+const stillOpen = (episodes: Episode[]): Episode[] =>
+  episodes.filter(({ resolvedAt }) => resolvedAt === null);
+
+/** Each gives its actions, the worst first. Among equals in severity, this order holds. */
+const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
+  ({ shifts }) =>
+    stillOpen(shifts.items).map(({ id, title, severity }) => ({
+      severity,
+      title: 'Settle a provider shift before the next apply',
+      why: title,
+      path: `/shifts/${id}`,
+    })),
+  (_, { worstWorkspaces }) =>
+    worstWorkspaces.map(({ id, name, findings, severity, address, summary }) => ({
+      severity,
+      title: `Revert or accept ${counted(findings, 'change')} in ${name}`,
+      why: `${address}: ${summary}`,
+      path: `/workspaces/${id}`,
+    })),
+  ({ blindSpots: { count, items } }) =>
+    items.slice(0, 1).map(({ workspace }) => ({
+      severity: 'high',
+      title: `Get ${counted(count, 'workspace')} scanning`,
+      why: `Drift in ${count > 1 ? listed([workspace, `${count - 1} more`]) : workspace} goes unseen.`,
+      path: '/workspaces?status=unknown',
+    })),
+  ({ locks }) =>
+    locks.items
+      .filter(({ stale, endedAt }) => stale && endedAt === null)
+      .map(({ id, workspace, who }) => ({
+        severity: 'high',
+        title: `Check the stale lock on ${workspace}`,
+        why: `It is held by ${who ?? 'an unknown holder'}, and blocks every apply.`,
+        path: `/locks/${id}`,
+      })),
+  (_, { harmfulCanaries }) =>
+    harmfulCanaries.map((why) => ({
+      severity: 'high',
+      title: 'Keep a harmful provider version out',
+      why,
+      path: '/providers',
+    })),
+  ({ anomalies }) =>
+    stillOpen(anomalies.items).map(({ id, title, severity }) => ({
+      severity,
+      title: 'Explain an anomaly',
+      why: title,
+      path: `/anomalies/${id}`,
+    })),
+  (_, { overdueHolds }) =>
+    overdueHolds.map(({ owner, reason }) => ({
+      severity: 'medium',
+      title: `Release or extend the hold that ${owner} owns`,
+      why: `Its time to reconvene has passed: ${reason}`,
+      path: '/providers',
+    })),
+  ({ pinsDue }) =>
+    pinsDue.items.map(({ provider, version, owner, canGo }) => ({
+      severity: 'low',
+      title: `${canGo ? 'Remove' : 'Review'} the pin on ${providerLabel(provider)} ${version}`,
+      why: `${canGo ? 'A newer release plans clean' : 'Its review is due'}. It is owned by ${owner}.`,
+      path: '/providers',
+    })),
+  ({ repeatOffenders }) =>
+    repeatOffenders.items.slice(0, 1).map(({ findingId, workspace, address, times, changedBy }) => ({
+      severity: 'low',
+      title: `Find what keeps changing ${address}`,
+      why: `It drifted ${times} times in ${REPEAT_WEEKS} weeks in ${workspace}${changedBy ? `, last by ${changedBy}` : ''}.`,
+      path: `/findings/${findingId}`,
+    })),
+];
+
+export function chooseActions(figures: Figures, facts: ReportFacts): Action[] {
+  return SOURCES.flatMap((source) => source(figures, facts).slice(0, OF_ONE_KIND))
+    .toSorted((a, b) => severityRank(b.severity) - severityRank(a.severity))
+    .slice(0, FEW);
+}

@@ -1,0 +1,94 @@
+import type { DriftWeek, Report } from '#contracts/report';
+import { Markup, markup } from './markup.ts';
+import { number } from './phrases.ts';
+import { ACCENT, FONT, MUTED, OPENED, RESOLVED, RULE, STATUS_COLOURS, STYLE } from './theme.ts';
+
+const WEEKS_IN_MAIL = 6;
+
+/** The same text in every report, so that a hash can allow it. Each canvas carries its own settings. */
+export const DRAW_CHARTS = `Chart.defaults.font.family = ${JSON.stringify(FONT)};
+Chart.defaults.color = '${MUTED}';
+for (const canvas of document.querySelectorAll('canvas')) new Chart(canvas, JSON.parse(canvas.dataset.chart));`;
+
+/** Drawn once, large and still, so that it is sharp and whole on paper. */
+function chart(
+  caption: string,
+  type: 'bar' | 'line',
+  labels: string[],
+  datasets: { label: string; data: number[] }[],
+): Markup {
+  const options = {
+    responsive: false,
+    animation: false,
+    devicePixelRatio: 3,
+    interaction: { mode: 'index', intersect: false },
+    plugins: { legend: { position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } } },
+    scales: {
+      x: { grid: { display: false }, ticks: { maxRotation: 0, font: { size: 11 } } },
+      y: {
+        beginAtZero: true,
+        border: { display: false },
+        grid: { color: RULE },
+        ticks: { precision: 0, maxTicksLimit: 5 },
+      },
+    },
+  };
+  const settings = JSON.stringify({ type, data: { labels, datasets }, options });
+  const described = datasets.map(({ label, data }) => `${label}: ${data.join(', ')}.`).join(' ');
+  return markup`<figure><figcaption>${caption}</figcaption>
+    <canvas width="420" height="220" role="img" aria-label="${described}" data-chart="${settings}">${described}</canvas></figure>`;
+}
+
+export function trendCharts({ trend }: Report): Markup {
+  const labels = trend.map(({ week }) => week.slice(-3));
+  const series = (
+    label: string,
+    key: 'opened' | 'resolved' | 'open',
+    colour: string,
+  ): { label: string; data: number[] } => ({
+    ...{ backgroundColor: colour, borderColor: colour, borderRadius: 2 },
+    label,
+    data: trend.map((week) => week[key]),
+  });
+  const flow = [series('Opened', 'opened', OPENED), series('Resolved', 'resolved', RESOLVED)];
+  return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', labels, flow)}
+    ${chart("Open at each week's end", 'line', labels, [series('Open', 'open', ACCENT)])}</div>`;
+}
+
+/** A table's cell, which is the one shape that every mail program draws. */
+function block(share: number, colour: string, height: number): Markup | false {
+  const style = `width:${(100 * share).toFixed(2)}%;min-width:2px;height:${height}px;padding:0;background:${colour}`;
+  return share > 0 && markup`<td style="${style}"></td>`;
+}
+
+function bar(cells: (Markup | false)[]): Markup {
+  return markup`<table role="presentation" style="width:100%;border-collapse:collapse"><tr>${cells}</tr></table>`;
+}
+
+export function trendBars({ trend }: Report): Markup {
+  const weeks = trend.slice(-WEEKS_IN_MAIL);
+  const most = Math.max(1, ...weeks.flatMap(({ opened, resolved }) => [opened, resolved]));
+  const measure = (count: number, colour: string): Markup =>
+    markup`<td align="right" style="width:8%;padding:2px 8px">${number(count)}</td>
+      <td style="width:32%">${bar([block(count / most, colour, 10), new Markup('<td style="padding:0"></td>')])}</td>`;
+  const row = ({ week, opened, resolved }: DriftWeek): Markup =>
+    markup`<tr><td style="white-space:nowrap">${week}</td>${measure(opened, OPENED)}${measure(resolved, RESOLVED)}</tr>`;
+  const head = (name: string, span: number): Markup =>
+    markup`<th align="left" colspan="${span}" style="${STYLE.head}">${name}</th>`;
+  return markup`<table style="${STYLE.table};margin-bottom:16px">
+    <tr>${head('Week', 1)}${head('Opened', 2)}${head('Resolved', 2)}</tr>${weeks.map(row)}</table>`;
+}
+
+export function coverageBar({ coverage }: Report): Markup {
+  const parts = Object.entries(STATUS_COLOURS).map(([status, colour]) => ({
+    status,
+    colour,
+    count: coverage[status as keyof typeof STATUS_COLOURS],
+  }));
+  const key = parts.map(
+    ({ status, colour, count }) =>
+      markup`<span style="margin-right:16px;white-space:nowrap"><span style="color:${colour}">&#9632;</span> <b>${number(count)}</b> ${status}</span> `,
+  );
+  return markup`${bar(parts.map(({ count, colour }) => block(count / coverage.workspaces, colour, 14)))}
+    <p style="margin:6px 0 14px;font-size:13px">${key}</p>`;
+}

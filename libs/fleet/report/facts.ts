@@ -1,0 +1,72 @@
+import type { Cause, Severity } from '#contracts/finding';
+import type { Report } from '#contracts/report';
+import type { Status } from '#contracts/result';
+import { weekOf, type Week } from './week.ts';
+
+const TREND_WEEKS = 12;
+export const REPEAT_WEEKS = 4;
+/** The length of each list. */
+export const LISTED = 25;
+
+/** What a report covers. Everything in it is as it stood at `to`. */
+export interface Period {
+  team: string | null;
+  week: Week;
+  /** The week's end, or now if it is running. */
+  to: Date;
+  /** The weeks of the trend, ending with `week`. */
+  weeks: Week[];
+}
+
+export function periodOf(week: Week, team: string | null, now: Date): Period {
+  const weeks = Array.from({ length: TREND_WEEKS }, (_, index) =>
+    weekOf(week.from, week.timezone, index + 1 - TREND_WEEKS),
+  );
+  return { team, week, weeks, to: week.to < now ? week.to : now };
+}
+
+export interface WorkspaceStanding {
+  id: string;
+  name: string;
+  team: string | null;
+  status: Status | 'unscanned';
+  reason: string | null;
+}
+
+/** Findings alike in cause and dates. Weeks count from 1 along `Period.weeks`, and 0 is any before. */
+export interface FindingTally {
+  cause: Cause;
+  openedIn: number;
+  /** Null if they were open at the end. */
+  closedIn: number | null;
+  /** False where they closed only because their workspace left the fleet. */
+  resolved: boolean;
+  count: number;
+}
+
+export interface WorstWorkspace {
+  id: string;
+  name: string;
+  findings: number;
+  severity: Severity;
+  /** Of its worst finding. */
+  address: string;
+  summary: string;
+}
+
+/** What the store knows of a period, from which the report follows. */
+export interface ReportFacts extends Pick<
+  Report,
+  'oldest' | 'repeatOffenders' | 'shifts' | 'locks' | 'anomalies'
+> {
+  workspaces: WorkspaceStanding[];
+  previousWorkspaces: WorkspaceStanding[];
+  tallies: FindingTally[];
+  resolutions: { week: number; medianHours: number; p90Hours: number }[];
+  worstWorkspaces: WorstWorkspace[];
+  versions: { provider: string; version: string; workspaces: number }[];
+  pins: (Report['pinsDue']['items'][number] & { workspaces: string[] })[];
+  overdueHolds: { owner: string; reason: string; workspaces: string[] }[];
+  /** Titles of the versions that would do harm, and that no workspace has taken yet. */
+  harmfulCanaries: string[];
+}

@@ -1,0 +1,58 @@
+import type { Report } from '#contracts/report';
+import { outline, type Cell, type Table } from './outline.ts';
+import { headlines, number, reportDates, reportTitle, whenNoActions } from './phrases.ts';
+
+/** An underscore inside a word means nothing in Markdown, and addresses are full of them. */
+function text(value: string): string {
+  return value
+    .replaceAll(/[\s\p{Cc}]+/gu, ' ')
+    .replaceAll(/[\\`*[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])/g, '\\$&');
+}
+
+function link(label: string, path: string, base: string | null): string {
+  return base === null ? text(label) : `[${text(label)}](${base}${path})`;
+}
+
+function cell(value: Cell, base: string | null): string {
+  if (typeof value === 'number') return number(value);
+  if (typeof value === 'string') return text(value);
+  return 'severity' in value ? value.severity : link(value.text, value.path, base);
+}
+
+function table({ columns, rows, more }: Table, base: string | null): string {
+  const rules = columns.map((_, index) => (typeof rows[0]?.[index] === 'number' ? '--:' : '---'));
+  const lines = [columns, rules, ...rows.map((row) => row.map((value) => cell(value, base)))];
+  return (
+    lines.map((line) => `| ${line.join(' | ')} |`).join('\n') +
+    (more > 0 ? `\n\nAnd ${number(more)} more.` : '')
+  );
+}
+
+/** With no dashboard's address, it has no links. */
+export function reportMarkdown(report: Report, base: string | null): string {
+  const actions = report.actions.map(
+    ({ severity, title, why, path }, index) =>
+      `${index + 1}. **${link(title, path, base)}** (${severity}). ${text(why)}`,
+  );
+  const figures = headlines(report).map(({ label, value, lastWeek }) => [label, value, lastWeek]);
+  const blocks = [
+    `# ${text(reportTitle(report))}`,
+    text(reportDates(report)),
+    '## To do this week',
+    actions.join('\n') || whenNoActions(report),
+    '## In figures',
+    table({ columns: ['Figure', 'This week', 'Last week'], rows: figures, more: 0 }, base),
+    ...outline(report).flatMap(({ heading, summary, figure, tables }) => [
+      `## ${heading}`,
+      summary,
+      ...(figure === 'coverage' ? [table(coverageTable(report), base)] : []),
+      ...tables.map((one) => table(one, base)),
+    ]),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
+
+function coverageTable({ coverage: { clean, drifted, pending, unknown, unscanned } }: Report): Table {
+  const columns = ['Clean', 'Drifted', 'Pending', 'Unknown', 'Unscanned'];
+  return { columns, rows: [[clean, drifted, pending, unknown, unscanned]], more: 0 };
+}

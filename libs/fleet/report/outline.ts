@@ -1,0 +1,174 @@
+import type { Severity } from '#contracts/finding';
+import type { Episode, Report, Top } from '#contracts/report';
+import { providerLabel } from '../names.ts';
+import { counted } from '../wording.ts';
+import { REPEAT_WEEKS } from './facts.ts';
+import { covered, duration, elapsed, localDate, number } from './phrases.ts';
+
+export type Cell = string | number | { text: string; path: string; code?: boolean } | { severity: Severity };
+
+export interface Table {
+  columns: string[];
+  rows: Cell[][];
+  /** Rows left out. */
+  more: number;
+}
+
+/** One section of the report, worded once for the page, the mail and Markdown. */
+export interface Part {
+  heading: string;
+  summary: string;
+  figure?: 'coverage' | 'trend';
+  tables: Table[];
+}
+
+const ROWS = 10;
+
+function tableOf<Item>({ count, items }: Top<Item>, columns: Record<string, (item: Item) => Cell>): Table[] {
+  const rows = items.slice(0, ROWS).map((item) => Object.values(columns).map((cell) => cell(item)));
+  return rows.length === 0 ? [] : [{ columns: Object.keys(columns), rows, more: count - rows.length }];
+}
+
+const finding = (id: string, address: string): Cell => ({
+  text: address,
+  path: `/findings/${id}`,
+  code: true,
+});
+
+function changedByColumn<Item extends { changedBy: string | null }>({
+  items,
+}: Top<Item>): Record<string, (item: Item) => Cell> {
+  const known = items.slice(0, ROWS).some(({ changedBy }) => changedBy);
+  return known ? { 'Changed by': ({ changedBy }) => changedBy ?? '' } : {};
+}
+
+function coverage(report: Report): Part {
+  const { workspaces, unknown, unscanned } = report.coverage;
+  const gaps = `${number(unknown)} failed at the last scan and ${number(unscanned)} had no scan in seven days. Neither counts as clean.`;
+  return {
+    heading: 'Coverage',
+    summary: `Workspaces with a known state: ${number(covered(report.coverage))} of ${number(workspaces)}.${unknown + unscanned > 0 ? ` ${gaps}` : ''}`,
+    figure: workspaces > 0 ? 'coverage' : undefined,
+    tables: tableOf(report.blindSpots, {
+      Workspace: ({ workspace, workspaceId }) => ({ text: workspace, path: `/workspaces/${workspaceId}` }),
+      Team: ({ team }) => team ?? '',
+      'Why it is not seen': ({ status, reason }) =>
+        status === 'unscanned' ? 'not scanned' : (reason ?? 'scan failed'),
+    }),
+  };
+}
+
+function drift({ drift: now, previousDrift: before, causes, trend }: Report): Part {
+  const speed = `Half were resolved within ${duration(now.medianHours)}, and nine in ten within ${duration(now.p90Hours)}.`;
+  return {
+    heading: 'Drift',
+    summary: `${counted(now.opened, 'finding')} opened and ${number(now.resolved)} resolved, against ${number(before.opened)} and ${number(before.resolved)} last week.${now.resolved > 0 ? ` ${speed}` : ''}`,
+    figure: trend.some(({ opened, open, resolved }) => opened + open + resolved > 0) ? 'trend' : undefined,
+    tables: tableOf(
+      { count: causes.length, items: causes },
+      {
+        Cause: ({ cause }) => ({ text: cause, path: `/findings?cause=${cause}` }),
+        Opened: ({ opened }) => opened,
+        Resolved: ({ resolved }) => resolved,
+        'Still open': ({ open }) => open,
+      },
+    ),
+  };
+}
+
+function oldest({ oldest: findings, to }: Report): Part {
+  return {
+    heading: 'Oldest open findings',
+    summary: findings.count > 0 ? 'Findings that only follow another are left out.' : 'None is open.',
+    tables: tableOf(findings, {
+      Resource: ({ id, address }) => finding(id, address),
+      Workspace: ({ workspace }) => workspace,
+      Owner: ({ owner }) => owner ?? 'nobody',
+      ...changedByColumn(findings),
+      Severity: ({ severity }) => ({ severity }),
+      Age: ({ firstSeenAt }) => elapsed(firstSeenAt, to),
+    }),
+  };
+}
+
+function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
+  return {
+    heading: 'Repeat offenders',
+    summary: `${offenders.count > 0 ? counted(offenders.count, 'resource') : 'Nothing'} drifted more than once in ${REPEAT_WEEKS} weeks.`,
+    tables: tableOf(offenders, {
+      Resource: ({ findingId, address }) => finding(findingId, address),
+      Workspace: ({ workspace }) => workspace,
+      ...changedByColumn(offenders),
+      Times: ({ times }) => times,
+    }),
+  };
+}
+
+function episodes(heading: string, path: string, list: Top<Episode>, { timezone }: Report): Part {
+  return {
+    heading,
+    summary: list.count > 0 ? `${number(list.count)} open at some time in the week.` : 'None.',
+    tables: tableOf(list, {
+      What: ({ id, title }) => ({ text: title, path: `${path}/${id}` }),
+      Severity: ({ severity }) => ({ severity }),
+      Since: ({ firstSeenAt }) => localDate(firstSeenAt, timezone),
+      State: ({ resolvedAt }) => (resolvedAt ? 'resolved' : 'open'),
+    }),
+  };
+}
+
+function versions({ versions: providers }: Report): Part {
+  return {
+    heading: 'Version spread',
+    summary:
+      providers.count > 0 ? 'The newest first, each with its number of workspaces.' : 'No version is known.',
+    tables: tableOf(providers, {
+      Provider: ({ provider }) => provider.replace('registry.terraform.io/', ''),
+      'In use': (provider) =>
+        provider.versions
+          .map(({ version, workspaces }) => `${version}\u00a0(${number(workspaces)})`)
+          .join(', '),
+      Versions: (provider) => provider.versions.length,
+    }),
+  };
+}
+
+function pins({ pinsDue, timezone }: Report): Part {
+  return {
+    heading: 'Pins due',
+    summary: pinsDue.count > 0 ? 'Due for review within a week, or no longer needed.' : 'None.',
+    tables: tableOf(pinsDue, {
+      Pin: ({ provider, version }) => ({ text: `${providerLabel(provider)} ${version}`, path: '/providers' }),
+      Owner: ({ owner }) => owner,
+      Review: ({ reviewAt }) => localDate(reviewAt, timezone),
+      State: ({ canGo }) => (canGo ? 'can go' : 'still needed'),
+    }),
+  };
+}
+
+function locks({ locks: held, to }: Report): Part {
+  return {
+    heading: 'Lock episodes',
+    summary: held.count > 0 ? `${counted(held.count, 'lock')} seen, the stale ones first.` : 'None.',
+    tables: tableOf(held, {
+      Workspace: ({ id, workspace }) => ({ text: workspace, path: `/locks/${id}` }),
+      Holder: ({ who }) => who ?? 'unknown',
+      'Held for': ({ since, endedAt }) => elapsed(since, endedAt ?? to),
+      State: ({ stale, endedAt }) => `${stale ? 'stale, ' : ''}${endedAt ? 'ended' : 'still held'}`,
+    }),
+  };
+}
+
+export function outline(report: Report): Part[] {
+  return [
+    coverage(report),
+    drift(report),
+    oldest(report),
+    repeatOffenders(report),
+    episodes('Provider shifts', '/shifts', report.shifts, report),
+    versions(report),
+    pins(report),
+    locks(report),
+    episodes('Anomalies', '/anomalies', report.anomalies, report),
+  ];
+}

@@ -1,0 +1,76 @@
+import { DateTime } from 'luxon';
+import type { Coverage, Report } from '#contracts/report';
+
+const NOTHING_TO_DO = 'Nothing needs doing.';
+const NO_WORKSPACES = 'No workspace was known in this week. Run "driftline scan" or "driftline serve".';
+
+export function number(value: number): string {
+  return value.toLocaleString('en-US');
+}
+
+export function duration(hours: number | null): string {
+  if (hours === null) return 'none';
+  if (hours < 1) return `${Math.max(1, Math.round(hours * 60))} min`;
+  return hours < 48
+    ? `${Number(hours.toFixed(1))} h`
+    : `${Number((hours / 24).toFixed(hours < 240 ? 1 : 0))} days`;
+}
+
+export function elapsed(from: string, to: string): string {
+  return duration((Date.parse(to) - Date.parse(from)) / 3_600_000);
+}
+
+export function localDate(time: string | number, zone: string, format = 'd LLL yyyy'): string {
+  return DateTime.fromJSDate(new Date(time), { zone, locale: 'en-US' }).toFormat(format);
+}
+
+export function covered({ clean, drifted, pending }: Coverage): number {
+  return clean + drifted + pending;
+}
+
+/** Rounded down, so that 100% means all. */
+export function coveredShare(coverage: Coverage): string {
+  return coverage.workspaces === 0
+    ? 'none'
+    : `${Math.floor((1000 * covered(coverage)) / coverage.workspaces) / 10}%`;
+}
+
+export function reportTitle({ week, team }: Report): string {
+  return `Drift report ${week}${team === null ? '' : ` for ${team}`}`;
+}
+
+export function reportDates({ from, to, timezone, complete }: Report): string {
+  const end = complete
+    ? localDate(Date.parse(to) - 1, timezone)
+    : `${localDate(to, timezone, 'd LLL yyyy, HH:mm')}, the week so far`;
+  return `${localDate(from, timezone)} to ${end} (${timezone})`;
+}
+
+export interface Headline {
+  label: string;
+  value: string;
+  lastWeek: string;
+}
+
+export function headlines(report: Report): Headline[] {
+  const { drift, previousDrift: previous } = report;
+  return [
+    {
+      label: 'Coverage',
+      value: coveredShare(report.coverage),
+      lastWeek: coveredShare(report.previousCoverage),
+    },
+    { label: 'Opened', value: number(drift.opened), lastWeek: number(previous.opened) },
+    { label: 'Resolved', value: number(drift.resolved), lastWeek: number(previous.resolved) },
+    { label: 'Still open', value: number(drift.open), lastWeek: number(previous.open) },
+    {
+      label: 'Median to resolve',
+      value: duration(drift.medianHours),
+      lastWeek: duration(previous.medianHours),
+    },
+  ];
+}
+
+export function whenNoActions({ coverage }: Report): string {
+  return coverage.workspaces === 0 ? NO_WORKSPACES : NOTHING_TO_DO;
+}

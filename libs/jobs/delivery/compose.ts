@@ -1,0 +1,63 @@
+import type { Channel } from '#config/sections/notifications';
+import { writeMessage } from '#fleet/alerts/message';
+import { afterTelling, type Notice } from '#fleet/alerts/notice';
+import { BURST_MS, planMessages } from '#fleet/alerts/plan';
+import { audibleSeverities } from '#fleet/alerts/quiet-hours';
+import { verdictOn, withAttribution } from '#fleet/alerts/standing';
+import { groupBy } from '#analysis/collections';
+import { hasThreads } from '#notify/registry';
+import { standingsOf, sweepReachedAt, workspacesOf } from '#store/alert-facts';
+import type { Db } from '#store/database';
+import { createDelivery, recentMessages } from '#store/deliveries';
+import { announce } from '#store/live';
+import { noticesWithNews, queueReminders, replaceNotices } from '#store/notices';
+
+export interface Occasion {
+  now: Date;
+  /** For quiet hours that name none. */
+  timezone: string;
+  hurry: boolean;
+}
+
+/** Turns the news that is ready for one channel into deliveries. */
+export async function composeMessages(transaction: Db, channel: Channel, occasion: Occasion): Promise<void> {
+  const { now, timezone, hurry } = occasion;
+  if (channel.remindAfter) await queueReminders(transaction, channel.name, channel.remindAfter, now);
+  const severities = audibleSeverities(channel.quietHours, timezone, now);
+  const notices = await noticesWithNews(transaction, channel.name, severities);
+  if (notices.length === 0) return;
+
+  const alerts = notices.map(({ alert }) => alert);
+  const workspaces = await workspacesOf(transaction, alerts);
+  const standings = await standingsOf(transaction, alerts, now);
+  const verdicts = groupBy(notices, (notice) => {
+    const ids = notice.alert.workspaceIds;
+    const inFleet = ids.length === 0 || ids.some((id) => !workspaces.get(id)?.removed);
+    return verdictOn(notice, standings.get(notice.subject), inFleet);
+  });
+  const skipped = verdicts.get('skip') ?? [];
+  const done = [...skipped, ...(verdicts.get('forget') ?? [])];
+  const kept: Notice[] = skipped.map((notice) => ({ ...notice, news: null, newsAt: null, toldAt: now }));
+
+  const planned = planMessages(verdicts.get('tell') ?? [], {
+    now,
+    hurry,
+    threaded: hasThreads(channel),
+    sweepReachedAt: await sweepReachedAt(transaction, now),
+    recent: await recentMessages(transaction, channel.name, new Date(now.getTime() - BURST_MS)),
+  });
+  const names = new Map([...workspaces].map(([id, { name }]) => [id, name]));
+  for (const plan of planned) {
+    const attributed = plan.notices.map((notice) => withAttribution(notice, standings.get(notice.subject)));
+    const message = writeMessage({ ...plan, notices: attributed }, names);
+    const id = await createDelivery(
+      transaction,
+      { channel: channel.name, message, threadId: plan.threadId },
+      now,
+    );
+    const told = plan.notices.flatMap((notice) => afterTelling(notice, id, now) ?? []);
+    await replaceNotices(transaction, plan.notices, told);
+  }
+  await replaceNotices(transaction, done, kept);
+  if (planned.length > 0) await announce(transaction, 'deliveries');
+}

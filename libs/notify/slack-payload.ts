@@ -1,0 +1,67 @@
+import type { Severity } from '#contracts/finding';
+import type { Message, Section } from '#fleet/alerts/message';
+import type { Envelope } from './sender.ts';
+
+/** Slack takes about one message a second in a channel. */
+export const SLACK_SPACING_MS = 1050;
+
+// Slack allows 150 characters in a header and 3,000 in a section, and refuses a total near 13,000.
+const HEADER = 150;
+const SECTION = 3000;
+const ALL_LINES = 4200;
+const ALL_NEXT_STEPS = 1500;
+const FOOTNOTE = 1200;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+const MARKS: Record<Severity, string> = { critical: '🚨', high: '🔴', medium: '🟠', low: '🟡', info: '🔵' };
+
+/** One escaped line of at most `limit` characters. A long one loses its middle: addresses differ at the end. */
+function fit(text: string, limit: number): string {
+  const characters = Array.from(text.replaceAll(/\s+/g, ' '), (one) => ENTITIES[one] ?? one);
+  const whole = characters.join('');
+  if (whole.length <= limit) return whole;
+  const half = (from: string[]): string[] => {
+    let length = 0;
+    return from.filter((one) => (length += one.length) < limit / 2);
+  };
+  return [...half(characters), '…', ...half(characters.toReversed()).toReversed()].join('');
+}
+
+const plain = (text: string): object => ({ type: 'plain_text', text, emoji: false });
+/** Without `verbatim`, Slack makes a mention of a bare @channel. */
+const markup = (text: string): object => ({ type: 'mrkdwn', text, verbatim: true });
+
+function link(url: string, label: string): string {
+  return `<${fit(url, 300)}|${fit(label, HEADER)}>`;
+}
+
+function sectionBlocks({ title, lines, nextStep, path }: Section, share: number, base: string): object[] {
+  const perLine = Math.floor(Math.min(SECTION, ALL_LINES * share) / lines.length) - '• \n'.length;
+  const list = lines.map((line) => `• ${fit(line, perLine)}`).join('\n');
+  return [
+    title && { type: 'section', text: markup(`*${link(base + path, title)}*`) },
+    list && { type: 'section', text: plain(list) },
+    nextStep && { type: 'section', text: plain(`Next: ${fit(nextStep, ALL_NEXT_STEPS * share)}`) },
+  ].filter((block) => typeof block === 'object' && block !== null);
+}
+
+function markOf({ kind, news, severity }: Message): string {
+  if (kind === 'report') return '📊';
+  return news === 'resolved' ? '✅' : MARKS[severity];
+}
+
+export function slackPayload({ message, dashboardUrl }: Pick<Envelope, 'message' | 'dashboardUrl'>): object {
+  const { kind, news, severity, title, sections, footnote, path } = message;
+  const rating = kind === 'report' || news === 'resolved' ? '' : `Severity: ${severity} · `;
+  return {
+    text: fit(title, 2 * HEADER),
+    mrkdwn: false,
+    unfurl_links: false,
+    blocks: [
+      { type: 'header', text: plain(fit(`${markOf(message)} ${title}`, HEADER)) },
+      ...sections.flatMap((section) => sectionBlocks(section, 1 / sections.length, dashboardUrl)),
+      ...(footnote ? [{ type: 'section', text: plain(fit(footnote, FOOTNOTE)) }] : []),
+      { type: 'context', elements: [markup(rating + link(dashboardUrl + path, 'Open in Driftline'))] },
+    ],
+  };
+}

@@ -1,0 +1,41 @@
+import type { Alert } from '#contracts/alert';
+import type { Ownership } from '#fleet/alerts/route';
+import type { Standing } from '#fleet/alerts/standing';
+import type { Db } from './database.ts';
+
+export interface AlertWorkspace extends Ownership {
+  name: string;
+  removed: boolean;
+}
+
+/** By id. */
+export async function workspacesOf(db: Db, alerts: Alert[]): Promise<Map<string, AlertWorkspace>> {
+  const ids = [...new Set(alerts.flatMap(({ workspaceIds }) => workspaceIds))];
+  const rows = await db.$queryRaw<(AlertWorkspace & { id: string })[]>`
+    SELECT id, name, team, environment, account, "removedAt" IS NOT NULL AS removed
+    FROM "Workspace" WHERE id = ANY(${ids}::text[])`;
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** By subject, for the alerts about what can be triaged. */
+export async function standingsOf(db: Db, alerts: Alert[], now: Date): Promise<Map<string, Standing>> {
+  const idsOf = (noun: string): string[] =>
+    alerts.flatMap(({ subject }) => (subject.startsWith(noun) ? subject.slice(noun.length) : []));
+  const rows = await db.$queryRaw<(Standing & { subject: string })[]>`
+    SELECT 'finding:' || id AS subject, NOT actionable AS moot, ("snoozedUntil" > ${now}) IS TRUE AS snoozed,
+           "acknowledgedBy" IS NOT NULL AS acknowledged, attribution->>'actor' AS "changedBy"
+    FROM "Finding" WHERE id = ANY(${idsOf('finding:')}::bigint[])
+    UNION ALL
+    SELECT 'anomaly:' || id, false, ("snoozedUntil" > ${now}) IS TRUE, "acknowledgedBy" IS NOT NULL, NULL
+    FROM "Anomaly" WHERE id = ANY(${idsOf('anomaly:')}::bigint[])`;
+  return new Map(rows.map((row) => [row.subject, row]));
+}
+
+/** The oldest last scan among the workspaces that are being scanned or are due; null if none is. */
+export async function sweepReachedAt(db: Db, now: Date): Promise<Date | null> {
+  const [row] = await db.$queryRaw<{ at: Date | null }[]>`
+    SELECT min(coalesce("lastScanAt", 'epoch')) AS at FROM "Workspace"
+    WHERE id IN (SELECT "workspaceId" FROM "ScanLease"
+                 UNION ALL SELECT "workspaceId" FROM "ScanRequest" WHERE "notBefore" <= ${now})`;
+  return row?.at ?? null;
+}

@@ -1,0 +1,22 @@
+import type { Period, ReportFacts } from '#fleet/report/facts';
+import type { Database } from '../database.ts';
+import { workspaceStandings } from './coverage.ts';
+import { driftFacts } from './drift.ts';
+import { anomalies, locks, shifts } from './episodes.ts';
+import { providerFacts } from './providers.ts';
+
+/** From one snapshot, so that the figures agree while scans go on. */
+export function reportFacts(database: Database, period: Period): Promise<ReportFacts> {
+  return database.$transaction(
+    async (db) => ({
+      workspaces: await workspaceStandings(db, period),
+      previousWorkspaces: await workspaceStandings(db, { ...period, to: period.week.from }),
+      ...(await driftFacts(db, period)),
+      ...(await providerFacts(db, period)),
+      shifts: await shifts(db, period),
+      locks: await locks(db, period),
+      anomalies: await anomalies(db, period),
+    }),
+    { isolationLevel: 'RepeatableRead' },
+  );
+}
