@@ -21,6 +21,16 @@ async function backUp(env) {
   return { file, text: gunzipSync(readFileSync(file)).toString() };
 }
 
+/** The header and every row, whatever order Postgres keeps them in. */
+function contents(text) {
+  const [header, ...batches] = text.trim().split('\n');
+  const rows = batches.flatMap((line) => {
+    const [table, json] = line.split('\t');
+    return JSON.parse(json).map((row) => `${table} ${JSON.stringify(row)}`);
+  });
+  return { header: JSON.parse(header), rows: new Set(rows) };
+}
+
 test('a backup takes everything from the private Postgres to an outside one, and bad ones load nothing', async () => {
   const dataDir = tempFolder();
   await using source = await openStore(dataDir, '');
@@ -48,7 +58,7 @@ test('a backup takes everything from the private Postgres to an outside one, and
   }
 
   expect(await driftline(['restore', original.file], { env })).toMatchObject({ exitCode: 0 });
-  expect((await backUp(env)).text).toBe(original.text);
+  expect(contents((await backUp(env)).text)).toEqual(contents(original.text));
   expect((await driftline(['restore', original.file], { env })).stderr).toContain('not empty');
   await using restored = await openStore('', env.DATABASE_URL);
   await restored.db.auditEntry.create({
