@@ -15,6 +15,8 @@ import { Link, useLocation } from 'react-router';
 import { useAction } from '../api/action.ts';
 import { logOut, SessionContext } from '../api/session.ts';
 import logo from '../logo.svg';
+import { Tag } from '../ui/tag.tsx';
+import { MOST_COUNTED, useCounts } from './counts.ts';
 import { FLEET_SECTIONS, MANAGE_SECTIONS, type Section } from './sections.ts';
 import css from './sidebar.module.css';
 
@@ -68,6 +70,10 @@ function AccountMenu(): ReactNode {
   );
 }
 
+function Count({ of = 0 }: { of?: number }): ReactNode {
+  return of > 0 && <Tag tone="warning">{of > MOST_COUNTED ? `${MOST_COUNTED}+` : of}</Tag>;
+}
+
 interface SidebarProps {
   live: boolean;
   onJump: () => void;
@@ -76,6 +82,7 @@ interface SidebarProps {
 
 export function Sidebar({ live, onJump, onLeave }: SidebarProps): ReactNode {
   const current = `/${useLocation().pathname.split('/')[1]}`;
+  const counts = useCounts();
   const modifier = useOs() === 'macos' ? '⌘' : 'Ctrl';
   const link = ({ label, to, also, icon: Shape }: Section): ReactNode => (
     <Link
@@ -86,7 +93,8 @@ export function Sidebar({ live, onJump, onLeave }: SidebarProps): ReactNode {
       onClick={onLeave}
     >
       <Shape size={17} stroke={1.7} aria-hidden />
-      {label}
+      <span className={css.label}>{label}</span>
+      <Count of={counts[to]} />
     </Link>
   );
   return (

@@ -36,7 +36,7 @@ export function duration(ms: number, units = 2): string {
 
 export function relativeTime(at: number, now: number): string {
   const distance = Math.abs(now - at);
-  if (distance < 60_000) return 'now';
+  if (distance < 60_000) return at > now ? 'any moment' : 'just now';
   return at < now ? `${duration(distance, 1)} ago` : `in ${duration(distance, 1)}`;
 }
 

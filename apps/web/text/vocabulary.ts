@@ -6,7 +6,10 @@ import { count, number, providerName, someOf } from './format.ts';
 export type Tone = 'danger' | 'warning' | 'caution' | 'success' | 'info' | 'doubt' | 'neutral';
 
 export const CAUSES: Record<Cause, { label: string; meaning: string }> = {
-  'out-of-band-change': { label: 'Changed outside', meaning: 'Changed in the cloud, not through the code.' },
+  'out-of-band-change': {
+    label: 'Changed outside',
+    meaning: 'A person or a tool edited it in the cloud, not through the code.',
+  },
   'deleted-outside': { label: 'Deleted outside', meaning: 'The state has it, and the cloud no longer does.' },
   'provider-change': {
     label: 'Provider change',
@@ -35,7 +38,7 @@ export const NEXT_APPLY: Record<NextApply, { label: string; sentence: string; to
     tone: 'danger',
   },
   creates: { label: 'Creates', sentence: 'The next apply creates this resource.', tone: 'info' },
-  updates: { label: 'Updates', sentence: 'The next apply updates this resource in place.', tone: 'caution' },
+  updates: { label: 'Updates', sentence: 'The next apply updates this resource in place.', tone: 'neutral' },
   leaves: { label: 'Leaves', sentence: 'The next apply leaves this resource as it is.', tone: 'neutral' },
   unknown: { label: 'Unknown', sentence: 'What the next apply does is not known.', tone: 'doubt' },
 };

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Link, useSearchParams } from 'react-router';
 import css from './tabs.module.css';
-import { useUrlChoice } from './url-state.ts';
+import { useUrlChoice, type Choices } from './url-state.ts';
 
 interface TabsProps {
   /** The parameter in the address that holds the choice. */
   name: string;
   label: string;
-  choices: Record<string, { label: string }>;
+  choices: Choices<string>;
   compact?: boolean;
 }
 

@@ -9,8 +9,9 @@ function onTick(listener: () => void): () => void {
   return () => clearInterval(timer);
 }
 
+/** Rounded up, so that what has just happened is never in the future. */
 export function useNow(): number {
-  return useSyncExternalStore(onTick, () => Math.floor(Date.now() / TICK_MS) * TICK_MS);
+  return useSyncExternalStore(onTick, () => Math.ceil(Date.now() / TICK_MS) * TICK_MS);
 }
 
 export function localAndUtc(at: string | number): [local: string, utc: string] {

@@ -32,9 +32,15 @@ export function useUrlState<Name extends string>(...names: Name[]): UrlState<Nam
   };
 }
 
-/** One of `choices` by the address; the first is the default. */
-export function useUrlChoice<Choice extends string>(name: string, choices: Record<Choice, unknown>): Choice {
+export type Choices<Choice extends string> = Record<Choice, { label: string; initial?: boolean }>;
+
+/** One of `choices` by the address, or else the initial one, or else the first. */
+export function useUrlChoice<Choice extends string>(name: string, choices: Choices<Choice>): Choice {
   const [parameters] = useSearchParams();
   const names = Object.keys(choices) as [Choice, ...Choice[]];
-  return names.find((choice) => choice === parameters.get(name)) ?? names[0];
+  return (
+    names.find((choice) => choice === parameters.get(name)) ??
+    names.find((choice) => choices[choice].initial) ??
+    names[0]
+  );
 }

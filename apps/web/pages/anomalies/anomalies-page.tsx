@@ -13,7 +13,7 @@ import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.
 import { Tabs } from '../../ui/tabs.tsx';
 import { Mark } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { TriageTags } from '../../ui/triage.tsx';
+import { TriageTags } from '../../ui/triage-tags.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
 import { ANOMALY_KINDS } from './kinds.ts';
 

@@ -13,7 +13,8 @@ import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, Tag } from '../../ui/tag.tsx';
 import { LocalTime } from '../../ui/time.tsx';
-import { TriageButtons, TriageTags } from '../../ui/triage.tsx';
+import { TriageButtons } from '../../ui/triage-buttons.tsx';
+import { TriageTags } from '../../ui/triage-tags.tsx';
 import { ANOMALY_KINDS } from './kinds.ts';
 
 function Actions({ anomaly }: { anomaly: Anomaly }): ReactNode {

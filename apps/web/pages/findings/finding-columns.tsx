@@ -7,7 +7,7 @@ import { SEVERITY } from '../../ui/looks.ts';
 import { Clipped, type Column } from '../../ui/table.tsx';
 import { Mark, Tag } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { TriageTags } from '../../ui/triage.tsx';
+import { TriageTags } from '../../ui/triage-tags.tsx';
 import css from './findings-table.module.css';
 
 export function NextApplyTag({ of }: { of: NextApply }): ReactNode {

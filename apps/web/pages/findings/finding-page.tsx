@@ -14,7 +14,7 @@ import { Bullets, Callout, Entry, Facts, Panel, PanelBody, Rows } from '../../ui
 import { Loaded } from '../../ui/states.tsx';
 import { Badge, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
-import { TriageTags } from '../../ui/triage.tsx';
+import { TriageTags } from '../../ui/triage-tags.tsx';
 import { NewRuleDialog } from '../rules/new-rule.tsx';
 import { Comments } from './comments.tsx';
 import { DiffPanels } from './diff.tsx';
@@ -111,7 +111,7 @@ function Details({ finding }: Props): ReactNode {
   );
 }
 
-function Verdict({ finding: { resolvedAt, summary, nextApply, warnings, actionable } }: Props): ReactNode {
+function Verdict({ finding: { resolvedAt, summary, nextApply, warnings, severity } }: Props): ReactNode {
   if (resolvedAt)
     return (
       <Callout
@@ -126,10 +126,7 @@ function Verdict({ finding: { resolvedAt, summary, nextApply, warnings, actionab
       </Callout>
     );
   return (
-    <Callout
-      tone={actionable ? NEXT_APPLY[nextApply].tone : 'neutral'}
-      title={NEXT_APPLY[nextApply].sentence}
-    >
+    <Callout tone={SEVERITY[severity].tone} title={NEXT_APPLY[nextApply].sentence}>
       <p>{summary}</p>
       {warnings.length > 0 && <Bullets of={warnings} />}
     </Callout>

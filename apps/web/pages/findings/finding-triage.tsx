@@ -3,7 +3,7 @@ import type { FindingSummary } from '#contracts/stored-finding';
 import type { Triage } from '#contracts/triage';
 import { api } from '../../api/client.ts';
 import { count } from '../../text/format.ts';
-import { TriageButtons, type TriageChange } from '../../ui/triage.tsx';
+import { TriageButtons, type TriageChange } from '../../ui/triage-buttons.tsx';
 
 const MOST_IN_A_REQUEST = 1000;
 

@@ -1,22 +1,47 @@
-import { Group } from '@mantine/core';
+import {
+  IconArrowBackUp,
+  IconArrowMoveRight,
+  IconArrowRight,
+  IconDownload,
+  IconEyeOff,
+  IconPencil,
+  IconPin,
+  IconShield,
+  IconUnlink,
+  type Icon,
+} from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Fix } from '#contracts/finding';
-import { words } from '../../text/format.ts';
 import { CodeBlock } from '../../ui/code.tsx';
 import { Panel, Rows } from '../../ui/panel.tsx';
-import { Tag } from '../../ui/tag.tsx';
+import css from './fixes.module.css';
+
+const SHAPES: Record<Fix['kind'], Icon> = {
+  revert: IconArrowBackUp,
+  accept: IconPencil,
+  import: IconDownload,
+  removed: IconUnlink,
+  moved: IconArrowMoveRight,
+  ignore: IconEyeOff,
+  protect: IconShield,
+  pin: IconPin,
+  other: IconArrowRight,
+};
 
 function FixRow({ kind, title, code, location }: Fix): ReactNode {
   const place = location && `${location.file}:${location.line}`;
+  const Shape = SHAPES[kind];
   return (
     <li>
-      <Group gap={10} wrap="nowrap" align="flex-start" mb={code ? 4 : 0}>
-        {kind !== 'other' && <Tag tone="info">{words(kind)}</Tag>}
-        <p>
-          {title} {!code && place && <code className="muted">{place}</code>}
-        </p>
-      </Group>
-      {code && <CodeBlock label={place ?? ''}>{code}</CodeBlock>}
+      <div className={css.fix}>
+        <Shape size={16} aria-hidden />
+        <h3>{title}</h3>
+        {code ? (
+          <CodeBlock label={place ?? ''}>{code}</CodeBlock>
+        ) : (
+          place && <code className="muted">{place}</code>
+        )}
+      </div>
     </li>
   );
 }

@@ -12,7 +12,7 @@ import type { Shift } from '#contracts/shift';
 import type { FindingSummary } from '#contracts/stored-finding';
 import type { SystemStatus } from '#contracts/system';
 import { useList, useResource } from '../../api/queries.ts';
-import { NEXT_APPLY } from '../../text/vocabulary.ts';
+import { HARMS, NEXT_APPLY } from '../../text/vocabulary.ts';
 import { SEVERITY } from '../../ui/looks.ts';
 import { Panel, Rows } from '../../ui/panel.tsx';
 import { Empty, Failure, Loading } from '../../ui/states.tsx';
@@ -23,15 +23,26 @@ import { rankConcerns, type Concern } from './attention.ts';
 
 const SHOWN_AT_FIRST = 8;
 
-function FindingLine({ id, address, workspace, nextApply }: FindingSummary): ReactNode {
-  const { tone, label, sentence } = NEXT_APPLY[nextApply];
+function FindingLine({
+  id,
+  address,
+  workspace,
+  nextApply,
+  attributes,
+  harm,
+  summary,
+}: FindingSummary): ReactNode {
   return (
-    <li title={sentence}>
-      <Link to={`/findings/${id}`} className="row-link">
-        <code className="truncate">{address}</code>
+    <li title={summary}>
+      <Link to={`/findings/${id}`} className="row-link truncate">
+        <code>{address}</code> <span className="muted">{attributes.join(', ')}</span>
       </Link>
       <span className="muted truncate">{workspace}</span>
-      <Tag tone={tone}>{label}</Tag>
+      {harm ? (
+        <Tag tone="danger">{HARMS[harm]}</Tag>
+      ) : (
+        <Tag tone={NEXT_APPLY[nextApply].tone}>Apply {nextApply}</Tag>
+      )}
     </li>
   );
 }
@@ -102,7 +113,7 @@ export function AttentionPanel({ overview }: { overview: Overview | undefined })
     anomalies.dataUpdatedAt,
   );
   return (
-    <Panel title="Needs attention" hint="The worst first, one line for each cause">
+    <Panel title="Needs attention" hint="By cause, the worst first">
       <Rows>
         {concerns.slice(0, all ? undefined : SHOWN_AT_FIRST).map((concern) => (
           <ConcernRow key={concern.to + concern.since} {...concern} />

@@ -11,7 +11,7 @@ import { withQuery } from '../../api/client.ts';
 import { count, someOf, words } from '../../text/format.ts';
 import { CAUSES, describeImpact, holdScope } from '../../text/vocabulary.ts';
 import { SEVERITIES } from '../../ui/looks.ts';
-import { isSnoozed } from '../../ui/triage.tsx';
+import { isSnoozed } from '../../ui/triage-tags.tsx';
 
 /** One thing that needs a person. */
 export interface Concern {
@@ -41,7 +41,7 @@ function ofCause({ cause, severity, findings, workspaces, worst }: CauseGroup): 
     severity,
     title: `${CAUSES[cause].label}: ${count(findings, 'resource')} in ${count(workspaces, 'workspace')}`,
     why: CAUSES[cause].meaning,
-    to: withQuery('/findings', { cause }),
+    to: findings === 1 ? `/findings/${worst[0]?.id}` : withQuery('/findings', { cause }),
     findings: worst,
   };
 }

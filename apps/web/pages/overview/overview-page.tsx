@@ -37,7 +37,7 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
           ]}
         />
         <p className="muted">
-          {number(probed)} last confirmed by a probe, {number(paused)} paused.
+          {count(probed, 'workspace')} last confirmed by a probe{paused > 0 && `, ${number(paused)} paused`}.
         </p>
       </PanelBody>
     </Panel>

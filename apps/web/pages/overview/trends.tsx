@@ -13,8 +13,8 @@ import { useUrlChoice } from '../../ui/url-state.ts';
 import { largestSeries } from './series.ts';
 
 const RANGES = {
-  '7d': { label: 'Week' },
   '1d': { label: 'Day' },
+  '7d': { label: 'Week', initial: true },
   '30d': { label: 'Month' },
   '90d': { label: 'Quarter' },
   '1y': { label: 'Year' },

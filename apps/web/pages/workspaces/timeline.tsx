@@ -26,7 +26,7 @@ const KINDS: Record<TimelineEntry['kind'], Look> = {
   lock: { label: 'Lock', tone: 'neutral', icon: IconLock },
 };
 
-function TimelineRow({ at, kind, summary, scanId, status }: TimelineEntry): ReactNode {
+function TimelineRow({ at, kind, summary, scanId, status, via }: TimelineEntry): ReactNode {
   const { label, tone, icon: Shape } = status ? STATUS[status] : KINDS[kind];
   return (
     <li data-tone={tone}>
@@ -35,7 +35,7 @@ function TimelineRow({ at, kind, summary, scanId, status }: TimelineEntry): Reac
       <span className={css.summary}>
         {scanId ? (
           <Link to={`/scans/${scanId}`} className="row-link">
-            {summary}
+            {summary} <span className="muted">· by {via}</span>
           </Link>
         ) : (
           summary

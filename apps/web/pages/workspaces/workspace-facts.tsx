@@ -29,13 +29,13 @@ function Version({ version, constraint, newest, locked, kind }: VersionSpan): Re
   ].filter(Boolean);
   return (
     <>
-      {version} <span className="muted">{notes.join(', ')}</span>
+      {version} {notes.length > 0 && <span className="muted">({notes.join(', ')})</span>}
     </>
   );
 }
 
 export function WorkspaceFacts({ workspace }: { workspace: WorkspaceDetail }): ReactNode {
-  const { id: workspaceId, state, commit, via, paused, nextScanAt, providers } = workspace;
+  const { id: workspaceId, state, commit, via, paused, nextScanAt, providers, schedule } = workspace;
   const lock = useList<WorkspaceLock>('locks', { workspaceId }).data?.[0];
   const spans = useList<VersionSpan>('providers/history', { workspaceId, limit: 200 }).data ?? [];
   const current = spans.filter(({ until, kind }) => until === null && kind !== 'engine');
@@ -44,10 +44,12 @@ export function WorkspaceFacts({ workspace }: { workspace: WorkspaceDetail }): R
       <Panel title="Schedule">
         <Facts
           of={{
-            Runs: (
+            Runs: schedule.includes(' ') ? (
               <>
-                <code>{workspace.schedule}</code> <span className="muted">{workspace.timezone}</span>
+                <code>{schedule}</code> <span className="muted">{workspace.timezone}</span>
               </>
+            ) : (
+              `Every ${schedule}`
             ),
             'Next scan': paused ? 'Paused' : nextScanAt && <Ago at={nextScanAt} />,
             'Last scan': (

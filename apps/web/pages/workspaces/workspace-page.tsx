@@ -10,7 +10,7 @@ import { STATUS } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Panel, PanelBody } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
-import { Badge } from '../../ui/tag.tsx';
+import { Badge, Tag } from '../../ui/tag.tsx';
 import { FindingsTable } from '../findings/findings-table.tsx';
 import { ExposuresPanel } from '../providers/exposures.tsx';
 import { Activity, ScanButtons } from './activity.tsx';
@@ -58,7 +58,11 @@ function WorkspaceView({ workspace }: { workspace: WorkspaceDetail }): ReactNode
         <>
           <Badge {...STATUS[status]} />
           <Activity of={workspace} />
-          {owners.map((owner) => owner.join(' ')).join(' · ')}
+          {owners.map(([label, value]) => (
+            <Tag key={label}>
+              {label}: {value}
+            </Tag>
+          ))}
         </>
       }
       actions={!removedAt && <ScanButtons workspace={workspace} />}
@@ -68,7 +72,7 @@ function WorkspaceView({ workspace }: { workspace: WorkspaceDetail }): ReactNode
         <Panel
           title="Findings"
           hint={openFindings > 0 && `${openFindings} open`}
-          actions={<TextLink to={`/findings?workspaceId=${id}`}>Filter, or see noise and resolved</TextLink>}
+          actions={<TextLink to={`/findings?workspaceId=${id}`}>See all</TextLink>}
         >
           <FindingsTable
             inWorkspace

@@ -67,15 +67,15 @@ function columnsFor(provider: string | undefined): Column<WorkspaceSummary>[] {
     {
       title: 'Account',
       sort: 'account',
-      width: 116,
+      width: 150,
       needs: 'wide',
       cell: ({ account }) => <Clipped>{account}</Clipped>,
     },
-    { title: 'Team', sort: 'team', width: 116, needs: 'wide', cell: ({ team }) => <Clipped>{team}</Clipped> },
+    { title: 'Team', sort: 'team', width: 132, needs: 'wide', cell: ({ team }) => <Clipped>{team}</Clipped> },
     {
       title: 'Environment',
       sort: 'environment',
-      width: 116,
+      width: 108,
       needs: 'wide',
       cell: ({ environment }) => <Clipped>{environment}</Clipped>,
     },
@@ -94,8 +94,8 @@ function columnsFor(provider: string | undefined): Column<WorkspaceSummary>[] {
       end: true,
       cell: ({ lastScanAt, via }) => (
         <span className="muted">
-          {via && `${via} · `}
           <Ago at={lastScanAt} />
+          {via && ` · ${via}`}
         </span>
       ),
     },

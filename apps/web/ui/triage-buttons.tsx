@@ -5,51 +5,14 @@ import { useAction } from '../api/action.ts';
 import { useRole } from '../api/session.ts';
 import { DeadlineField, NoteField, OwnerField } from './fields.tsx';
 import { FormDialog } from './form-dialog.tsx';
-import { Tag } from './tag.tsx';
-import { Ago, useNow } from './time.tsx';
-
-/** What findings and anomalies both keep of their triage. */
-export interface Triaged {
-  acknowledgedBy: string | null;
-  assignee: string | null;
-  snoozedUntil: string | null;
-}
+import { useNow } from './time.tsx';
+import { isSnoozed, type Triaged } from './triage-tags.tsx';
 
 export interface TriageChange {
   acknowledged?: boolean;
   assignee?: string | null;
   snoozedUntil?: string | null;
   note?: string;
-}
-
-export function isSnoozed({ snoozedUntil }: Triaged, now: number): boolean {
-  return snoozedUntil !== null && Date.parse(snoozedUntil) > now;
-}
-
-export function TriageTags({ of }: { of: Triaged }): ReactNode {
-  const now = useNow();
-  return (
-    <>
-      {of.acknowledgedBy && (
-        <Tag>
-          <IconCheck size={12} aria-hidden />
-          Acknowledged
-        </Tag>
-      )}
-      {of.assignee && (
-        <Tag>
-          <IconUser size={12} aria-label="Assigned to" />
-          {of.assignee}
-        </Tag>
-      )}
-      {isSnoozed(of, now) && (
-        <Tag>
-          <IconZzz size={12} aria-hidden />
-          Wakes <Ago at={of.snoozedUntil} />
-        </Tag>
-      )}
-    </>
-  );
 }
 
 interface TriageButtonsProps {

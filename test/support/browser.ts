@@ -1,0 +1,59 @@
+import axe from 'axe-core';
+import { execa } from 'execa';
+import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+
+const QUIET = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+const PATIENCE_MS = 120_000;
+
+/** Starts the chromium on PATH, or the browser that `CHROMIUM` names. */
+export async function launchBrowser() {
+  const executablePath = process.env.CHROMIUM ?? (await execa('which', ['chromium'])).stdout;
+  return chromium.launch({ executablePath, args: QUIET });
+}
+
+/** A page in a profile of its own. `faults` collects uncaught errors, policy violations and requests to other hosts. */
+export async function openPage(browser: Browser, options: BrowserContextOptions = {}) {
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 900 },
+    locale: 'en-GB',
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on(
+    'console',
+    (message) => /Content.Security.Policy/i.test(message.text()) && faults.push(message.text()),
+  );
+  page.on(
+    'request',
+    (request) =>
+      /^http(?!:\/\/127\.0\.0\.1:)/.test(request.url()) && faults.push(`Asked for ${request.url()}`),
+  );
+  return { page, faults };
+}
+
+/** Waits until the page has its title and nothing on it is still loading. */
+export async function settled(page: Page) {
+  await page.waitForFunction(
+    () => document.querySelector('h1') && !document.querySelector('[aria-busy=true]'),
+  );
+}
+
+/** What axe calls serious or critical on the page as it is now. */
+export async function accessibilityFaults(page: Page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<axe.AxeResults>(
+    `axe.run({ resultTypes: ['violations'], preload: false })`,
+  );
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+}
