@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -13,12 +13,13 @@ const estate = new Estate();
 let web: DemoWorkspace;
 beforeAll(async () => void (web = await estate.add('web')));
 
-async function openRelay(schemaFolder = tempFolder(), signal = new AbortController().signal) {
+async function openRelay(dataDir = tempFolder(), signal = new AbortController().signal) {
   const executable = globSync('**/terraform-provider-*', { cwd: estate.mirror.folder, absolute: true })[0]!;
   const provider = { source: 'driftline.test/examples/demo', executable, digest: 'one' };
   const launch = { cwd: web.folder, env: estate.env, signal };
+  const cache = { dataDir, scratch: tempFolder(), signal, maxBytes: Infinity };
   const recorder = new Recorder();
-  const relay = await Relay.open({ providers: [provider], launch, schemaFolder, types: null, recorder });
+  const relay = await Relay.open({ providers: [provider], launch, cache, types: null, recorder });
   onTestFinished(() => relay.close());
   return { relay, recorder, provider, launch };
 }
@@ -66,7 +67,7 @@ test('each plan gets a fresh provider behind a private socket, and none outlives
 test('a schema cache that was cut short is made again', async () => {
   const folder = tempFolder();
   await openRelay(folder);
-  const file = path.join(folder, readdirSync(folder)[0]!);
+  const file = globSync('cache/schema-*/files/*', { cwd: folder, absolute: true })[0]!;
   const whole = readFileSync(file);
   writeFileSync(file, whole.subarray(0, -20));
 

@@ -13,6 +13,8 @@ export interface ModuleRequest {
   identity: string;
   remote: boolean;
   maxAgeMs: number;
+  /** The caller wants only the digest, and will read none of the files. */
+  digestOnly?: boolean;
 }
 
 /** Installs the modules of the root in `engine.cwd`, and returns a digest of those that were downloaded. */
@@ -44,7 +46,7 @@ export async function installModules(engine: Engine, cache: Cache, request: Modu
     keep: ({ secret }) => !secret,
   });
   // A copy, because data sources such as archive_file write into their module's folder.
-  if (!existsSync(installed)) await cp(folder, installed, copying);
+  if (!request.digestOnly && !existsSync(installed)) await cp(folder, installed, copying);
   return facts.digest;
 }
 

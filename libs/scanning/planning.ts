@@ -1,10 +1,11 @@
 import path from 'node:path';
 import { ScanFailure } from '#engine/failure';
-import { plan, type PlanMode } from '#engine/plan';
+import type { PlanMode } from '#engine/plan';
 import { writeOverride } from '#engine/private-state';
 import type { Plan } from '#formats/plan';
 import { collectSecrets } from '#formats/secrets';
 import type { Attempt } from './attempt.ts';
+import { relayedPlan } from './relayed-plan.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
 export interface Planned {
@@ -12,10 +13,10 @@ export interface Planned {
   notes: string[];
 }
 
-export async function planCopy(copy: WorkingCopy, { log }: Attempt, mode: PlanMode): Promise<Plan> {
+export async function planCopy(copy: WorkingCopy, attempt: Attempt, mode: PlanMode): Promise<Plan> {
   try {
-    const planned = await plan(copy.engine, mode, copy.varFiles);
-    log.hide(() => collectSecrets(planned));
+    const planned = await relayedPlan(copy, attempt, mode);
+    attempt.log.hide(() => collectSecrets(planned));
     return planned;
   } catch (error) {
     if (!(error instanceof ScanFailure) || error.reason !== 'state-newer-provider') throw error;

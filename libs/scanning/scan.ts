@@ -5,6 +5,8 @@ import { attemptOn, type Attempt, type Verdict } from './attempt.ts';
 import type { Context } from './engine-choice.ts';
 import type { PreviousScan, ScanOutcome } from './outcome.ts';
 import { planCopy, planWhole } from './planning.ts';
+import { hiddenInput } from './probe/hidden-input.ts';
+import { Probe } from './probe/probe.ts';
 import { confirmStateUnmoved, openSubject, type Subject } from './subject.ts';
 import { basisOf, historyOf, judge, repeat } from './verdict.ts';
 import { withWorkingCopy, type WorkingCopy } from './working-copy.ts';
@@ -22,10 +24,14 @@ export function scanWorkspace(workspace: Workspace, options: ScanOptions): Promi
   const { previous } = options;
   return attemptOn(workspace, options, async (attempt) => {
     const subject = await openSubject(workspace, attempt);
+    const probe = new Probe(subject, attempt, previous);
     const remembered = previous?.snapshot.providers ?? [];
-    const verdict = await withWorkingCopy(subject, attempt, { remembered }, (copy) =>
-      planAndJudge(subject, attempt, copy, previous),
-    );
+    const probed = options.full || !previous || isNormalPlanDue(previous) ? null : await probe.run();
+    const verdict =
+      probed ??
+      (await withWorkingCopy(subject, attempt, { remembered }, async (copy) =>
+        probe.record(copy, await planAndJudge(subject, attempt, copy, previous)),
+      ));
     await confirmStateUnmoved(subject);
     return verdict;
   });
@@ -47,14 +53,19 @@ async function planAndJudge(
   return judge(subject, attempt, copy, planned, previous && historyOf(previous, subject, copy));
 }
 
+function isNormalPlanDue({ snapshot }: PreviousScan): boolean {
+  return Math.abs(Date.now() - Date.parse(snapshot.lastNormalPlanAt)) >= NORMAL_PLAN_EVERY_MS;
+}
+
 async function refreshesAsBefore(
   subject: Subject,
   attempt: Attempt,
   copy: WorkingCopy,
-  { snapshot: { lastNormalPlan, lastNormalPlanAt } }: PreviousScan,
+  previous: PreviousScan,
 ): Promise<boolean> {
-  const recent = Math.abs(Date.now() - Date.parse(lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS;
-  if (!recent || lastNormalPlan?.basis !== basisOf(subject, copy)) return false;
+  const { lastNormalPlan } = previous.snapshot;
+  if (isNormalPlanDue(previous) || lastNormalPlan?.basis !== basisOf(subject, copy)) return false;
+  if (hiddenInput(subject, copy) !== null) return false;
   try {
     const plan = await planCopy(copy, attempt, 'refresh-only');
     const sameChecks = plan.failedChecks.length === lastNormalPlan.failedChecks.length;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { BackendTarget, StoredState } from '#backends/backend';
 import { openBackend } from '#backends/registry';
 import type { Environment } from '#engine/process';
@@ -22,8 +23,8 @@ export class Upstream {
   async read(place: StatePlace): Promise<{ state: StoredState | null; location: string }> {
     const backend = await openBackend({ ...place, environment: this.environment, signal: this.signal });
     const state = await backend.readState();
-    if (state && !this.reads.some(({ digest }) => digest === state.digest))
-      this.reads.push({ place, digest: state.digest });
+    const read = state && { place, digest: state.digest };
+    if (read && !this.reads.some((known) => isDeepStrictEqual(known, read))) this.reads.push(read);
     return { state, location: backend.location };
   }
 

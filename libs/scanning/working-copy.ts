@@ -8,6 +8,7 @@ import { installModules } from '#engine/modules';
 import { usePrivateState } from '#engine/private-state';
 import type { Environment } from '#engine/process';
 import { withScratch } from '#engine/scratch';
+import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/code';
 import { MEGABYTE } from '#system/files';
 import type { Attempt } from './attempt.ts';
@@ -20,10 +21,17 @@ import { codeSecrets, stateSecrets, urlSecrets } from './secrets.ts';
 import { stateMoved, type Subject } from './subject.ts';
 import { Upstream } from './upstream.ts';
 
+export type PlanReads = { sessions: Session[] } | { blocker: string };
+
 /** A private copy of a workspace's code and state, ready to plan. */
 export interface WorkingCopy {
   engine: Engine;
+  cache: Cache;
+  /** Holds the source's files at their whole paths. */
+  tree: string;
   code: Code;
+  /** Of the state's resources and data sources. Null when it is encrypted. */
+  stateTypes: string[] | null;
   /** As the engine is given them. */
   varFiles: string[];
   providers: InstalledProviders;
@@ -32,6 +40,10 @@ export interface WorkingCopy {
   modulesDigest: string;
   /** The other workspaces' states that plans of this copy have read. */
   upstream: Upstream;
+  /** Names them in the cache. Null where all modules are local. */
+  modulesIdentity: string | null;
+  /** What the latest plan of this copy asked of its providers. */
+  reads: PlanReads;
 }
 
 export interface CopyOptions {
@@ -47,16 +59,10 @@ export function withWorkingCopy<Value>(
   work: (copy: WorkingCopy) => Promise<Value>,
 ): Promise<Value> {
   const { workspace, inputs, binary } = subject;
-  const { config, dataDir, signal, log } = attempt;
-  const { cacheSizeMb, resolveEvery } = config.scanning;
-  return withScratch(dataDir, workspace.id, async (scratch) => {
-    const cache: Cache = { dataDir, scratch, signal, maxBytes: cacheSizeMb * MEGABYTE };
-    const tree = path.join(scratch, 'tree');
-    await copyInputs(inputs, workspace.varFiles, tree);
-    const cwd = path.join(tree, inputs.root);
-    const env = engineEnvironment(subject.environment, workspace.cliWorkspace, scratch);
-    const engine: Engine = { binary, cwd, env, signal, log: log.write };
-
+  const { config, log } = attempt;
+  const { resolveEvery } = config.scanning;
+  return withCopiedFiles(subject, attempt, async ({ engine, cache, tree }) => {
+    const { cwd, env } = engine;
     const state = await subject.backend.readState();
     if (state?.digest !== subject.state.digest) throw stateMoved();
     usePrivateState(cwd, workspace.cliWorkspace, state.bytes);
@@ -93,10 +99,39 @@ export function withWorkingCopy<Value>(
     const wishes = { lockFile, remembered, forced, resolveEveryMs: resolveEvery };
     const providers = await installProviders(engine, cache, wishes);
     attempt.providers = Object.fromEntries(providers.uses.map(({ source, version }) => [source, version]));
-    const upstream = new Upstream(subject.environment, signal);
+    const upstream = new Upstream(subject.environment, attempt.signal);
     return withRemoteStates(engine, code, { upstream, log, root: inputs.root, tree }, (served) =>
-      work({ engine: served, code, varFiles, providers, modules: moduleUses(code), modulesDigest, upstream }),
+      work({
+        engine: served,
+        upstream,
+        cache,
+        tree,
+        code,
+        stateTypes: state.types,
+        varFiles,
+        providers,
+        modules: moduleUses(code),
+        modulesDigest,
+        modulesIdentity: remote ? identity : null,
+        reads: { blocker: 'No plan has run.' },
+      }),
     );
+  });
+}
+
+/** Lends `work` a private copy of the workspace's own files, with nothing installed in it. */
+export function withCopiedFiles<Value>(
+  { workspace, inputs, binary, environment }: Subject,
+  { config, dataDir, signal, log }: Attempt,
+  work: (copy: Pick<WorkingCopy, 'engine' | 'cache' | 'tree'>) => Promise<Value>,
+): Promise<Value> {
+  return withScratch(dataDir, workspace.id, async (scratch) => {
+    const cache: Cache = { dataDir, scratch, signal, maxBytes: config.scanning.cacheSizeMb * MEGABYTE };
+    const tree = path.join(scratch, 'tree');
+    await copyInputs(inputs, workspace.varFiles, tree);
+    const env = engineEnvironment(environment, workspace.cliWorkspace, scratch);
+    const engine: Engine = { binary, cwd: path.join(tree, inputs.root), env, signal, log: log.write };
+    return work({ engine, cache, tree });
   });
 }
 

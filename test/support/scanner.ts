@@ -13,6 +13,8 @@ export class Scanner {
   constructor(
     private readonly target: string,
     private readonly env: Record<string, string> & { DRIFTLINE_DATA_DIR: string },
+    /** False lets a probe stand in for the engine. */
+    private readonly full = true,
   ) {}
 
   /** Makes `env` this process's whole environment until the test ends. */
@@ -38,7 +40,7 @@ export class Scanner {
   async scan(name?: string, signal?: AbortSignal): Promise<ScanOutcome> {
     const workspace = await this.workspace(name);
     const previous = this.previous.get(workspace.id) ?? null;
-    const outcome = await scanWorkspace(workspace, { ...this.context(signal), previous, full: true });
+    const outcome = await scanWorkspace(workspace, { ...this.context(signal), previous, full: this.full });
     const { snapshot, result } = outcome;
     if (snapshot) this.previous.set(workspace.id, { snapshot, openFindings: result.findings });
     return outcome;

@@ -18,6 +18,9 @@ export const ScanningSettings = z.strictObject({
     'How often modules and unlocked providers are resolved again',
   ),
   engineFolders: z.array(z.string()).default([]).describe('Searched for engines before PATH'),
-  relay: z.boolean().default(true),
-  probe: z.boolean().default(true),
+  relay: z
+    .boolean()
+    .default(true)
+    .describe('False leaves the engine to start its own providers, and ends probes too'),
+  probe: z.boolean().default(true).describe('False runs the engine in every scan'),
 });

@@ -1,20 +1,16 @@
 import type { ServerHttp2Session } from 'node:http2';
 import { messageOf } from '#system/errors';
+import type { RunOptions } from '../process.ts';
 import { typeOfRead } from './answers.ts';
 import { kindOfCall, schemaCallPath } from './calls.ts';
 import { answerCalls, GrpcError, UNIMPLEMENTED, type Handler } from './grpc.ts';
-import {
-  startProvider,
-  type Launch,
-  type ProviderPackage,
-  type ProviderProcess,
-} from './provider-process.ts';
-import type { Recorder } from './recorder.ts';
+import { startProvider, type ProviderPackage, type ProviderProcess } from './provider-process.ts';
+import type { Recorder, TakeRead } from './recorder.ts';
 import { needsSchemaCall, type ProviderSchema } from './schema-cache.ts';
 
 export interface RelayedProvider extends ProviderSchema {
   provider: ProviderPackage;
-  launch: Launch;
+  launch: RunOptions;
   recorder: Recorder;
   /** Told when the engine did not get the answer that the provider itself would have given. */
   onTrouble(reason: string): void;
@@ -23,7 +19,7 @@ export interface RelayedProvider extends ProviderSchema {
 /** One connection of the engine, with a provider process of its own that starts when a call needs it. */
 export class Connection {
   private running: Promise<ProviderProcess> | undefined;
-  private record: ReturnType<Recorder['open']> | undefined;
+  private record: TakeRead | undefined;
   private closed = false;
 
   constructor(

@@ -7,22 +7,13 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import type { Environment, RunOptions } from '../process.ts';
+import type { StoredProvider } from '../provider-store.ts';
+import { guardGroup } from '../watchdog.ts';
 import type { Protocol } from './calls.ts';
 import { call, drain, WIDE_WINDOW } from './grpc.ts';
 
-export interface ProviderPackage {
-  source: string;
-  executable: string;
-  /** Of the package's content, as verified when it was installed. */
-  digest: string;
-}
-
-/** Where and as whom the engine would have started its providers. */
-export interface Launch {
-  cwd: string;
-  env: Record<string, string>;
-  signal: AbortSignal;
-}
+export type ProviderPackage = Pick<StoredProvider, 'source' | 'executable' | 'digest'>;
 
 export interface ProviderProcess {
   protocol: Protocol;
@@ -32,11 +23,7 @@ export interface ProviderProcess {
 
 const START_TIMEOUT_MS = 60_000;
 
-// A provider never ends by itself. This shell ends it, and all it started, once our end of the pipe
-// closes, which also happens when Driftline is killed.
-const KEEPER = '"$0" </dev/null & exec >/dev/null; read _; kill -KILL $!; wait; kill -KILL 0';
-
-function providerEnvironment({ source }: ProviderPackage, env: Launch['env'], folder: string): Launch['env'] {
+function providerEnvironment({ source }: ProviderPackage, env: Environment, folder: string): Environment {
   const name = path.posix.basename(source).toUpperCase().replaceAll('-', '_');
   return {
     // A large provider spends a third of its start collecting garbage from tables that it keeps.
@@ -56,20 +43,22 @@ export async function socketFolder(): Promise<string> {
   return mkdtemp(path.join(tmpdir().length > 60 ? '/tmp' : tmpdir(), 'driftline-'));
 }
 
-export async function startProvider(provider: ProviderPackage, launch: Launch): Promise<ProviderProcess> {
+/** `launch` says where and as whom the engine would have started it. */
+export async function startProvider(provider: ProviderPackage, launch: RunOptions): Promise<ProviderProcess> {
   launch.signal.throwIfAborted();
   const folder = await socketFolder();
-  const keeper = spawn('/bin/sh', ['-c', KEEPER, provider.executable], {
+  const child = spawn(provider.executable, {
     cwd: launch.cwd,
     env: providerEnvironment(provider, launch.env, folder),
-    stdio: ['pipe', 'pipe', 'ignore'],
+    stdio: ['ignore', 'pipe', 'ignore'],
     detached: true,
   });
-  const ended = once(keeper, 'exit').catch(() => undefined);
+  const ended = once(child, 'exit').catch(() => undefined);
+  const endGroup = child.pid === undefined ? undefined : guardGroup(child.pid);
   let session: ClientHttp2Session | undefined;
   const interrupt = (): void => {
     session?.destroy();
-    keeper.stdin.destroy();
+    endGroup?.();
   };
   const stop = async (): Promise<void> => {
     launch.signal.removeEventListener('abort', interrupt);
@@ -82,7 +71,7 @@ export async function startProvider(provider: ProviderPackage, launch: Launch): 
   const patience = setTimeout(interrupt, START_TIMEOUT_MS);
   try {
     launch.signal.throwIfAborted();
-    const { protocol, socket } = await handshake(keeper.stdout, provider);
+    const { protocol, socket } = await handshake(child.stdout, provider);
     const connected = connect('http://localhost', {
       createConnection: () => createConnection(socket),
       settings: WIDE_WINDOW,

@@ -1,5 +1,5 @@
 import { sha256 } from '#system/digest';
-import { answerDigest, typeOfRead } from './answers.ts';
+import { answerDigest } from './answers.ts';
 
 export interface Exchange {
   method: string;
@@ -16,39 +16,34 @@ export interface Session {
   reads: Exchange[];
 }
 
-/** Collects the reads of all the plans of one scan, each once. */
-export class Recorder {
-  /** Why replaying these reads would not show that a plan is unchanged. */
-  blocker: string | null = null;
-  /** A type that gave two answers to one question. */
-  unsteady: string | null = null;
-  private readonly byConfiguration = new Map<string, { session: Session; digests: Map<string, string> }>();
+export type TakeRead = (method: string, request: Buffer, answer: Buffer) => void;
 
-  /** Returns what takes the reads of a newly configured provider. */
-  open(opened: Omit<Session, 'reads'>): (method: string, request: Buffer, answer: Buffer) => void {
+/** Collects the reads of one plan. */
+export class Recorder {
+  /** Why replaying these reads would not show that the plan is unchanged. */
+  blocker: string | null = null;
+  private readonly configured = new Map<string, Omit<Session, 'reads'> & { reads: Map<string, Exchange> }>();
+
+  get reachedProvider(): boolean {
+    return this.configured.size > 0;
+  }
+
+  /** Aliases with equal settings become one session, and a read that modules repeat is kept once. */
+  open(opened: Omit<Session, 'reads'>): TakeRead {
     const key = `${opened.source} ${sha256(opened.configure.request)}`;
-    const entry = this.byConfiguration.get(key) ?? {
-      session: { ...opened, reads: [] as Exchange[] },
-      digests: new Map<string, string>(),
-    };
-    this.byConfiguration.set(key, entry);
+    const session = this.configured.get(key) ?? { ...opened, reads: new Map<string, Exchange>() };
+    this.configured.set(key, session);
     return (method, request, answer) => {
-      const question = `${method} ${sha256(request)}`;
       const digest = answerDigest(method, request, answer);
-      const earlier = entry.digests.get(question);
-      if (earlier === undefined) {
-        entry.digests.set(question, digest);
-        entry.session.reads.push({ method, request, digest });
-      } else if (earlier !== digest) {
-        this.unsteady = typeOfRead(request);
-      }
+      session.reads.set(`${method} ${sha256(request)} ${digest}`, { method, request, digest });
     };
   }
 
   /** In the order configured, so that a provider comes after any that supplies its credentials. */
   sessions(): Session[] {
-    return [...this.byConfiguration.values()]
-      .map(({ session }) => session)
-      .filter(({ reads }) => reads.length > 0);
+    return [...this.configured.values()].map((session) => ({
+      ...session,
+      reads: [...session.reads.values()],
+    }));
   }
 }

@@ -3,16 +3,18 @@ import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { createServer, type Http2Server } from 'node:http2';
 import path from 'node:path';
+import type { Cache } from '../cache.ts';
+import type { RunOptions } from '../process.ts';
 import { Connection } from './connection.ts';
 import { WIDE_WINDOW } from './grpc.ts';
-import { socketFolder, type Launch, type ProviderPackage } from './provider-process.ts';
+import { socketFolder, type ProviderPackage } from './provider-process.ts';
 import type { Recorder } from './recorder.ts';
 import { loadSchema, trimSchema } from './schema-cache.ts';
 
 export interface RelayOptions {
   providers: ProviderPackage[];
-  launch: Launch;
-  schemaFolder: string;
+  launch: RunOptions;
+  cache: Cache;
   /** Every resource and data source type in the code and the state; null where they are not all known. */
   types: ReadonlySet<string> | null;
   recorder: Recorder;
@@ -50,6 +52,10 @@ export class Relay {
     }
   }
 
+  get wasUsed(): boolean {
+    return this.connections.length > 0;
+  }
+
   async close(): Promise<void> {
     for (const server of this.servers) server.close();
     this.standIn.stdin.destroy();
@@ -58,8 +64,8 @@ export class Relay {
   }
 
   private async listen(provider: ProviderPackage, options: RelayOptions): Promise<object> {
-    const { launch, schemaFolder, types, recorder } = options;
-    const { protocol, schema, identities } = await loadSchema(schemaFolder, provider, launch);
+    const { launch, cache, types, recorder } = options;
+    const { protocol, schema, identities } = await loadSchema(cache, provider, launch);
     const relayed = {
       provider,
       launch,

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
+import type { RunOptions } from '../process.ts';
 import { answerDigest, typeOfRead } from './answers.ts';
 import { kindOfCall, schemaCallPath } from './calls.ts';
-import { startProvider, type Launch, type ProviderPackage } from './provider-process.ts';
+import { startProvider, type ProviderPackage } from './provider-process.ts';
 import type { Session } from './recorder.ts';
 import { fieldAt, fieldsOf } from './wire.ts';
 
@@ -18,7 +19,7 @@ export class Disagreement extends Error {
 }
 
 /** Asks a fresh provider the recorded questions. Throws at the first different answer, or any fault. */
-export async function replay(session: Session, provider: ProviderPackage, launch: Launch): Promise<void> {
+export async function replay(session: Session, provider: ProviderPackage, launch: RunOptions): Promise<void> {
   const running = await startProvider(provider, launch);
   const limit = pLimit(PARALLELISM);
   try {

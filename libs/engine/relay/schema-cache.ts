@@ -1,15 +1,16 @@
-import { mkdir, readFile, utimes, writeFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
 import { decode, encode } from '@msgpack/msgpack';
 import { sha256 } from '#system/digest';
+import { cached, type Cache } from '../cache.ts';
+import type { RunOptions } from '../process.ts';
 import { callPath, schemaCallPath, type Protocol } from './calls.ts';
 import { GrpcError, UNIMPLEMENTED } from './grpc.ts';
-import { startProvider, type Launch, type ProviderPackage } from './provider-process.ts';
+import { startProvider, type ProviderPackage } from './provider-process.ts';
 import { fieldAt, fieldsOf } from './wire.ts';
 
 const FIELD = { resources: 2, dataSources: 3, diagnostics: 4, capabilities: 6, schemaOptional: 2, mapKey: 1 };
+const FILE = 'schema.msgpack';
 const NO_REQUEST = Buffer.alloc(0);
 
 export interface ProviderSchema {
@@ -20,28 +21,24 @@ export interface ProviderSchema {
 }
 
 export async function loadSchema(
-  folder: string,
+  cache: Cache,
   provider: ProviderPackage,
-  launch: Launch,
+  launch: RunOptions,
 ): Promise<ProviderSchema> {
-  // A provider calls a required setting optional when the environment supplies it.
+  // A provider calls a required setting optional when the environment supplies it, and some have switches for new types.
   const supplied = Object.keys(launch.env).filter((name) => launch.env[name] && !name.startsWith('TF_'));
   const switches = supplied.toSorted().map((name) => [name, /^(?:true|1)$/i.test(launch.env[name] ?? '')]);
-  const file = path.join(folder, sha256(JSON.stringify([provider.digest, switches])));
-  try {
-    // gzip's checksum refuses a file that is damaged, or that another scan is still writing.
-    const cached = decode(await promisify(gunzip)(await readFile(file))) as ProviderSchema;
-    await utimes(file, new Date(), new Date());
-    return cached;
-  } catch {
-    const fresh = await fetchSchema(provider, launch);
-    await mkdir(folder, { recursive: true, mode: 0o700 });
-    await writeFile(file, await promisify(gzip)(encode(fresh), { level: 1 }));
-    return fresh;
-  }
+  const { folder } = await cached(cache, {
+    key: `schema-${sha256(JSON.stringify([provider.digest, switches]))}`,
+    async build(target) {
+      await writeFile(path.join(target, FILE), encode(await fetchSchema(provider, launch)));
+      return null;
+    },
+  });
+  return decode(await readFile(path.join(folder, FILE))) as ProviderSchema;
 }
 
-async function fetchSchema(provider: ProviderPackage, launch: Launch): Promise<ProviderSchema> {
+async function fetchSchema(provider: ProviderPackage, launch: RunOptions): Promise<ProviderSchema> {
   const running = await startProvider(provider, launch);
   try {
     const { protocol } = running;

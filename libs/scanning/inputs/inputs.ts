@@ -25,6 +25,10 @@ export interface Inputs {
   /** Covers files and variables, but not the lock file. Equal wherever the source is checked out. */
   digest: string;
   lockFileDigest: string | null;
+  /** Paths from the top of the disk that the code mentions. */
+  absolute: string[];
+  /** The code may read them, so the digest covers those that are files. */
+  readsComputedPath: boolean;
 }
 
 export function rootFolder({ source, path: folder }: Workspace): string {
@@ -50,18 +54,34 @@ export function readInputs(workspace: Workspace, environment: Environment, dataD
   for (const [, value] of variables) search.follow({ ...mentionsInData(value), absolute: [value] }, [root]);
   search.finish();
 
-  const { files, reach, requiredVersions } = search;
+  const { files, reach, requiredVersions, readsComputedPath } = search;
+  const home = environment.HOME ?? homedir();
   const lockFile = realPathOf(path.join(root, LOCK_FILE));
   const counted = [...files.files].filter(([file]) => file !== lockFile && path.basename(file) !== LOCK_FILE);
   const lines = [
     ...counted.map(([file, { digest }]) => `${path.relative(root, file)}\0${digest}`),
     ...[...files.links].map(([link, real]) => `${path.relative(root, link)}\0${path.relative(root, real)}`),
-    ...search.outsideDigests(environment.HOME ?? homedir()),
+    ...search.outsideDigests(home),
     ...variables.map(([name, value]) => `${name}\0${value}`),
   ];
   const digest = sha256(JSON.stringify([lines.toSorted(), workspace.varFiles]));
   const lockFileDigest = files.files.get(lockFile ?? '')?.digest ?? null;
-  return { root, boundary, files, reach, requiredVersions, digest, lockFileDigest };
+  const absolute = [...search.absolute].map((written) => inHome(written, home));
+  return {
+    root,
+    boundary,
+    files,
+    reach,
+    requiredVersions,
+    digest,
+    lockFileDigest,
+    absolute,
+    readsComputedPath,
+  };
+}
+
+export function inHome(written: string, home: string): string {
+  return written.replace(/^~(?=\/)/, () => home);
 }
 
 class Search {
@@ -69,8 +89,8 @@ class Search {
   readonly reach = new Set<string>();
   readonly requiredVersions: string[] = [];
   readonly #modules = new Set<string>();
-  readonly #absolute = new Set<string>();
-  #readsComputedPath = false;
+  readonly absolute = new Set<string>();
+  readsComputedPath = false;
   #unbounded = false;
 
   constructor(
@@ -103,10 +123,10 @@ class Search {
   }
 
   follow(mentions: Mentions, bases: string[]): void {
-    this.#readsComputedPath ||= mentions.readsComputedPath;
+    this.readsComputedPath ||= mentions.readsComputedPath;
     this.#unbounded ||= mentions.unbounded;
     this.requiredVersions.push(...mentions.requiredVersions);
-    for (const file of mentions.absolute) this.#absolute.add(file);
+    for (const file of mentions.absolute) this.absolute.add(file);
     for (const relative of mentions.relative)
       for (const base of bases) this.visit(path.resolve(base, relative));
   }
@@ -124,8 +144,8 @@ class Search {
 
   /** Files named by an absolute path are read in place, so they are watched but not copied. */
   outsideDigests(home: string): string[] {
-    return [...(this.#readsComputedPath ? this.#absolute : [])].flatMap((written) => {
-      const file = written.replace(/^~(?=\/)/, () => home);
+    return [...(this.readsComputedPath ? this.absolute : [])].flatMap((written) => {
+      const file = inHome(written, home);
       try {
         const stats = path.isAbsolute(file) ? statSync(file) : null;
         return stats?.isFile() && stats.size > 0 ? `${written}\0${factsOf(file, '', stats).digest}` : [];

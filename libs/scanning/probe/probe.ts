@@ -1,0 +1,139 @@
+import type { Finding } from '#contracts/finding';
+import { Disagreement } from '#engine/relay/replay';
+import { sha256 } from '#system/digest';
+import { messageOf } from '#system/errors';
+import type { Attempt, Verdict } from '../attempt.ts';
+import type { PreviousScan, Snapshot } from '../outcome.ts';
+import type { Subject } from '../subject.ts';
+import { repeat } from '../verdict.ts';
+import type { WorkingCopy } from '../working-copy.ts';
+import { answersAsRecorded } from './compare.ts';
+import { hiddenInput } from './hidden-input.ts';
+import { deleteRecording, loadRecording, saveRecording, type Recording } from './recordings.ts';
+
+const FUTILE_PROBES = 3;
+
+/** Stands in for the engine while a workspace's inputs, and every answer of its providers, stay the same. */
+export class Probe {
+  private readonly recording: Recording | null;
+  private disagreement: string | null = null;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly attempt: Attempt,
+    private readonly previous: PreviousScan | null,
+  ) {
+    const { probe, relay } = attempt.config.scanning;
+    this.recording = probe && relay ? loadRecording(attempt.dataDir, subject.workspace.id) : null;
+  }
+
+  /** The last result again, or null where only the engine can tell. */
+  async run(): Promise<Verdict | null> {
+    const { recording, subject, attempt, previous } = this;
+    if (!previous || !recording || !this.speaksFor(recording, previous.snapshot)) return null;
+    try {
+      if (!(await answersAsRecorded(recording, subject, attempt))) return null;
+    } catch (error) {
+      attempt.signal.throwIfAborted();
+      this.disagreement =
+        error instanceof Disagreement ? error.message : 'a provider failed without the engine';
+      attempt.log.write(`The probe leaves this scan to the engine: ${messageOf(error)}.`);
+      return null;
+    }
+    if (recording.futile) this.save({ ...recording, futile: null });
+    const count = recording.sessions.reduce((sum, { reads }) => sum + reads.length, 0);
+    attempt.log.write(`Probe: all ${count} reads gave the answers that the last real plan got.`);
+    const { result, snapshot } = repeat(subject, attempt, previous, 'probe');
+    return { result, snapshot: { ...snapshot, probeBlocker: null } };
+  }
+
+  /** Keeps the reads behind a real plan's verdict for the next scan, or notes in it why they are of no use. */
+  record(copy: WorkingCopy, verdict: Verdict): Verdict {
+    const { result, snapshot } = verdict;
+    if (!snapshot) return verdict;
+    return { result, snapshot: { ...snapshot, probeBlocker: this.keep(copy, snapshot, result.findings) } };
+  }
+
+  private speaksFor(recording: Recording, snapshot: Snapshot): boolean {
+    const { resolveEvery } = this.attempt.config.scanning;
+    const resolveAgain = snapshot.providers.some(
+      ({ resolvedAt }) => resolvedAt && Date.now() - Date.parse(resolvedAt) >= resolveEvery,
+    );
+    return (
+      recording.vouchesFor === vouchFor(snapshot) &&
+      recording.subjectDigest === this.subject.digest &&
+      (recording.futile?.count ?? 0) < FUTILE_PROBES &&
+      !resolveAgain
+    );
+  }
+
+  private keep(copy: WorkingCopy, snapshot: Snapshot, findings: Finding[]): string | null {
+    const { subject, attempt } = this;
+    const { reads, modulesIdentity, modulesDigest } = copy;
+    const refuse = (blocker: string): string => {
+      deleteRecording(attempt.dataDir, subject.workspace.id);
+      return attempt.log.redact(blocker, 500);
+    };
+    if (!attempt.config.scanning.probe) return refuse('The setting scanning.probe is off.');
+    if ('blocker' in reads) return refuse(reads.blocker);
+    const hidden = hiddenInput(subject, copy);
+    if (hidden) return refuse(hidden);
+
+    const futile = this.futility(reads, findings);
+    const failure = this.save({
+      vouchesFor: vouchFor(snapshot),
+      subjectDigest: subject.digest,
+      providers: copy.providers.packages.map(({ source, version, digest }) => ({ source, version, digest })),
+      modules: modulesIdentity === null ? null : { identity: modulesIdentity, digest: modulesDigest },
+      upstream: copy.upstream.reads,
+      sessions: reads.sessions,
+      futile,
+    });
+    if (!futile || futile.count < FUTILE_PROBES) return failure;
+    return `${FUTILE_PROBES} probes in a row disagreed though the plan found nothing new: ${futile.reason}. Probes resume once two plans get the same answers.`;
+  }
+
+  private futility(now: Pick<Recording, 'sessions'>, findings: Finding[]): Recording['futile'] {
+    const { recording, disagreement, previous } = this;
+    const before = recording?.futile ?? null;
+    if (disagreement !== null) {
+      const nothingNew = outline(findings) === outline(previous?.openFindings ?? []);
+      return nothingNew ? { count: (before?.count ?? 0) + 1, reason: disagreement } : null;
+    }
+    const steady = recording && answersOf(recording) === answersOf(now);
+    return before && steady ? { ...before, count: Math.min(before.count, FUTILE_PROBES - 1) } : before;
+  }
+
+  /** Returns why it could not, since that costs only a real plan. */
+  private save(recording: Recording): string | null {
+    try {
+      saveRecording(this.attempt.dataDir, this.subject.workspace.id, recording);
+      return null;
+    } catch (error) {
+      return `The recording cannot be kept (${messageOf(error)}). Set DRIFTLINE_KEY_DIR to a folder that Driftline can write.`;
+    }
+  }
+}
+
+/**
+ * A stored result holds while a refresh gives what it was made from. A recording names that, not its own
+ * scan, so one left by a failed or discarded scan matches no other result, and each worker's matches its own.
+ */
+function vouchFor({ lastNormalPlan }: Snapshot): string {
+  const checks = lastNormalPlan?.failedChecks.map(({ address, messages }) => [address, messages]);
+  return sha256(JSON.stringify([lastNormalPlan?.basis, lastNormalPlan?.refreshDigest, checks]));
+}
+
+function outline(findings: Finding[]): string {
+  return findings
+    .map(({ address, cause, attributes }) => [address, cause, attributes].join())
+    .toSorted()
+    .join('\n');
+}
+
+function answersOf({ sessions }: Pick<Recording, 'sessions'>): string {
+  return sessions
+    .flatMap(({ reads }) => reads.map(({ digest }) => digest))
+    .toSorted()
+    .join();
+}
