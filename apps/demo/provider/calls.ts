@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { decode, encode } from '@msgpack/msgpack';
 import type { Handler } from '#engine/relay/grpc';
 import { messageOf } from '#system/errors';
 import type { Values } from '../cloud.ts';
 import { PROTOCOLS, type ProviderName } from '../releases.ts';
-import { DATA_SOURCES, PROVIDER_SETTINGS, RESOURCE_TYPES, type Attributes } from './catalogue.ts';
+import { computed, DATA_SOURCES, PROVIDER_SETTINGS, RESOURCE_TYPES, type Attributes } from './catalogue.ts';
 import { decodeRequest, encodeResponse, type Request } from './messages.ts';
 import type { Provider } from './provider.ts';
 
@@ -44,6 +45,7 @@ function describe(name: ProviderName, provider: Provider): object {
     provider: schemaOf(PROVIDER_SETTINGS),
     resources: byType(RESOURCE_TYPES, (kind) => schemaOf(provider.attributesOf(kind), version)),
     dataSources: byType(DATA_SOURCES, (kind) => schemaOf(DATA_SOURCES[kind] ?? {})),
+    ephemerals: { [`${name}_token`]: schemaOf({ id: computed }) },
     capabilities: { schemaOptional: PROTOCOLS[name] === 6 },
   };
 }
@@ -67,6 +69,9 @@ export function providerCalls(name: ProviderName, provider: Provider): Record<st
     ValidateResourceConfig: accept,
     ValidateDataSourceConfig: accept,
     ValidateDataResourceConfig: accept,
+    ValidateEphemeralResourceConfig: accept,
+    OpenEphemeralResource: handler('Empty', 'OpenResponse', () => ({ value: pack({ id: randomUUID() }) })),
+    CloseEphemeralResource: accept,
     Stop: accept,
     StopProvider: accept,
     UpgradeResourceState: handler('UpgradeRequest', 'ReadResponse', ({ type, raw }) => ({

@@ -16,7 +16,7 @@ const { root } = protobuf.parse(`
   message Capabilities { bool schemaOptional = 2; }
   message SchemaResponse {
     Schema provider = 1; map<string, Schema> resources = 2; map<string, Schema> dataSources = 3;
-    Capabilities capabilities = 6;
+    Capabilities capabilities = 6; map<string, Schema> ephemerals = 8;
   }
   message RawState { string json = 1; }
   message UpgradeRequest { string type = 1; RawState raw = 3; }
@@ -27,6 +27,7 @@ const { root } = protobuf.parse(`
   message ChangeRequest { string type = 1; Value prior = 2; Value value = 3; }
   message PlanResponse { Value value = 1; repeated Path requiresReplace = 2; repeated Diagnostic diagnostics = 4; }
   message ApplyResponse { Value value = 1; repeated Diagnostic diagnostics = 3; }
+  message OpenResponse { Value value = 3; }
   message ImportRequest { string type = 1; string id = 2; }
   message Imported { string type = 1; Value value = 2; }
   message ImportResponse { repeated Imported imported = 1; repeated Diagnostic diagnostics = 2; }
