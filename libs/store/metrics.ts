@@ -18,5 +18,8 @@ export function readSamples(db: Db): Promise<Sample[]> {
       coalesce(extract(epoch FROM now() - min(coalesce("lastValidScanAt", "createdAt"))), 0) FROM fleet WHERE NOT paused
     UNION ALL SELECT 'scans_last_hour', via, count(*) FROM recent GROUP BY via
     UNION ALL SELECT 'scan_seconds_last_hour', via, sum("durationMs") / 1000.0 FROM recent GROUP BY via
+    UNION ALL SELECT 'undelivered_messages', status, count(*) FROM "Delivery" WHERE status IN ('pending', 'failed') GROUP BY status
+    UNION ALL SELECT 'oldest_pending_message_age_seconds', '',
+      coalesce(extract(epoch FROM now() - min("createdAt")), 0) FROM "Delivery" WHERE status = 'pending'
     UNION ALL SELECT 'failed_scans_last_hour', '', count(*) FROM recent WHERE status = 'unknown'`;
 }

@@ -17,6 +17,8 @@ const FIGURES: Record<string, { help: string; label?: [name: string, values: str
   scans_last_hour: { help: 'Scans begun in the last hour', label: ['via', Via.options] },
   scan_seconds_last_hour: { help: 'Time that those scans took', label: ['via', Via.options] },
   failed_scans_last_hour: { help: 'Those that ended unknown' },
+  undelivered_messages: { help: 'Alerts and reports not yet sent', label: ['status', ['pending', 'failed']] },
+  oldest_pending_message_age_seconds: { help: 'How long the oldest pending one has waited' },
   workers: { help: 'Workers that take scans' },
   scans_running: { help: 'Scans running now' },
   scans_due: { help: 'Scans waiting for a slot' },

@@ -46,7 +46,7 @@ const LISTS: Record<AlertKind, { plural: string; path: string }> = {
   drift: { plural: 'findings', path: '/findings' },
   shift: { plural: 'provider shifts', path: '/providers' },
   canary: { plural: 'canary warnings', path: '/providers' },
-  hold: { plural: 'holds', path: '/providers' },
+  hold: { plural: 'holds', path: '/providers/holds' },
   lock: { plural: 'stale locks', path: '/locks' },
   anomaly: { plural: 'anomalies', path: '/anomalies' },
   unknown: { plural: 'workspaces that cannot be scanned', path: '/workspaces?status=unknown' },

@@ -65,14 +65,14 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
       severity: 'medium',
       title: `Release or extend the hold that ${owner} owns`,
       why: `Its time to reconvene has passed: ${reason}`,
-      path: '/providers',
+      path: '/providers/holds',
     })),
   ({ pinsDue }) =>
     pinsDue.items.map(({ provider, version, owner, canGo }) => ({
       severity: 'low',
       title: `${canGo ? 'Remove' : 'Review'} the pin on ${providerLabel(provider)} ${version}`,
       why: `${canGo ? 'A newer release plans clean' : 'Its review is due'}. It is owned by ${owner}.`,
-      path: '/providers',
+      path: '/providers/pins',
     })),
   ({ repeatOffenders }) =>
     repeatOffenders.items.slice(0, 1).map(({ findingId, workspace, address, times, changedBy }) => ({

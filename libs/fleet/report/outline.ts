@@ -138,7 +138,10 @@ function pins({ pinsDue, timezone }: Report): Part {
     heading: 'Pins due',
     summary: pinsDue.count > 0 ? 'Due for review within a week, or no longer needed.' : 'None.',
     tables: tableOf(pinsDue, {
-      Pin: ({ provider, version }) => ({ text: `${providerLabel(provider)} ${version}`, path: '/providers' }),
+      Pin: ({ provider, version }) => ({
+        text: `${providerLabel(provider)} ${version}`,
+        path: '/providers/pins',
+      }),
       Owner: ({ owner }) => owner,
       Review: ({ reviewAt }) => localDate(reviewAt, timezone),
       State: ({ canGo }) => (canGo ? 'can go' : 'still needed'),

@@ -21,7 +21,7 @@ export function elapsed(from: string, to: string): string {
 }
 
 export function localDate(time: string | number, zone: string, format = 'd LLL yyyy'): string {
-  return DateTime.fromJSDate(new Date(time), { zone, locale: 'en-US' }).toFormat(format);
+  return DateTime.fromJSDate(new Date(time), { zone }).toFormat(format, { locale: 'en-US' });
 }
 
 export function covered({ clean, drifted, pending }: Coverage): number {
