@@ -1,0 +1,57 @@
+// `driftline discover` on monorepos, against the CLI's bare start. Run: npm run build:node && npx tsx bench/discover.ts
+import { tempFolder, writeFiles } from '#test/folders';
+import { cliCost } from './support/cli-cost.ts';
+
+const repeated = (count: number, block: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => block(index)).join('\n');
+
+const resources = (name: string) =>
+  repeated(
+    12,
+    (index) => `resource "aws_security_group" "${name}_${index}" {
+  for_each = { for zone in var.zones : zone.name => zone if zone.enabled }
+  name     = "\${var.prefix}-${name}-\${each.key}"
+  tags     = merge(local.tags, { Name = "${name}-${index}" })
+  ingress {
+    from_port   = ${1000 + index}
+    cidr_blocks = [cidrsubnet(var.cidr, 8, ${index})]
+  }
+}`,
+  );
+
+/** No two files are alike. */
+function folderOf(name: string): Record<string, string> {
+  return {
+    'main.tf': resources(name),
+    'network.tf': resources(`${name}_network`),
+    'variables.tf': repeated(
+      15,
+      (index) => `variable "${name}_${index}" {\n  type    = string\n  default = "x"\n}`,
+    ),
+    'outputs.tf': repeated(
+      8,
+      (index) => `output "o${index}" {\n  value = aws_security_group.${name}_${index}\n}`,
+    ),
+    'README.md': name,
+  };
+}
+
+const { cost: start } = await cliCost(['--version']);
+const rows = [];
+for (const roots of [5, 500, 5000]) {
+  const top = tempFolder();
+  const modules = Math.ceil(roots / 10);
+  for (let index = 0; index < modules; index++) writeFiles(`${top}/shared/m${index}`, folderOf(`m${index}`));
+  for (let index = 0; index < roots; index++) {
+    writeFiles(`${top}/team${index % 20}/app${index}`, {
+      ...folderOf(`app${index}`),
+      'backend.tf': `terraform {\n  backend "s3" {\n    bucket = "state"\n    key = "app${index}"\n  }\n}
+module "shared" { source = "../../shared/m${index % modules}" }`,
+      '.terraform.lock.hcl': `provider "registry.terraform.io/hashicorp/aws" {\n  version = "5.83.1"\n}`,
+    });
+  }
+  const { stdout, cost } = await cliCost(['discover', top, '--json'], roots > 500 ? 1 : 3);
+  const found = JSON.parse(stdout).workspaces.length;
+  rows.push({ roots, found, ...cost, 'CPU against start': Number((cost.cpuMs / start.cpuMs).toFixed(1)) });
+}
+console.table(rows);
