@@ -69,7 +69,8 @@ it('sees that init moved the committed lock file', async () => {
 
 it("honours the server's holds, and fails when it cannot ask", async () => {
   const env = labEnvironment();
-  const daemon = await startDaemon([tempFolder()], env);
+  const daemon = await startDaemon([tempFolder({ 'prod/app/main.tf': '' })], env);
+  await daemon.workspace('prod/app');
   const gate = (workspace: string, token = ADMIN_TOKEN) =>
     driftline(['gate', harmless.file(), '--server', daemon.url, '--workspace', workspace], {
       env: { ...env, DRIFTLINE_TOKEN: token },
