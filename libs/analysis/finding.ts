@@ -21,7 +21,8 @@ export function findingOf(draft: Draft, context: Context): Finding {
   const actionable =
     verdicts.some((verdict) => verdict.actionable !== false) ||
     (ownsAction && isDestructive(nextApply)) ||
-    (cause === 'provider-change' && nextApply === 'updates');
+    (cause === 'provider-change' &&
+      judged.some(({ origin, difference }) => origin === 'plan' && !isUnknown(difference.after)));
   const risk = actionable
     ? riskOf(draft, nextApply, context)
     : { harm: null, severity: 'info' as const, reason: null };

@@ -96,7 +96,8 @@ function pin({ provider }: Finding, { input }: Context): Fix {
 
 function protection({ address, harm, nextApply }: Finding, context: Context): Fix[] {
   const source = sourceOf(context, address);
-  const removed = context.byAddress.get(address)?.block === null && context.plan.blocks.size > 0;
+  // A block that is gone has no place for a lifecycle.
+  const removed = nextApply === 'destroys' && !context.byAddress.get(address)?.block;
   if (harm !== 'data-loss' || !isDestructive(nextApply) || source?.lifecycle.preventDestroy || removed)
     return [];
   const location = source?.lifecycle.location ?? source?.location ?? null;

@@ -2,6 +2,7 @@ import { blockAddress } from '#formats/address';
 import { parsePath } from '#formats/attribute-path';
 import type { Code, ResourceCode } from '#formats/code';
 import { childOf, type Path } from '#formats/json';
+import { equivalent } from './compare.ts';
 import { indexed, type Context } from './context.ts';
 import { originalOf } from './copies.ts';
 import { overlap } from './diff.ts';
@@ -55,5 +56,5 @@ export function applyLeaves({ change, pending }: Subject, path: Path): boolean |
   if (!change) return null;
   if (change.action === 'replace' && !change.replacePaths.some((forcing) => overlap(forcing, path)))
     return true;
-  return !pending.some((planned) => overlap(planned.path, path));
+  return !pending.some((one) => overlap(one.path, path) && (one.entry || !equivalent(one.before, one.after)));
 }

@@ -1,6 +1,6 @@
 import { leftOut } from '#formats/plan';
 import { groupBy } from './collections.ts';
-import type { Context } from './context.ts';
+import { indexed, type Context } from './context.ts';
 import { listed } from './summary.ts';
 
 export interface Doubt {
@@ -47,15 +47,21 @@ function everythingGone({ subjects, knowledge, input }: Context): Doubt | null {
   return null;
 }
 
-function emptyState({ subjects, plan, input, refreshOnly }: Context): Doubt | null {
-  if (input.stateConfirmed || subjects.some(({ managed, stored }) => managed && stored)) return null;
-  const declares = refreshOnly
-    ? [...plan.blocks.keys()].some((address) => !/(?:^|\.)data\.[^.]+\.[^.]+$/.test(address))
-    : plan.changes.some(({ action }) => action === 'create');
+/** Whether the state is empty, with nothing to show that it should be. */
+export const mayLackState = indexed(({ subjects, input: { stateConfirmed, baseCode } }) => {
   const firstCode =
-    input.baseCode?.problems.length === 0 &&
-    [...input.baseCode.modules.values()].every(({ resources }) => resources.length === 0);
-  if (!declares || firstCode) return null;
+    baseCode?.problems.length === 0 &&
+    baseCode.missingModules.length === 0 &&
+    [...baseCode.modules.values()].every(({ resources }) => resources.length === 0);
+  return !stateConfirmed && !firstCode && !subjects.some(({ managed, stored }) => managed && stored);
+});
+
+function emptyState(context: Context): Doubt | null {
+  const { plan, refreshOnly } = context;
+  const declares = refreshOnly
+    ? [...plan.blocks.values()].some(({ managed }) => managed)
+    : plan.changes.some(({ action }) => action === 'create');
+  if (!declares || !mayLackState(context)) return null;
   const message =
     'The state is empty. That is right for a first apply; otherwise the state was not found, and an apply would create everything again. Check the backend, its key and the workspace.';
   return { reason: 'missing-state', message };

@@ -12,6 +12,7 @@ export interface Address {
 }
 
 const STEP = /([\p{L}_][\p{L}\p{N}\p{M}_-]*)(?:\[(?:(\d{1,15})|"((?:[^"\\]|\\.)*)")\])?(?:\.(?!$)|$)/suy;
+const PREFIXES = ['data', 'ephemeral'] as const;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const ESCAPED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t', '"': '\\"', '\\': '\\\\' };
 
@@ -23,17 +24,13 @@ export function parseAddress(text: string): Address {
     modules.push(call);
   }
   const rest = steps.slice(at);
-  const prefix = rest.length === 3 ? rest.shift() : { name: 'managed', key: null };
+  const prefix = rest.length === 3 ? rest.shift() : undefined;
   const [type, name] = rest;
-  const mode = prefix?.key === null ? prefix.name : '';
-  if (rest.length !== 2 || type?.key !== null || !name || !isMode(mode)) {
+  const mode = prefix ? PREFIXES.find((word) => word === prefix.name && prefix.key === null) : 'managed';
+  if (rest.length !== 2 || type?.key !== null || !name || !mode) {
     throw new UserError(`${JSON.stringify(text.slice(0, 200))} is not a resource address`);
   }
   return { modules, mode, type: type.name, name: name.name, key: name.key };
-}
-
-function isMode(word: string): word is Address['mode'] {
-  return word === 'managed' || word === 'data' || word === 'ephemeral';
 }
 
 function stepsOf(text: string): Address['modules'] {

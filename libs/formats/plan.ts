@@ -56,6 +56,7 @@ export interface StateResource extends Resource {
 export interface ConfigBlock {
   /** `module.a.module.b`, or empty for the root. */
   module: string;
+  managed: boolean;
   /** By argument: `{constant_value}`, `{references}` or nested blocks. Dynamic blocks are absent. */
   expressions: JsonObject;
   repetition: 'count' | 'for_each' | null;
@@ -213,6 +214,7 @@ function addModule(plan: Plan, address: string, module: WireConfigModule, inputs
     const counted = resource.count_expression === null ? null : 'count';
     plan.blocks.set(prefix + resource.address, {
       module: address,
+      managed: !/^(?:data|ephemeral)\./.test(resource.address),
       expressions: resource.expressions ?? {},
       repetition: resource.for_each_expression === null ? counted : 'for_each',
       countReferences: scalarsOf(childOf(resource.count_expression, 'references')).map(String),

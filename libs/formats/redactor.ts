@@ -1,3 +1,4 @@
+import { quoteHcl } from './address.ts';
 import { embeddedJson, isObject, childOf, type Json } from './json.ts';
 import { isSecretField, isSecretName } from './secret-names.ts';
 
@@ -17,8 +18,10 @@ const SHAPES = [
   /\b(?:gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,})/g,
   /(?<=hooks\.slack\.com\/services\/)[\w/]+/g,
 ];
+/** `NAME=value`, `name = "value"`, `"name": "value"`, and YAML's `name: value` on a line of its own. */
 const ASSIGNMENT =
-  /(?<![\w-])([\w-]{3,100})(?:=|"\s?[:=]\s?(?=")| = (?="))("[^"\n]+"|'[^'\n]+'|[^\s"'&;,]+)/g;
+  /(?<![\w-])([\w-]{3,100})(?:=|"? {0,40}[:=] ?(?=["'])|: (?<=^ {0,40}[\w-]{3,100}: )(?=\S+$))/gm;
+const ASSIGNED = /"(?:[^"\\\n]|\\.)+"|'[^'\n]+'|[^\s"'&;,]+/y;
 
 /** Masks known secrets, their usual encodings, and what looks like a secret. */
 export class Redactor {
@@ -44,11 +47,18 @@ export class Redactor {
   /** For free text such as a log or an error message. */
   text(text: string): string {
     const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, MASK), this.known(text));
-    return shaped.replaceAll(ASSIGNMENT, (whole, name: string, value: string) => {
-      if (!isSecretName(name)) return whole;
+    let result = '';
+    let copied = 0;
+    for (const { 0: lead, 1: name = '', index } of shaped.matchAll(ASSIGNMENT)) {
+      if (index < copied || !isSecretName(name)) continue;
+      ASSIGNED.lastIndex = index + lead.length;
+      const [value] = ASSIGNED.exec(shaped) ?? [];
+      if (value === undefined) continue;
       const quote = /^["']/.exec(value)?.[0] ?? '';
-      return whole.slice(0, -value.length) + quote + MASK + quote;
-    });
+      result += shaped.slice(copied, index + lead.length) + quote + MASK + quote;
+      copied = index + lead.length + value.length;
+    }
+    return result + shaped.slice(copied);
   }
 
   /** Masks the known secrets alone. Overlapping ones become one mask. */
@@ -103,6 +113,7 @@ export class Redactor {
 
 function formsOf(secret: string): string[] {
   if (secret.length < SHORTEST) return [secret];
+  if (/^[\w.-]+$/.test(secret)) return [secret, ...base64FormsOf(secret)];
   const json = JSON.stringify(secret).slice(1, -1);
   const goJson = json.replaceAll(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
   const url = encodeURIComponent(Buffer.from(secret).toString());
@@ -110,7 +121,17 @@ function formsOf(secret: string): string[] {
   // The engine wraps and indents its messages, so a key's lines can turn up one by one.
   const lines = secret.split('\n').map((line) => line.trim());
   const longLines = lines.filter((line) => lines.length === 1 || line.length >= 16);
-  return [secret, secret.trim(), json, goJson, url, query, ...longLines, ...base64FormsOf(secret)];
+  return [
+    secret,
+    secret.trim(),
+    json,
+    goJson,
+    quoteHcl(secret).slice(1, -1),
+    url,
+    query,
+    ...longLines,
+    ...base64FormsOf(secret),
+  ];
 }
 
 /** What base64 makes of a secret at each of three offsets, less the characters shared with its neighbours. */

@@ -25,8 +25,13 @@ export function score({ labels: { truth } }: Case, { findings }: Result) {
         nameOf(finding) === nameOf(label) &&
         (!label.attributes || finding.attributes.join() === label.attributes.toSorted().join()),
     );
+  const labelled = new Set(truth.map(nameOf));
+  const hasOtherCause = ({ address }: Label) =>
+    findings.some(
+      (finding) => finding.address === address && finding.actionable && !labelled.has(nameOf(finding)),
+    );
   return {
-    wrong: truth.filter((label) => !isFound(label)).map(nameOf),
+    wrong: truth.filter((label) => !isFound(label) || hasOtherCause(label)).map(nameOf),
     hidden: truth.filter((label) => mustAct(label) && !actsOn.has(label.address)).map(nameOf),
     noisy: findings.filter(({ actionable, address }) => actionable && !mayAct.has(address)).map(nameOf),
   };

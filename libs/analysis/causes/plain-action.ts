@@ -2,6 +2,7 @@ import { same } from '../compare.ts';
 import type { Context } from '../context.ts';
 import { sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
+import { mayLackState } from '../validity.ts';
 import type { Verdict } from '../verdict.ts';
 
 const REASONS = new Map([
@@ -76,13 +77,14 @@ export function plainAction(subject: Subject, context: Context): Verdict | null 
 }
 
 function created(address: string, context: Context): Verdict {
-  const { input, plan } = context;
-  if (input.baseCode && sourceOf(context, address) && !sourceOf(context, address, 'base')) {
+  if (context.input.baseCode && sourceOf(context, address) && !sourceOf(context, address, 'base')) {
     return fromCode('This change adds its block.', { confidence: 'proven' });
   }
-  return plan.state.some(({ managed }) => managed) || input.stateConfirmed || plan.drift.length > 0
-    ? fromCode('It is in the code and not in the state.')
-    : unexplained('The state is empty: either this is a first apply, or the state was not found.');
+  return mayLackState(context)
+    ? unexplained('The state is empty: either this is a first apply, or the state was not found.', {
+        summary: 'Is not in the state; the next apply creates it.',
+      })
+    : fromCode('It is in the code and not in the state.');
 }
 
 /** What a plan does to an address beside any action on the object. */

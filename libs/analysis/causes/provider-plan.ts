@@ -1,9 +1,11 @@
 import type { Code } from '#formats/code';
+import { isZero } from '../compare.ts';
 import { indexed } from '../context.ts';
 import { isUnknown } from '../diff.ts';
 import { isConfigured, sourceOf } from '../source.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { isEdited } from './config-change.ts';
+import { seemsUpgraded } from './provider-read.ts';
 import { rewriteOf } from './rewrites.ts';
 import { acrossType } from './spread.ts';
 
@@ -45,6 +47,17 @@ export const providerPlan: AttributeCause = (difference, subject, context) => {
       'new-default',
       `The code does not set ${attribute}, and the provider now gives it a default.`,
     );
+  }
+  const computed = path.length === 1 && isZero(before) && isUnknown(after) && configured === false;
+  if (
+    computed &&
+    !context.knowledge.has('openings', subject.type, path) &&
+    seemsUpgraded(context, subject.provider)
+  ) {
+    return {
+      ...verdict('newly-filled', `The provider fills in ${attribute} at the next apply.`),
+      actionable: false,
+    };
   }
   if (!upgrade) return null;
   const sameCode = sharedCodeIsSame(context);

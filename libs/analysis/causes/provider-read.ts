@@ -1,4 +1,5 @@
 import { scalarsOf } from '#formats/json';
+import { groupBy } from '../collections.ts';
 import { isEmpty, isZero } from '../compare.ts';
 import { indexed, type Context } from '../context.ts';
 import { isLabel } from '../copies.ts';
@@ -32,35 +33,33 @@ function isFilled(difference: Difference, subject: Subject, context: Context): b
   );
 }
 
-/** Providers that fill some attribute on every resource of a type, which is what a newer version does. */
+/** Providers that fill one attribute on several resources, which is what a newer version does. */
 const fillingProviders = indexed((context) => {
-  const filling = context.subjects.filter((subject) =>
-    subject.drifted.some(
-      (one) =>
-        !isZero(one.after) &&
-        isFilled(one, subject, context) &&
-        acrossType(context, subject, one, 'drifted') > 0,
-    ),
+  const fills = context.subjects.flatMap((subject) =>
+    subject.drifted
+      .filter((one) => !isZero(one.after) && isFilled(one, subject, context))
+      .map(({ attribute }) => ({ provider: subject.provider, attribute })),
   );
-  return new Set(filling.map(({ provider }) => provider));
+  const alike = groupBy(fills, ({ provider, attribute }) => `${provider} ${attribute}`);
+  return new Set([...alike.values()].flatMap((some) => some.slice(1, 2)).map(({ provider }) => provider));
 });
+
+/** Whether the state seems to come from an older version of the provider than the plan does. */
+export function seemsUpgraded(context: Context, provider: string): boolean {
+  return context.upgradeOf(provider) !== null || fillingProviders(context).has(provider);
+}
 
 export const newlyFilled: AttributeCause = (difference, subject, context) => {
   const { attribute, before, after, entry } = difference;
   const upgrade = context.upgradeOf(subject.provider);
-  const newer = upgrade !== null || fillingProviders(context).has(subject.provider);
+  // The last scan read the same state with the same version, and did not find this.
+  if (context.history?.stateChanged === false && !upgrade) return null;
+  const newer = seemsUpgraded(context, subject.provider);
   if (isFilled(difference, subject, context) && (newer || !isZero(after))) {
     // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
-    const sure =
-      isZero(after) ||
-      upgrade !== null ||
-      subject.change !== null ||
-      acrossType(context, subject, difference, 'drifted') > 1;
-    if (!sure && !newer) return null;
-    return providerChange('newly-filled', !sure && !isWidelyFilled(context, attribute), [
-      `State had no value for ${attribute}, and the provider now reads one.`,
-      upgrade,
-    ]);
+    const doubtful = subject.change === null && !newer;
+    const evidence = `State had no value for ${attribute}, and the provider now reads one.`;
+    return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }
   if (!newer || applyLeaves(subject, difference.path) === false) return null;
   const emptiedBlock = Array.isArray(before) && before.length > 0 && isEmpty(before) && isEmpty(after);
@@ -69,18 +68,6 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
   if (!emptiedBlock && !newBlock) return null;
   return providerChange('reshaped', false, [`${attribute} has a new shape, and says nothing new.`, upgrade]);
 };
-
-function isWidelyFilled(context: Context, attribute: string): boolean {
-  return (fillCounts(context).get(attribute) ?? 0) > 1;
-}
-
-const fillCounts = indexed(({ subjects }) => {
-  const counts = new Map<string, number>();
-  for (const { attribute, before, entry } of subjects.flatMap(({ drifted }) => drifted)) {
-    if (before === null && !entry) counts.set(attribute, (counts.get(attribute) ?? 0) + 1);
-  }
-  return counts;
-});
 
 /** Whether a new block only repeats what the stored object says elsewhere. */
 function restates(difference: Difference, subject: Subject, context: Context): boolean {

@@ -6,7 +6,7 @@ import type { Subject } from '../subject.ts';
 
 /** Attributes that name the far end of a rule or route, not the resource that it belongs to. */
 const FAR_END = /^(?:source|referenced|peer|destination|remote)_/;
-const OWN_NAME = ['id', 'name', 'arn', 'description'];
+const OWN_NAME = ['id', 'name', 'description'];
 const OPPOSITES = [
   ['ingress', 'egress'],
   ['inbound', 'outbound'],

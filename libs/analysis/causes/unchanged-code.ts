@@ -1,16 +1,25 @@
 import type { AttributeCause } from '../verdict.ts';
+import { referencesOf } from './references.ts';
 
 /** A planned change that is new although the code and the provider are as at the last scan. */
 export const unchangedCode: AttributeCause = ({ attribute }, subject, context) => {
   const { history } = context;
   if (!history || history.inputsChanged) return null;
   const open = context.openFindings(subject.address);
-  if (open.some(({ cause, attributes }) => cause === 'config-change' && attributes.includes(attribute)))
-    return null;
+  const known = open.find(
+    ({ cause, attributes }) => cause === 'config-change' && attributes.includes(attribute),
+  );
+  if (known) return { cause: 'config-change', pattern: known.pattern, evidence: known.evidence };
+
   const since = `The code is as at the last scan, which planned no such change of ${attribute}.`;
-  if (!history.stateChanged) {
-    const fromOutside = 'The state is the same too, so the value comes from a data source or a function.';
-    return { cause: 'unexplained', evidence: [since, fromOutside] };
+  const { blocks, complete } = referencesOf(context, subject, attribute);
+  const upstream = complete ? blocks : [...blocks, ...(subject.state?.dependsOn ?? [])];
+  if (!history.stateChanged || upstream.some((block) => context.plan.blocks.get(block)?.managed === false)) {
+    const evidence = [
+      since,
+      'Its value comes from something that the code reads: a data source or a function.',
+    ];
+    return { cause: 'config-change', pattern: 'outside-input', evidence };
   }
   return {
     cause: 'out-of-band-change',

@@ -30,21 +30,29 @@ type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' |
 export class Knowledge {
   readonly #facts: TypeFacts[];
   readonly #patterns = new Map<string, RegExp>();
+  readonly #answers = new Map<string, boolean>();
 
   constructor(extra: TypeFacts = {}) {
     this.#facts = [COMMON, AWS, GOOGLE, AZURE, extra];
   }
 
   is(list: TypeList, type: string): boolean {
-    return this.#pattern(list).test(type);
+    return this.#matches(list, type);
   }
 
   has(list: AttributeList, type: string, path: Path): boolean {
-    return this.#pattern(list).test([type, ...path.filter((step) => typeof step === 'string')].join('.'));
+    return this.#matches(list, [type, ...path.filter((step) => typeof step === 'string')].join('.'));
   }
 
   childTypes(list: 'mirrors' | 'delegated', type: string, attribute: string): string[] {
     return this.#facts.flatMap((facts) => facts[list]?.[`${type}.${attribute}`] ?? []);
+  }
+
+  #matches(list: TypeList | AttributeList, name: string): boolean {
+    const key = `${list} ${name}`;
+    const answer = this.#answers.get(key) ?? this.#pattern(list).test(name);
+    this.#answers.set(key, answer);
+    return answer;
   }
 
   #pattern(list: TypeList | AttributeList): RegExp {

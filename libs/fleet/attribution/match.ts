@@ -8,6 +8,8 @@ const REMOVES =
 /** Words too common in attribute names to tell one call from another. */
 const FILLER = new Set([
   'in',
+  'day',
+  'second',
   'id',
   'arn',
   'enable',
@@ -76,6 +78,8 @@ function keysOf(value: Json, names: string[]): string[] {
   if (Array.isArray(value)) return value.flatMap((item) => keysOf(item, names));
   if (!isObject(value)) return [];
   return Object.entries(value).flatMap(([key, item]) =>
-    typeof item === 'string' && names.includes(item) ? [] : [key, ...keysOf(item, names)],
+    typeof item === 'string' && names.includes(item)
+      ? []
+      : [key, ...(/^attribute(?:Name)?$/i.test(key) ? scalarsOf(item).map(String) : keysOf(item, names))],
   );
 }

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { onTestFinished } from 'vitest';
+
+interface Call {
+  eventName: string;
+  at: Date;
+  /** The names that CloudTrail indexes it under; none for many services. */
+  resources?: string[];
+  region?: string;
+  [field: string]: unknown;
+}
+
+export const ON_CALL = {
+  type: 'AssumedRole',
+  arn: 'arn:aws:sts::123456789012:assumed-role/Admin/on-call',
+};
+
+/** CloudTrail's LookupEvents and Config's history as documented, since moto has no LookupEvents. */
+export async function startCloudTrail() {
+  const calls: Call[] = [];
+  const lookups: { at: number; region: string }[] = [];
+  const settings = { denied: false, configTimes: null as Date[] | null, throttled: 0 };
+
+  const lookUp = (body: any, region: string): [number, object] => {
+    lookups.push({ at: performance.now(), region });
+    if (settings.denied) return [400, { __type: 'AccessDeniedException', message: 'not authorized' }];
+    if (lookups.filter((one) => one.region === region && one.at > performance.now() - 1000).length > 2) {
+      settings.throttled++;
+      return [400, { __type: 'ThrottlingException', message: 'Rate exceeded' }];
+    }
+    const [{ AttributeKey, AttributeValue }] = body.LookupAttributes;
+    const found = calls
+      .filter(({ at }) => at.getTime() >= body.StartTime * 1000 && at.getTime() <= body.EndTime * 1000)
+      .filter((call) => (call.region ?? 'us-east-1') === region)
+      .filter((call) =>
+        AttributeKey === 'ReadOnly' ? !call.readOnly : call.resources?.includes(AttributeValue),
+      )
+      .toSorted((left, right) => right.at.getTime() - left.at.getTime());
+    const start = Number(body.NextToken ?? 0);
+    const Events = found
+      .slice(start, start + 50)
+      .map(({ at, resources: _resources, region: _region, ...record }) => ({
+        CloudTrailEvent: JSON.stringify({ eventTime: at, ...record }),
+      }));
+    return [200, { Events, NextToken: found.length > start + 50 ? String(start + 50) : undefined }];
+  };
+  const history = (): [number, object] =>
+    settings.configTimes
+      ? [
+          200,
+          {
+            configurationItems: settings.configTimes.map((at) => ({
+              configurationItemCaptureTime: at.getTime() / 1000,
+            })),
+          },
+        ]
+      : [400, { __type: 'NoAvailableConfigurationRecorderException' }];
+
+  const server = createServer((request, response) => {
+    void json(request).then((body) => {
+      const region = request.headers.authorization?.split('/')[2] ?? '';
+      const isLookup = String(request.headers['x-amz-target']).endsWith('LookupEvents');
+      const [status, answer] = isLookup ? lookUp(body, region) : history();
+      response
+        .writeHead(status, { 'content-type': 'application/x-amz-json-1.1' })
+        .end(JSON.stringify(answer));
+    });
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  return {
+    env: { AWS_ENDPOINT_URL_CLOUDTRAIL: url, AWS_ENDPOINT_URL_CONFIG_SERVICE: url },
+    lookups,
+    settings,
+    /** By default a call to EC2 by on-call, in the console. */
+    record(call: Call) {
+      const usual = {
+        eventSource: 'ec2.amazonaws.com',
+        userIdentity: ON_CALL,
+        sessionCredentialFromConsole: 'true',
+      };
+      calls.push({ eventID: randomUUID(), readOnly: false, ...usual, ...call });
+    },
+  };
+}
