@@ -10,6 +10,7 @@ import { OverviewModule } from './overview/overview.module.ts';
 import { ProvidersModule } from './providers/providers.module.ts';
 import { ReportsModule } from './reports/reports.module.ts';
 import { RulesModule } from './rules/rules.module.ts';
+import { RunTasksModule } from './run-tasks/run-tasks.module.ts';
 import { ScansModule } from './scans/scans.module.ts';
 import { ShiftsModule } from './shifts/shifts.module.ts';
 import { SystemModule } from './system/system.module.ts';
@@ -29,6 +30,7 @@ export const apiModules: Type[] = [
   ProvidersModule,
   ReportsModule,
   RulesModule,
+  RunTasksModule,
   ScansModule,
   ShiftsModule,
   SystemModule,

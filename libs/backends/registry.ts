@@ -13,6 +13,8 @@ const readers = new Map<string, () => Promise<{ open: OpenReader }>>([
   ['consul', () => import('./readers/consul.ts')],
   ['kubernetes', () => import('./readers/kubernetes.ts')],
   ['http', () => import('./readers/http.ts')],
+  ['cloud', () => import('./readers/hcp.ts')],
+  ['remote', () => import('./readers/hcp.ts')],
 ]);
 
 /** Checks the settings and reads nothing yet. Clients are shared, so open one for each use. */

@@ -32,9 +32,11 @@ function withRealSources(config: Config, base: string): Config {
   const sources = config.sources.length > 0 ? config.sources : [{ path: '.', workspaces: [] }];
   return {
     ...config,
-    sources: sources.map((source) =>
-      'path' in source ? { ...source, path: locate(source.path, base) } : source,
-    ),
+    sources: sources.map((source) => {
+      if ('path' in source) return { ...source, path: locate(source.path, base) };
+      if (!('hcp' in source) || !source.runTask?.policy) return source;
+      return { ...source, runTask: { ...source.runTask, policy: locate(source.runTask.policy, base) } };
+    }),
   };
 }
 

@@ -7,7 +7,7 @@ import type { Workspace } from '#config/workspace';
 import { lastCheckout, refreshCheckout, removeUnusedCheckouts, type Repository } from '#engine/git';
 import { removeLeftovers } from '#engine/scratch';
 import { redactText } from '#formats/secrets';
-import { messageOf, UserError } from '#system/errors';
+import { messageOf } from '#system/errors';
 import type { Context } from './engine-choice.ts';
 import { gitEnvironment, referencedValues } from './environment.ts';
 import { namedSecrets, urlSecrets } from './secrets.ts';
@@ -50,7 +50,8 @@ async function resolveSource(source: Source, context: Context): Promise<Fleet> {
   if ('git' in source) return resolveGitSource(source, context);
   if ('path' in source)
     return { workspaces: await discoverWorkspaces(context.config, source, source.path), problems: [] };
-  throw new UserError('This kind of source is not supported.');
+  const { listHcpSource } = await import('./hcp/source.ts');
+  return { workspaces: await listHcpSource(source, context), problems: [] };
 }
 
 async function resolveGitSource(source: GitSource, { config, dataDir, signal }: Context): Promise<Fleet> {

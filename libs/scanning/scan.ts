@@ -9,6 +9,7 @@ import { hiddenInput } from './probe/hidden-input.ts';
 import { Probe } from './probe/probe.ts';
 import { confirmStateUnmoved, openSubject, type Subject } from './subject.ts';
 import { basisOf, historyOf, judge, repeat } from './verdict.ts';
+import { runsRemotely } from './versions/remote.ts';
 import { withWorkingCopy, type WorkingCopy } from './working-copy.ts';
 
 const NORMAL_PLAN_EVERY_MS = 23 * 60 * 60_000;
@@ -21,20 +22,26 @@ export interface ScanOptions extends Context {
 
 /** Scans one workspace. It never throws: a fault is an `unknown` result that says what to do. */
 export function scanWorkspace(workspace: Workspace, options: ScanOptions): Promise<ScanOutcome> {
-  const { previous } = options;
   return attemptOn(workspace, options, async (attempt) => {
-    const subject = await openSubject(workspace, attempt);
-    const probe = new Probe(subject, attempt, previous);
-    const remembered = previous?.snapshot.providers ?? [];
-    const probed = options.full || !previous || isNormalPlanDue(previous) ? null : await probe.run();
-    const verdict =
-      probed ??
-      (await withWorkingCopy(subject, attempt, { remembered }, async (copy) =>
-        probe.record(copy, await planAndJudge(subject, attempt, copy, previous)),
-      ));
-    await confirmStateUnmoved(subject);
-    return verdict;
+    if (!runsRemotely(workspace)) return scanHere(workspace, attempt, options);
+    const { scanOnHcp } = await import('./hcp/scan.ts');
+    return scanOnHcp(workspace, attempt, options, (local) => scanHere(local, attempt, options));
   });
+}
+
+async function scanHere(workspace: Workspace, attempt: Attempt, options: ScanOptions): Promise<Verdict> {
+  const { previous } = options;
+  const subject = await openSubject(workspace, attempt);
+  const probe = new Probe(subject, attempt, previous);
+  const remembered = previous?.snapshot.providers ?? [];
+  const probed = options.full || !previous || isNormalPlanDue(previous) ? null : await probe.run();
+  const verdict =
+    probed ??
+    (await withWorkingCopy(subject, attempt, { remembered }, async (copy) =>
+      probe.record(copy, await planAndJudge(subject, attempt, copy, previous)),
+    ));
+  await confirmStateUnmoved(subject);
+  return verdict;
 }
 
 /** A normal plan holds all that a refresh-only plan does, so where one is due it runs alone. */

@@ -66,7 +66,7 @@ export async function openSubject(workspace: Workspace, attempt: Attempt): Promi
 }
 
 /** The engine would plan a missing state as all new, and some backends would create it. */
-function existing(state: StateSummary | null, { location }: Backend): StateSummary {
+export function existing(state: StateSummary | null, { location }: Backend): StateSummary {
   if (state) return state;
   throw new ScanFailure(
     'missing-state',
@@ -82,7 +82,10 @@ export function stateMoved(): ScanFailure {
   );
 }
 
-export async function confirmStateUnmoved({ backend, state }: Subject): Promise<void> {
+export async function confirmStateUnmoved({
+  backend,
+  state,
+}: Pick<Subject, 'backend' | 'state'>): Promise<void> {
   if ((await backend.peekState())?.digest !== state.digest) throw stateMoved();
 }
 

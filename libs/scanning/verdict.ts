@@ -86,7 +86,7 @@ export function judge(
 
 /** The last result again, for a scan that has shown that nothing behind it has changed. */
 export function repeat(
-  { workspace, state }: Subject,
+  { workspace, state }: Pick<Subject, 'workspace' | 'state'>,
   { commit }: Attempt,
   { snapshot, openFindings }: PreviousScan,
   via: Via,

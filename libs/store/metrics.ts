@@ -1,3 +1,4 @@
+import { LockState } from '#contracts/lock';
 import type { Db } from './database.ts';
 
 export interface Sample {
@@ -16,6 +17,8 @@ export function readSamples(db: Db): Promise<Sample[]> {
     UNION ALL SELECT 'open_findings', key, sum((value->'findings')::int) FROM fleet, jsonb_each(causes) GROUP BY key
     UNION ALL SELECT 'oldest_valid_scan_age_seconds', '',
       coalesce(extract(epoch FROM now() - min(coalesce("lastValidScanAt", "createdAt"))), 0) FROM fleet WHERE NOT paused
+    UNION ALL SELECT 'locks', (${LockState.options}::text[])["stateRank" + 1], count(*)
+      FROM "LockWatch" JOIN fleet ON id = "workspaceId" GROUP BY "stateRank"
     UNION ALL SELECT 'scans_last_hour', via, count(*) FROM recent GROUP BY via
     UNION ALL SELECT 'scan_seconds_last_hour', via, sum("durationMs") / 1000.0 FROM recent GROUP BY via
     UNION ALL SELECT 'undelivered_messages', status, count(*) FROM "Delivery" WHERE status IN ('pending', 'failed') GROUP BY status

@@ -24,6 +24,7 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
     ['WorkspaceEvent', sql`at < ${old}`],
     ['WorkspaceDay', sql`day < ${old}`],
     ['VersionSpan', sql`until < ${old}`],
+    ['LockEpisode', sql`"endedAt" < ${old}`],
     ['Canary', sql`"updatedAt" < ${old}`],
     ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
     ['Login', sql`"expiresAt" < ${now}`],

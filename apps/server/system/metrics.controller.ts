@@ -1,6 +1,7 @@
 import { Controller, Header } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { Cause } from '#contracts/finding';
+import { LockState } from '#contracts/lock';
 import { Status, Via } from '#contracts/result';
 import { readSamples, type Sample } from '#store/metrics';
 import { readSystem } from '#store/system';
@@ -14,6 +15,7 @@ const FIGURES: Record<string, { help: string; label?: [name: string, values: str
   oldest_valid_scan_age_seconds: {
     help: 'Age of the stalest valid scan among workspaces that are not paused',
   },
+  locks: { help: 'Workspaces by the state of their lock', label: ['state', LockState.options] },
   scans_last_hour: { help: 'Scans begun in the last hour', label: ['via', Via.options] },
   scan_seconds_last_hour: { help: 'Time that those scans took', label: ['via', Via.options] },
   failed_scans_last_hour: { help: 'Those that ended unknown' },

@@ -4,8 +4,9 @@ import { openBackend } from '#backends/registry';
 import { AccessError } from '#cloud/access-error';
 import type { Environment } from '#cloud/environment';
 import type { Workspace } from '#config/workspace';
-import { accountEnvironment } from '#scanning/environment';
+import { accountEnvironment, environmentBeforeRole } from '#scanning/environment';
 import { rootFolder } from '#scanning/inputs/inputs';
+import { runsRemotely } from '#scanning/versions/remote';
 import { messageOf, UserError } from '#system/errors';
 import type { JobContext } from '../context.ts';
 import type { Sighting } from './record.ts';
@@ -30,14 +31,17 @@ export class Lookout {
   async open(workspace: Workspace): Promise<Backend> {
     const { account, backend, cliWorkspace, problem } = workspace;
     if (problem) throw new UserError(problem.message);
-    const environment = this.environments.get(account) ?? accountEnvironment(this.context.config, account);
-    this.environments.set(account, environment);
+    const { config } = this.context;
+    // HCP needs no cloud role, so one that cannot be assumed must not hide its locks.
+    const environment = runsRemotely(workspace)
+      ? environmentBeforeRole(config, account)
+      : await this.environmentOf(account);
     const folder = rootFolder(workspace);
     return openBackend({
       backend,
       cliWorkspace,
       folder,
-      environment: await environment,
+      environment,
       signal: this.context.signal,
     });
   }
@@ -47,6 +51,12 @@ export class Lookout {
     const server = this.servers.get(key) ?? { limit: pLimit(AT_ONCE_ON_ONE_SERVER), silences: [] };
     this.servers.set(key, server);
     return server.limit(() => this.limit(() => this.read(workspace, server)));
+  }
+
+  private environmentOf(account: string | null): Promise<Environment> {
+    const environment = this.environments.get(account) ?? accountEnvironment(this.context.config, account);
+    this.environments.set(account, environment);
+    return environment;
   }
 
   private async read(workspace: Workspace, server: Server): Promise<Sighting> {
