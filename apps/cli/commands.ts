@@ -1,4 +1,10 @@
 import type { Command } from 'commander';
+import { anomaliesCommand } from './commands/anomalies.command.ts';
+import { canaryCommand } from './commands/canary.command.ts';
+import { holdCommand } from './commands/hold.command.ts';
+import { pinCommand } from './commands/pin.command.ts';
+import { shiftsCommand } from './commands/shifts.command.ts';
+import { versionsCommand } from './commands/versions.command.ts';
 import { backupCommands } from './commands/backup.command.ts';
 import { locksCommands } from './commands/locks.command.ts';
 import { reportCommand } from './commands/report.command.ts';
@@ -22,5 +28,11 @@ export const commands: ((program: Command) => void)[] = [
   discoverCommand,
   explainCommand,
   gateCommand,
+  versionsCommand,
+  canaryCommand,
+  shiftsCommand,
+  holdCommand,
+  pinCommand,
+  anomaliesCommand,
   backupCommands,
 ];

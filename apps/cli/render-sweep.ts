@@ -8,7 +8,7 @@ import { printable, renderResult } from './render-result.ts';
 /** Up to this many, each workspace that needs attention is shown with its values and fixes. */
 const MOST_IN_DETAIL = 5;
 
-function section(label: string, title: string, lines: string[]): string {
+export function section(label: string, title: string, lines: string[]): string {
   return [
     `${colors.bold(label)} ${printable(title)}`,
     ...lines.map((line) => `  ${printable(line)}`),

@@ -1,3 +1,4 @@
+import { matchesGlobs } from '#config/globs';
 import { loadConfig } from '#config/load';
 import { dashboardUrl, type JobContext } from '#jobs/context';
 import { resolveFleet } from '#scanning/fleet';
@@ -44,4 +45,12 @@ export async function withFleet<Value>(
   } catch (error) {
     throw signal.aborted ? new UserError('Interrupted. What had finished is stored.') : error;
   }
+}
+
+/** Applies `--workspace`. */
+export function narrow(context: FleetContext, globs: string[] | undefined): FleetContext {
+  if (!globs) return context;
+  const chosen = [...context.workspaces].filter(([, { name }]) => matchesGlobs(globs, name));
+  if (chosen.length > 0) return { ...context, workspaces: new Map(chosen) };
+  throw new UserError(`No workspace matches ${globs.join(' or ')}. "driftline discover" lists their names.`);
 }

@@ -9,7 +9,7 @@ import type {
 import type { Impact, PinPatch, Reproduction } from '#contracts/impact';
 import type { Page } from '#contracts/page';
 import type { WorkspaceRef } from '#contracts/provider';
-import { explainRun, type CanarySummary } from '#fleet/canaries/summary';
+import { explainRun, summariseCanary, type CanarySummary } from '#fleet/canaries/summary';
 import type { Evidence } from '#fleet/shifts/evidence';
 import { reproduction } from '#fleet/shifts/reproduction';
 import { pinPatch } from '#fleet/versions/patch';
@@ -19,7 +19,7 @@ import { Prisma, type Canary as Row } from './generated/client.ts';
 import { pageNewestFirst, readCursor, rowId, toPage } from './paging.ts';
 import { allOf } from './sql.ts';
 import { exposuresOf, pinTargets } from './surveys.ts';
-import { NameCursor } from './version-queries.ts';
+import { EVERY_ROW, NameCursor } from './version-queries.ts';
 
 const { sql } = Prisma;
 
@@ -93,6 +93,20 @@ export async function listCanaryRuns(db: Db, id: string, query: CanaryRunQuery):
     finishedAt: row.finishedAt?.toISOString() ?? null,
   });
   return toPage(rows, query, toRun, (row) => [row.name, row.id]);
+}
+
+/** A canary as if the fleet held only these workspaces, with its run in each. */
+export async function canaryFor(
+  db: Db,
+  id: string,
+  workspaceIds: string[],
+): Promise<CanaryDetail & { runs: CanaryRun[] }> {
+  const wanted = new Set(workspaceIds);
+  const canary = await getCanaryDetail(db, id);
+  const { items } = await listCanaryRuns(db, id, { limit: EVERY_ROW });
+  const runs = items.filter(({ workspace }) => wanted.has(workspace.id));
+  const exposures = canary.exposures.filter(({ workspace }) => wanted.has(workspace.id));
+  return { ...canary, ...summariseCanary(canary, runs), exposures, runs };
 }
 
 /** Pins each affected workspace where it was, so that no pipeline takes the version. */

@@ -98,8 +98,8 @@ export async function saveRecovery(db: Db, id: bigint, checks: RecoveryCheck[]):
   });
 }
 
-/** Queues the checks of every workspace that has left the version, and returns how many that is. */
-export async function queueRecoveries(db: Db, key: ShiftKey): Promise<number> {
-  const where = { ...key, leftAt: { not: null }, before: { not: Prisma.DbNull } };
+/** Queues the checks of the chosen moves whose workspaces have left the version. Returns how many that is. */
+export async function queueRecoveries(db: Db, chosen: Prisma.ProviderMoveWhereInput): Promise<number> {
+  const where = { ...chosen, leftAt: { not: null }, before: { not: Prisma.DbNull } };
   return (await db.providerMove.updateMany({ where, data: { recovery: 'pending', dirty: true } })).count;
 }

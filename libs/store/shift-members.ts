@@ -1,6 +1,6 @@
 import type { Page } from '#contracts/page';
-import type { WorkspaceRef } from '#contracts/provider';
-import type { RecoveryCheck, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/shift';
+import type { Exposure, WorkspaceRef } from '#contracts/provider';
+import type { RecoveryCheck, Shift, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/shift';
 import { explainImpact } from '#fleet/shifts/impact';
 import type { Move } from '#fleet/shifts/moves';
 import { hasYetToMove, type ShiftSummary } from '#fleet/shifts/summary';
@@ -9,7 +9,8 @@ import { Prisma } from './generated/client.ts';
 import { readCursor, toPage } from './paging.ts';
 import { findShift } from './shift-queries.ts';
 import { allOf } from './sql.ts';
-import { NameCursor } from './version-queries.ts';
+import { exposuresOf } from './surveys.ts';
+import { EVERY_ROW, NameCursor } from './version-queries.ts';
 import { versionsInFleet } from './versions.ts';
 
 const { sql } = Prisma;
@@ -78,4 +79,15 @@ export async function listShiftMembers(
     recovery: null,
   });
   return toPage(rows, query, waiting, keyOf);
+}
+
+export type ShiftReport = Shift & { members: ShiftMember[]; exposures: Exposure[] };
+
+/** A shift with all that is known of these workspaces' part in it. */
+export async function shiftReport(db: Db, shift: Shift, workspaceIds: string[]): Promise<ShiftReport> {
+  const wanted = new Set(workspaceIds);
+  const { items } = await listShiftMembers(db, shift.id, { limit: EVERY_ROW });
+  const members = items.filter(({ workspace }) => wanted.has(workspace.id));
+  const affected = members.filter(({ impact }) => impact).map(({ workspace }) => workspace.id);
+  return { ...shift, members, exposures: await exposuresOf(db, shift.provider, affected) };
 }

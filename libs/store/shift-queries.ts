@@ -75,12 +75,16 @@ export async function getShift(db: Db, id: string): Promise<ShiftDetail> {
   return { ...(shifts[0] as Shift), rollout: rolloutOf(members), exposures };
 }
 
-/** The shifts to a version that one of these workspaces is on, as if the fleet held no other workspace. */
-export async function shiftsFor(db: Db, workspaceIds: string[]): Promise<Shift[]> {
+/**
+ * The shifts to a version that one of these workspaces is on, as if the fleet held no other workspace.
+ * With `left`, also those that they have had to recover from.
+ */
+export async function shiftsFor(db: Db, workspaceIds: string[], { left = false } = {}): Promise<Shift[]> {
   const wanted = new Set(workspaceIds);
   const rows = await db.$queryRaw<Row[]>`
     SELECT * FROM "Shift" WHERE (provider, "toVersion") IN (
-      SELECT provider, "toVersion" FROM "ProviderMove" WHERE "leftAt" IS NULL AND "workspaceId" = ANY(${workspaceIds}))
+      SELECT provider, "toVersion" FROM "ProviderMove"
+      WHERE ("leftAt" IS NULL OR (${left} AND recovery IS NOT NULL)) AND "workspaceId" = ANY(${workspaceIds}))
     ORDER BY "severityRank" DESC, id`;
   const shifts: Shift[] = [];
   for (const row of rows) {

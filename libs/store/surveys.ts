@@ -45,12 +45,12 @@ export async function rootsOfSource(db: Db, sourceId: string): Promise<string[]>
   return rows.map(({ path }) => path);
 }
 
-/** Of these workspaces, those whose newest versions were not looked up since `time`. */
-export async function dueForLookup(db: Db, workspaceIds: string[], time: Date): Promise<string[]> {
+/** Of these workspaces, those that are not paused and were not looked up since `time`. With null, all that were scanned. */
+export async function dueForLookup(db: Db, workspaceIds: string[], time: Date | null): Promise<string[]> {
+  const due = allOf([time && sql`NOT w.paused AND (c."lookedUpAt" IS NULL OR c."lookedUpAt" < ${time})`]);
   const rows = await db.$queryRaw<{ id: string }[]>`
     SELECT w.id FROM "CodeSurvey" c JOIN "Workspace" w ON w.id = c."workspaceId"
-    WHERE w.id = ANY(${workspaceIds}) AND NOT w.paused AND (c."lookedUpAt" IS NULL OR c."lookedUpAt" < ${time})
-    ORDER BY w.name`;
+    WHERE w.id = ANY(${workspaceIds}) AND ${due} ORDER BY w.name`;
   return rows.map(({ id }) => id);
 }
 

@@ -17,6 +17,8 @@ import { allOf, containing } from './sql.ts';
 
 const { sql } = Prisma;
 
+/** The page size of a command that prints a whole list. */
+export const EVERY_ROW = 1_000_000;
 export const NameCursor = z.tuple([z.string(), z.string()]);
 
 const newestFirst = (a: string, b: string): number => compareVersions(b, a);

@@ -1,4 +1,3 @@
-import { matchesGlobs } from '#config/globs';
 import type { Result } from '#contracts/result';
 import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
@@ -6,23 +5,15 @@ import { sweep } from '#jobs/sweep';
 import { recordTrend } from '#jobs/trend';
 import { anomaliesFor } from '#store/anomaly-queries';
 import { shiftsFor } from '#store/shift-queries';
-import { UserError } from '#system/errors';
 import { printJson } from '../output.ts';
 import { printable } from '../render-result.ts';
 import { renderSweep } from '../render-sweep.ts';
-import { withFleet, type FleetContext } from '../with-fleet.ts';
+import { narrow, withFleet } from '../with-fleet.ts';
 
 export interface ScanFlags {
   workspace?: string[];
   full: boolean;
   json: boolean;
-}
-
-function narrow(context: FleetContext, globs: string[] | undefined): FleetContext {
-  if (!globs) return context;
-  const chosen = [...context.workspaces].filter(([, { name }]) => matchesGlobs(globs, name));
-  if (chosen.length > 0) return { ...context, workspaces: new Map(chosen) };
-  throw new UserError(`No workspace matches ${globs.join(' or ')}. "driftline discover" lists their names.`);
 }
 
 function exitCode(results: Result[], problems: string[]): number {

@@ -2,8 +2,10 @@ import { groupBy } from '#analysis/collections';
 import type { Alert } from '#contracts/alert';
 import type { CanaryStatus } from '#contracts/canary';
 import type { Pin } from '#contracts/pin';
-import { providerLabel } from '../names.ts';
+import { newestSatisfying } from '#formats/version-constraint';
+import { nameMatcher, providerLabel } from '../names.ts';
 import { compareVersions } from '../versions/order.ts';
+import type { Use } from '../versions/spans.ts';
 import { counted } from '../wording.ts';
 import { canaryStatus } from './summary.ts';
 
@@ -16,7 +18,20 @@ export interface Retest {
   harmed: number;
 }
 
+const majorOf = (version: string): number => Number.parseInt(version);
+
 export const NOT_RETESTED = 'No newer release has been tried yet.';
+
+/** For a workspace that a pin keeps back: the newest release of each major version, since the fix may be in any. */
+export function retestVersions(pins: Pin[], workspace: string, use: Use, offered: string[]): string[] {
+  const pinned = pins.some(
+    (pin) =>
+      pin.provider === use.name && pin.version === use.version && nameMatcher(pin.workspaces)(workspace),
+  );
+  return pinned
+    ? [...groupBy(offered, majorOf).values()].flatMap((line) => newestSatisfying(line, '') ?? [])
+    : [];
+}
 
 /** A pin can go once a release changes none of its workspaces' plans, and is newer than one that did. */
 export function judgePin(
@@ -35,9 +50,7 @@ export function judgePin(
       };
     });
   const list = judged.map(({ canaryId, version, status }) => ({ canaryId, version, status }));
-  const newestOfMajors = [...groupBy(judged, ({ version }) => version.split('.')[0]).values()].map(
-    ([one]) => one,
-  );
+  const newestOfMajors = [...groupBy(judged, ({ version }) => majorOf(version)).values()].map(([one]) => one);
   const firstDoubt = judged.findLast(({ status }) => status !== 'harmless')?.version ?? pin.version;
   const cleared = newestOfMajors.findLast(
     (one) => one?.status === 'harmless' && compareVersions(one.version, firstDoubt) > 0,

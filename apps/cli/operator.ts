@@ -1,0 +1,38 @@
+import { userInfo } from 'node:os';
+import type { z } from 'zod';
+import { durationMs } from '#config/duration';
+import type { Database } from '#store/database';
+import { openStore } from '#store/open';
+import { UserError } from '#system/errors';
+import { dataFolder } from '#system/folders';
+
+/** Who the audit log names for a command. */
+export function operatorName(): string {
+  return `${userInfo().username} (CLI)`;
+}
+
+export async function withDatabase<Value>(run: (db: Database) => Promise<Value>): Promise<Value> {
+  await using store = await openStore(dataFolder());
+  return await run(store.db);
+}
+
+/** `2h` from now, or a date or time in ISO form. Without an offset it is local. */
+export function timeFrom(text: string, option: string): string {
+  const delay = durationMs(text);
+  const time = delay === null ? Date.parse(/^\d{4}-\d\d-\d\d/.test(text) ? text : '') : Date.now() + delay;
+  if (Number.isNaN(new Date(time).getTime())) {
+    throw new UserError(
+      `${option} takes a duration such as 2h or 30d, or a date such as 2027-03-01, not "${text}".`,
+    );
+  }
+  return new Date(time).toISOString();
+}
+
+/** Checks options by the API's own rules. */
+export function checked<Value>(schema: z.ZodType<Value>, options: unknown): Value {
+  const parsed = schema.safeParse(options);
+  if (parsed.success) return parsed.data;
+  throw new UserError(
+    parsed.error.issues.map(({ path, message }) => `${String(path[0])}: ${message}`).join('\n'),
+  );
+}
