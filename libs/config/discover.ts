@@ -12,15 +12,23 @@ import type { GitSource, PathSource } from './sections/sources.ts';
 import type { Workspace } from './workspace.ts';
 import { workspacesOf, type Root } from './workspaces.ts';
 
-/** Turns the folders that hold a terragrunt.hcl or a stack file, relative to `top`, into roots. */
-export type UnitFinder = (top: string, folders: string[]) => Root[] | Promise<Root[]>;
+/** For what the files alone do not say. */
+export interface Finders {
+  /** Turns the folders that hold a terragrunt.hcl or a stack file, relative to `top`, into roots. */
+  findUnits?: (top: string, folders: string[]) => Root[] | Promise<Root[]>;
+  /** The CLI workspaces in the backend of this one. */
+  listCliWorkspaces?: (workspace: Workspace) => Promise<string[]>;
+}
+
+/** Their CLI workspaces are on disk, are HCP's own, or cannot exist. */
+const NOT_LISTED = ['local', 'cloud', 'remote', 'http'];
 
 /** The workspaces of one source, whose files are in `folder`. Runs no program and needs no credentials. */
 export async function discoverWorkspaces(
   config: Config,
   source: PathSource | GitSource,
   folder: string,
-  findUnits: UnitFinder = () => [],
+  { findUnits = () => [], listCliWorkspaces }: Finders = {},
 ): Promise<Workspace[]> {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
     throw new NotFoundError(
@@ -31,15 +39,26 @@ export async function discoverWorkspaces(
   const boundary = 'path' in source ? boundaryOf(top) : top;
   const tree = await walk(top, (path) => matchesGlobs(source.exclude, path));
   const roots = await findRoots(top, tree, boundary, (path) => matchesGlobs(source.roots, path));
-  const plain = roots.flatMap((root) =>
-    workspacesOf(config, source, top, describeRoot(top, tree, root)).map((workspace) =>
-      withBackend(workspace, { config, root, folder: join(top, root.path), boundary }),
-    ),
+  const plain = await Promise.all(
+    roots.map(async (root) => {
+      const described = describeRoot(top, tree, root);
+      const place = { config, root, folder: join(top, root.path), boundary };
+      const expand = (listed: Root['listed']): Workspace[] =>
+        workspacesOf(config, source, top, { ...described, listed }).map((one) => withBackend(one, place));
+      const open = new Map<string | null, string[] | undefined>();
+      const defaults = expand((variant) => void open.set(variant, undefined));
+      for (const one of defaults) {
+        if (one.problem || !open.has(one.variant) || NOT_LISTED.includes(one.backend.type)) continue;
+        open.set(one.variant, await listCliWorkspaces?.(one));
+      }
+      const named = [...open.values()].flat().some((name) => name !== undefined && name !== 'default');
+      return named ? expand((variant) => open.get(variant)) : defaults;
+    }),
   );
   const unitFolders = [...tree.values()]
     .filter((found) => isTerragruntUnit(found) || found.files.includes('terragrunt.stack.hcl'))
     .map(({ path }) => path);
   const units = unitFolders.length > 0 ? await findUnits(top, unitFolders) : [];
-  const all = [...plain, ...units.flatMap((unit) => workspacesOf(config, source, top, unit))];
+  const all = [...plain.flat(), ...units.flatMap((unit) => workspacesOf(config, source, top, unit))];
   return all.toSorted((a, b) => (a.name < b.name ? -1 : 1));
 }

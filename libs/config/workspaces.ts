@@ -18,6 +18,8 @@ export interface Root extends Pick<Workspace, 'path' | 'backend'> {
   requiredEngine?: EngineName;
   /** What its files suggest. Any setting of the configuration outranks these. */
   suggested?: WorkspaceSettings & { variants?: Variant[] };
+  /** The CLI workspaces that a variant's backend holds. Asked only where the configuration names none. */
+  listed?: (variant: string | null) => string[] | undefined;
   /** The var file that is named after a CLI workspace. */
   varFileOf?: (cliWorkspace: string) => string | undefined;
 }
@@ -49,8 +51,12 @@ export function workspacesOf(config: Config, source: Source, folder: string | nu
   }
   return (variants.length > 0 ? variants : [null])
     .flatMap((variant) => {
-      const { cliWorkspaces = ['default'] } = planned(variant, 'default').settings;
-      return [...new Set(cliWorkspaces)].map((cliWorkspace) => planned(variant, cliWorkspace));
+      const named = planned(variant, 'default').settings.cliWorkspaces;
+      const listed =
+        named === root.suggested?.cliWorkspaces ? root.listed?.(variant?.name ?? null) : undefined;
+      return [...new Set(listed ?? named ?? ['default'])].map((cliWorkspace) =>
+        planned(variant, cliWorkspace),
+      );
     })
     .map((one) => toWorkspace(identity, { ...root, problem }, one))
     .filter(({ name }) => !matchesGlobs(source.exclude, name))

@@ -9,7 +9,7 @@ import { sha256 } from '#system/digest';
 import { ScanFailure } from './failure.ts';
 import { run } from './process.ts';
 
-const OLDEST: Record<EngineName, string> = { terraform: '1.5.0', tofu: '1.6.0', terragrunt: '0.80.0' };
+const OLDEST: Record<EngineName, string> = { terraform: '1.5.0', tofu: '1.6.0', terragrunt: '1.0.0' };
 
 /** Where version managers keep one folder for each version, under the home folder. */
 const MANAGED: Record<EngineName, string[]> = {
@@ -20,6 +20,9 @@ const MANAGED: Record<EngineName, string[]> = {
 
 /** A manager's launcher picks, and may download, a version by folder, so its own version says nothing. */
 const LAUNCHER = /\/(shims|\.?(tf|tofu|tg)env(\/[\d.]+)?\/bin)\/[^/]+$|\/mise$/;
+
+/** Terragrunt as some distributions build it, which knows no version of its own. */
+const UNNUMBERED = 'unnumbered';
 
 export interface Binary {
   name: EngineName;
@@ -46,7 +49,8 @@ export async function chooseBinary(
   const seen = new Set<string>();
   for await (const binary of installedBinaries(name, search)) {
     const release = semver.coerce(binary.version)?.version ?? '';
-    if (wanted.every((one) => satisfies(release, one) || one === binary.version)) return binary;
+    if (wanted.every((one) => satisfies(release, one) || [one, UNNUMBERED].includes(binary.version)))
+      return binary;
     seen.add(binary.version);
   }
   const found = seen.size > 0 ? `only ${[...seen].join(', ')} is installed` : 'none is installed';
@@ -124,7 +128,8 @@ async function versionOf(
     env,
     signal,
   });
-  const version = /\bv?(\d+\.\d+\.\d+(-[\w.]+)?)/.exec(stdout)?.[1] ?? null;
+  const unnumbered = stdout.startsWith('terragrunt version') ? UNNUMBERED : null;
+  const version = /\bv?(\d+\.\d+\.\d+(-[\w.]+)?)/.exec(stdout)?.[1] ?? unnumbered;
   if (version !== null) writeFileSync(note, `${version}\n`);
   return version;
 }

@@ -22,7 +22,7 @@ export function writeOverride(folder: string, topic: string, code: string): void
  * Points the root module in `folder` at a copy of its state. The engine never opens the real backend,
  * so it cannot lock, create or write state there, and no backend credentials reach its files.
  */
-export function usePrivateState(folder: string, cliWorkspace: string, state: Uint8Array): void {
+export function installPrivateState(folder: string, cliWorkspace: string, state: Uint8Array): void {
   writeOverride(folder, 'backend', 'terraform {\n  backend "local" {}\n}\n');
   mkdirSync(path.join(folder, '.terraform'), { recursive: true });
   writeFileSync(path.join(folder, '.terraform', 'terraform.tfstate'), JSON.stringify(INITIALISED));

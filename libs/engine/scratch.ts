@@ -11,22 +11,27 @@ const OWNER = 'owner';
 const held = new Set<string>();
 let removals = 0;
 
+export interface Scratch extends AsyncDisposable {
+  folder: string;
+}
+
 /**
- * Lends `work` a private folder and deletes it afterwards: the only place where secrets touch the disk
- * in clear. One `name` gets the same path each time, so that values built from paths do not flap.
+ * A private folder until it is disposed of: the only place where secrets touch the disk in clear.
+ * One `name` gets the same path each time, so that values built from paths do not flap.
  */
+export async function openScratch(dataDir: string, name: string): Promise<Scratch> {
+  await removeLeftovers(dataDir);
+  const folder = claim(scratchRoot(dataDir), name);
+  return { folder, [Symbol.asyncDispose]: () => removeFolder(folder).finally(() => held.delete(folder)) };
+}
+
 export async function withScratch<Value>(
   dataDir: string,
   name: string,
   work: (folder: string) => Promise<Value>,
 ): Promise<Value> {
-  await removeLeftovers(dataDir);
-  const folder = claim(scratchRoot(dataDir), name);
-  try {
-    return await work(folder);
-  } finally {
-    await removeFolder(folder).finally(() => held.delete(folder));
-  }
+  await using scratch = await openScratch(dataDir, name);
+  return await work(scratch.folder);
 }
 
 export function scratchFolders(dataDir: string): string[] {

@@ -4,6 +4,7 @@ import type { Result } from '#contracts/result';
 import type { StateHeader } from '#contracts/state';
 import { DISK_FULL } from '#engine/causes-of-failure';
 import { REASONS, ScanFailure, type Retry } from '#engine/failure';
+import { openScratch, type Scratch } from '#engine/scratch';
 import { messageOf, UserError } from '#system/errors';
 import type { Context } from './engine-choice.ts';
 import type { ScanOutcome } from './outcome.ts';
@@ -17,6 +18,8 @@ export interface Attempt extends Context {
   commit: string | null;
   state: StateHeader | null;
   providers: Record<string, string>;
+  /** A private folder that lasts until the attempt ends. */
+  scratch(name: string): Promise<string>;
 }
 
 export type Verdict = Pick<ScanOutcome, 'result' | 'snapshot'>;
@@ -24,21 +27,12 @@ export type Verdict = Pick<ScanOutcome, 'result' | 'snapshot'>;
 /** Runs `work` under the workspace's timeout. Whatever goes wrong becomes an `unknown` result. */
 export async function attemptOn(
   workspace: Workspace,
-  { config, dataDir, signal: outer }: Context,
+  context: Context,
   work: (attempt: Attempt) => Promise<Verdict>,
 ): Promise<ScanOutcome> {
   const startedAt = new Date();
   const started = performance.now();
-  const { signal, release } = deadline(workspace.timeoutMs, outer);
-  const attempt: Attempt = {
-    config,
-    dataDir,
-    signal,
-    log: new ScanLog(),
-    commit: null,
-    state: null,
-    providers: {},
-  };
+  await using attempt = beginAttempt(workspace, context);
   const failed = (fault: Fault): Verdict & { retry: Retry | null } => ({
     result: unknownResult(workspace, attempt, fault),
     snapshot: null,
@@ -48,9 +42,8 @@ export async function attemptOn(
     ? failed({ ...workspace.problem, retry: null })
     : await work(attempt).then(
         (verdict) => ({ ...verdict, retry: null }),
-        (error: unknown) => failed(faultOf(signal.aborted ? signal.reason : error, attempt)),
+        (error: unknown) => failed(faultOf(error, attempt)),
       );
-  release();
   const { commit, state, log } = attempt;
   return {
     ...ending,
@@ -62,20 +55,51 @@ export async function attemptOn(
   };
 }
 
-/** `AbortSignal.any` would keep every scan reachable from the daemon's one long-lived signal. */
-function deadline(timeoutMs: number, outer: AbortSignal): { signal: AbortSignal; release: () => void } {
+/** The same for work that gives no result. Whatever goes wrong is thrown as a redacted `UserError`. */
+export async function withAttempt<Value>(
+  workspace: Workspace,
+  context: Context,
+  work: (attempt: Attempt) => Promise<Value>,
+): Promise<Value> {
+  await using attempt = beginAttempt(workspace, context);
+  return await work(attempt).catch((error: unknown) => {
+    throw new UserError(attempt.log.redact(faultOf(error, attempt).message, MAX_MESSAGE_CHARACTERS));
+  });
+}
+
+function beginAttempt(
+  { timeoutMs }: Workspace,
+  { config, dataDir, signal }: Context,
+): Attempt & AsyncDisposable {
+  // `AbortSignal.any` would keep every scan reachable from the daemon's one long-lived signal.
   const controller = new AbortController();
   const late = `The scan did not end within ${timeoutMs / 1000} s and was stopped. Look for a provider that hangs, or raise the workspace's timeout.`;
   const timer = setTimeout(() => controller.abort(new ScanFailure('timeout', late)), timeoutMs);
   const cancel = (): void =>
     controller.abort(new ScanFailure('cancelled', 'The scan was stopped. Scan again.'));
-  if (outer.aborted) cancel();
-  outer.addEventListener('abort', cancel);
-  const release = (): void => {
-    clearTimeout(timer);
-    outer.removeEventListener('abort', cancel);
+  if (signal.aborted) cancel();
+  signal.addEventListener('abort', cancel);
+  const scratches: Scratch[] = [];
+  return {
+    config,
+    dataDir,
+    signal: controller.signal,
+    log: new ScanLog(),
+    commit: null,
+    state: null,
+    providers: {},
+    async scratch(name) {
+      const scratch = await openScratch(dataDir, name);
+      scratches.push(scratch);
+      return scratch.folder;
+    },
+    async [Symbol.asyncDispose]() {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', cancel);
+      // What cannot be removed now is a leftover, which the next scan removes.
+      await Promise.allSettled(scratches.map(async (scratch) => scratch[Symbol.asyncDispose]()));
+    },
   };
-  return { signal: controller.signal, release };
 }
 
 interface Fault {
@@ -84,7 +108,8 @@ interface Fault {
   retry: Retry | null;
 }
 
-function faultOf(error: unknown, attempt: Attempt): Fault {
+function faultOf(thrown: unknown, attempt: Attempt): Fault {
+  const error: unknown = attempt.signal.aborted ? attempt.signal.reason : thrown;
   const message = messageOf(error);
   if (error instanceof AccessError) return { reason: error.reason, message, retry: error.retry };
   if (error instanceof ScanFailure) return { reason: error.reason, message, retry: REASONS[error.reason] };

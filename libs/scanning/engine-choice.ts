@@ -7,7 +7,7 @@ import { chooseBinary, installedBinaries, type Binary, type BinarySearch } from 
 import { isConstraint } from '#formats/version-constraint';
 import { MEGABYTE, readText } from '#system/files';
 import { realPathOf } from './inputs/file-set.ts';
-import type { Inputs } from './inputs/inputs.ts';
+import type { Place } from './inputs/place.ts';
 
 const TOOL_NAMES: Record<EngineName, string> = {
   terraform: 'terraform',
@@ -29,7 +29,7 @@ export function binarySearch({ config, dataDir, signal }: Context): BinarySearch
 export async function chooseEngine(
   wanted: EngineName,
   constraints: string[],
-  place: Pick<Inputs, 'root' | 'boundary'>,
+  place: Pick<Place, 'root' | 'boundary'>,
   context: Context,
 ): Promise<Binary> {
   const name = wanted === 'terraform' && (await onlyTofuWillDo(context)) ? 'tofu' : wanted;
@@ -51,9 +51,9 @@ async function onlyTofuWillDo(context: Context): Promise<boolean> {
 }
 
 /** Words such as `latest` pin nothing, and leave the choice to required_version. */
-function pinnedVersion(
+export function pinnedVersion(
   name: EngineName,
-  { root, boundary }: Pick<Inputs, 'root' | 'boundary'>,
+  { root, boundary }: Pick<Place, 'root' | 'boundary'>,
 ): string | null {
   const tool = TOOL_NAMES[name];
   const patterns = [

@@ -44,8 +44,9 @@ export function gitEnvironment(config: Config, accountName: string | null): Envi
 }
 
 /** The values that the configuration takes from Driftline's environment, which is where secrets are kept. */
-export function referencedValues(settings: unknown): string[] {
-  return referencedNames(settings).flatMap((name) => process.env[name] ?? []);
+export function referencedSecrets(settings: unknown): string[] {
+  const names = referencedNames(settings).filter((name) => !/REGION$/.test(name));
+  return names.flatMap((name) => process.env[name] ?? []).filter((value) => value.length >= 8);
 }
 
 function accountOf(config: Config, name: string | null): Account | null {

@@ -1,4 +1,4 @@
-import { discoverWorkspaces } from '#config/discover';
+import { discoverWorkspaces, type Finders } from '#config/discover';
 import type { Config } from '#config/schema';
 import type { GitSource, Source } from '#config/sections/sources';
 import { identifySource } from '#config/sources';
@@ -8,9 +8,11 @@ import { lastCheckout, refreshCheckout, removeUnusedCheckouts, type Repository }
 import { removeLeftovers } from '#engine/scratch';
 import { redactText } from '#formats/secrets';
 import { messageOf } from '#system/errors';
+import { cliWorkspaceLister } from './cli-workspaces.ts';
 import type { Context } from './engine-choice.ts';
-import { gitEnvironment, referencedValues } from './environment.ts';
+import { gitEnvironment, referencedSecrets } from './environment.ts';
 import { namedSecrets, urlSecrets } from './secrets.ts';
+import { findUnits } from './terragrunt/discover.ts';
 
 const FETCH_TIMEOUT_MS = 5 * 60_000;
 
@@ -26,9 +28,22 @@ export interface Fleet {
   problems: SourceProblem[];
 }
 
+interface FleetOptions extends Omit<Context, 'config'> {
+  /** Asks no backend, and so lists the CLI workspaces that were last seen. */
+  offline?: boolean;
+}
+
+interface FleetContext extends Context {
+  finders: Finders;
+}
+
 /** Refreshes every source and lists its workspaces. One source's fault never touches another's. */
-export async function resolveFleet(config: Config, options: Omit<Context, 'config'>): Promise<Fleet> {
-  const context = { ...options, config };
+export async function resolveFleet(config: Config, options: FleetOptions): Promise<Fleet> {
+  const plain = { ...options, config };
+  const context: FleetContext = {
+    ...plain,
+    finders: { findUnits, listCliWorkspaces: cliWorkspaceLister(plain, options.offline ?? false) },
+  };
   await removeLeftovers(options.dataDir);
   const parts = await Promise.all(
     config.sources.map((source) =>
@@ -46,15 +61,21 @@ export async function resolveFleet(config: Config, options: Omit<Context, 'confi
   };
 }
 
-async function resolveSource(source: Source, context: Context): Promise<Fleet> {
+async function resolveSource(source: Source, context: FleetContext): Promise<Fleet> {
   if ('git' in source) return resolveGitSource(source, context);
   if ('path' in source)
-    return { workspaces: await discoverWorkspaces(context.config, source, source.path), problems: [] };
+    return {
+      workspaces: await discoverWorkspaces(context.config, source, source.path, context.finders),
+      problems: [],
+    };
   const { listHcpSource } = await import('./hcp/source.ts');
   return { workspaces: await listHcpSource(source, context), problems: [] };
 }
 
-async function resolveGitSource(source: GitSource, { config, dataDir, signal }: Context): Promise<Fleet> {
+async function resolveGitSource(
+  source: GitSource,
+  { config, dataDir, signal, finders }: FleetContext,
+): Promise<Fleet> {
   const identity = identifySource({ ...source, ref: undefined }).id;
   const repository: Repository = { url: source.git, identity, ref: source.ref ?? 'HEAD' };
   let folder: string | null;
@@ -72,7 +93,7 @@ async function resolveGitSource(source: GitSource, { config, dataDir, signal }: 
     problem = problemOf(source, `${identity} could not be refreshed. ${advice}\n${messageOf(error)}`, config);
     folder = lastCheckout(repository, dataDir);
   }
-  const workspaces = folder === null ? [] : await discoverWorkspaces(config, source, folder);
+  const workspaces = folder === null ? [] : await discoverWorkspaces(config, source, folder, finders);
   if (!problem) return { workspaces, problems: [] };
   // Old code could hide what has been merged since, so its workspaces stay listed and scan as unknown.
   const stale = { reason: 'source-unavailable', message: problem.message };
@@ -86,7 +107,7 @@ function problemOf(source: Source, error: unknown, config: Config): SourceProble
   const { id, name } = identifySource(source);
   const account = 'git' in source ? config.accounts[source.account ?? ''] : undefined;
   const secrets = [
-    ...referencedValues([source, account]).filter((value) => value.length >= 8),
+    ...referencedSecrets([source, account]),
     ...urlSecrets('git' in source ? source.git : ''),
     ...namedSecrets(account ?? {}),
   ];

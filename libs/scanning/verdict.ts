@@ -58,7 +58,10 @@ export function judge(
     stateConfirmed: state.resourceCount !== 0 || state.serial > 1,
     accountConfirmed: config.accounts[workspace.account ?? '']?.aws?.accountId !== undefined,
   });
-  const result = { ...analysed, notes: [...notes, ...analysed.notes, ...copy.providers.notes] };
+  const result = {
+    ...analysed,
+    notes: [...notes, ...analysed.notes, ...subject.notes, ...copy.providers.notes],
+  };
   if (result.status === 'unknown') return { result, snapshot: null };
   const now = new Date().toISOString();
   const snapshot: Snapshot = {

@@ -1,20 +1,17 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
 import path from 'node:path';
 import { isLocalSource, readCode, readLockFile } from '#config/code';
 import type { Cache } from '#engine/cache';
 import type { Engine } from '#engine/command';
 import { installModules } from '#engine/modules';
-import { usePrivateState } from '#engine/private-state';
-import type { Environment } from '#engine/process';
+import { installPrivateState } from '#engine/private-state';
 import { withScratch } from '#engine/scratch';
 import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/code';
 import { MEGABYTE } from '#system/files';
 import type { Attempt } from './attempt.ts';
-import { NO_HOME } from './environment.ts';
-import { copyInputs, isVarFile } from './inputs/copy.ts';
+import { copyInputs, varFilesAmong } from './inputs/copy.ts';
 import type { ModuleUse, ProviderUse } from './outcome.ts';
+import { withPrivateHome } from './private-home.ts';
 import { installProviders, type InstalledProviders } from './provider-choice.ts';
 import { withRemoteStates } from './remote-state.ts';
 import { codeSecrets, stateSecrets, urlSecrets } from './secrets.ts';
@@ -65,16 +62,13 @@ export function withWorkingCopy<Value>(
     const { cwd, env } = engine;
     const state = await subject.backend.readState();
     if (state?.digest !== subject.state.digest) throw stateMoved();
-    usePrivateState(cwd, workspace.cliWorkspace, state.bytes);
+    installPrivateState(cwd, workspace.cliWorkspace, state.bytes);
     log.hideInErrors(() => stateSecrets(state.bytes));
 
     const lockFile = readLockFile(cwd) ?? [];
     const read = (): Code => readCode(cwd, { tofu: binary.name === 'tofu', boundary: tree });
     let code = read();
-    const givenFiles = [...inputs.files.files.keys(), ...inputs.files.links.keys()].filter((file) =>
-      isVarFile(inputs, workspace.varFiles, file),
-    );
-    log.hide(() => codeSecrets(code, givenFiles, env));
+    log.hide(() => codeSecrets(code, varFilesAmong(inputs, workspace.varFiles), env));
     const calls = callsOf(code);
     const remote = calls.some(({ source }) => !isLocalSource(source));
     // OpenTofu can compute a source from variables.
@@ -129,23 +123,15 @@ export function withCopiedFiles<Value>(
     const cache: Cache = { dataDir, scratch, signal, maxBytes: config.scanning.cacheSizeMb * MEGABYTE };
     const tree = path.join(scratch, 'tree');
     await copyInputs(inputs, workspace.varFiles, tree);
-    const env = engineEnvironment(environment, workspace.cliWorkspace, scratch);
+    const env = {
+      ...withPrivateHome(environment, scratch),
+      TF_WORKSPACE: workspace.cliWorkspace,
+      TF_IN_AUTOMATION: '1',
+      TF_INPUT: '0',
+    };
     const engine: Engine = { binary, cwd: path.join(tree, inputs.root), env, signal, log: log.write };
     return work({ engine, cache, tree });
   });
-}
-
-function engineEnvironment(environment: Environment, cliWorkspace: string, scratch: string): Environment {
-  const env = { ...environment, TF_WORKSPACE: cliWorkspace, TF_IN_AUTOMATION: '1', TF_INPUT: '0' };
-  if (environment.HOME !== NO_HOME) return env;
-  const home = path.join(scratch, 'home');
-  mkdirSync(home);
-  // The CLI configuration is for every scan. A profile's single sign-on is found only through the home folder.
-  const shared = ['.terraformrc', '.tofurc', '.terraform.d', ...(environment.AWS_PROFILE ? ['.aws'] : [])];
-  for (const name of shared.filter((one) => existsSync(path.join(homedir(), one)))) {
-    symlinkSync(path.join(homedir(), name), path.join(home, name));
-  }
-  return { ...env, HOME: home };
 }
 
 function callsOf(code: Code): { key: string; source: string; version: string | null; computed: boolean }[] {

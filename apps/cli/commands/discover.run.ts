@@ -13,6 +13,7 @@ export async function runDiscover(path: string, { json }: { json?: boolean }): P
   const { workspaces, problems } = await resolveFleet(config, {
     dataDir: dataFolder(),
     signal: interruptSignal(),
+    offline: true,
   });
   if (json) printJson({ workspaces: workspaces.map(describe), problems });
   else if (workspaces.length > 0) process.stdout.write(table(workspaces));

@@ -79,7 +79,11 @@ function backendOf(workspace: Workspace, place: Place): BackendSettings {
 
 function pairOf(item: string): Record<string, unknown> {
   const key = item.slice(0, item.indexOf('=')).trim();
-  const text = expandVariables(item.slice(item.indexOf('=') + 1));
+  return settingOf(key, expandVariables(item.slice(item.indexOf('=') + 1)));
+}
+
+/** One `-backend-config=KEY=VALUE`. */
+export function settingOf(key: string, text: string): Record<string, unknown> {
   const isHcl = /^([[{]|(true|false)$)/.test(text);
   return isHcl ? valuesOf(parseHcl(`${key} = ${text}`, `backendConfig ${key}`)) : { [key]: text };
 }

@@ -1,11 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Backend } from '#backends/backend';
-import { openBackend } from '#backends/registry';
 import { AccessError } from '#cloud/access-error';
-import type { Environment } from '#cloud/environment';
 import type { Workspace } from '#config/workspace';
+import type { Environment } from '#engine/process';
 import { accountEnvironment, environmentBeforeRole } from '#scanning/environment';
-import { rootFolder } from '#scanning/inputs/inputs';
+import { openWorkspaceBackend } from '#scanning/state-place';
 import { runsRemotely } from '#scanning/versions/remote';
 import { messageOf, UserError } from '#system/errors';
 import type { JobContext } from '../context.ts';
@@ -29,21 +28,14 @@ export class Lookout {
   constructor(private readonly context: JobContext) {}
 
   async open(workspace: Workspace): Promise<Backend> {
-    const { account, backend, cliWorkspace, problem } = workspace;
+    const { account, problem } = workspace;
     if (problem) throw new UserError(problem.message);
     const { config } = this.context;
     // HCP needs no cloud role, so one that cannot be assumed must not hide its locks.
     const environment = runsRemotely(workspace)
       ? environmentBeforeRole(config, account)
       : await this.environmentOf(account);
-    const folder = rootFolder(workspace);
-    return openBackend({
-      backend,
-      cliWorkspace,
-      folder,
-      environment,
-      signal: this.context.signal,
-    });
+    return openWorkspaceBackend(workspace, environment, this.context);
   }
 
   look(workspace: Workspace): Promise<Sighting> {

@@ -10,7 +10,7 @@ const MAX_TEXT_BYTES = 16 * MEGABYTE;
 /** File times are coarse, so a file this fresh could change again under the same ones. */
 const SETTLED_MS = 2000;
 
-export const CODE_FILE = /\.(tf|tofu|tfvars)(\.json)?$|(?<!\.lock|\.tftest|\.tofutest)\.hcl$/;
+export const CODE_FILE = /\.(tf|tofu|tfvars)(\.json)?$/;
 const DATA_FILE = /\.(ya?ml|json|csv|toml|tpl|tmpl|tftpl|txt)$/;
 
 export interface FileFacts {

@@ -10,7 +10,7 @@ const MAX_BYTES = 4096 * MEGABYTE;
 
 /** What engines, Terragrunt and git keep beside the code, unless the code names it. */
 const NOT_CODE =
-  /^(\.git|\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)$|\.tfstate(\.\d+)?(\.backup)?$|\.lock\.info$/;
+  /^(\.git|\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)$|\.tfstate(\.\d+)?(\.backup)?$|\.lock\.info$|^\.terragrunt-.*manifest$/;
 
 /** Files, folders and links by their real paths. No link leads out of the boundary. */
 export class FileSet {

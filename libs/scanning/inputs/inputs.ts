@@ -1,7 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import path from 'node:path';
-import { boundaryOf, isInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import { ScanFailure } from '#engine/failure';
 import type { Environment } from '#engine/process';
@@ -10,6 +9,7 @@ import { sha256 } from '#system/digest';
 import { CODE_FILE, factsOf } from './file-facts.ts';
 import { FileSet, realPathOf } from './file-set.ts';
 import { mentionsInData, type Mentions } from './mentions.ts';
+import { mayReach, placeOf, type Place } from './place.ts';
 
 /** Every file that a plan of one workspace can read. */
 export interface Inputs {
@@ -37,17 +37,9 @@ export function rootFolder({ source, path: folder }: Workspace): string {
 
 /** Follows the paths that the code mentions, so that a workspace costs its own files and not its monorepo's. */
 export function readInputs(workspace: Workspace, environment: Environment, dataDir: string): Inputs {
-  const root = realPathOf(rootFolder(workspace));
-  const top = realPathOf(workspace.source.folder ?? '');
-  if (root === null || top === null) {
-    throw new ScanFailure(
-      'source-unavailable',
-      `The folder ${workspace.path} is gone. Restore it, or mend the source.`,
-    );
-  }
-  const confined = workspace.source.kind === 'git';
-  const boundary = confined ? top : boundaryOf(top);
-  const search = new Search(root, boundary, confined, realPathOf(dataDir));
+  const place = placeOf(workspace);
+  const { root, boundary } = place;
+  const search = new Search(place, realPathOf(dataDir));
   const variables = Object.entries(environment).filter(([name]) => name.startsWith('TF_VAR_'));
   search.visit(root);
   for (const file of workspace.varFiles) search.visitNamed(path.resolve(root, file));
@@ -94,24 +86,22 @@ class Search {
   #unbounded = false;
 
   constructor(
-    private readonly root: string,
-    private readonly boundary: string,
-    private readonly confined: boolean,
+    private readonly place: Place,
     dataDir: string | null,
   ) {
-    this.files = new FileSet(boundary, dataDir === null ? [] : [dataDir]);
+    this.files = new FileSet(place.boundary, dataDir === null ? [] : [dataDir]);
   }
 
   /** Adds a path and, where it is a module, what its code mentions. */
   visit(target: string): void {
-    if (this.reach.has(target) || !this.#mayReach(target)) return;
+    if (this.reach.has(target) || !mayReach(this.place, target)) return;
     this.reach.add(target);
     const real = this.files.add(target);
     if (real === null || !this.files.folders.has(real) || this.#modules.has(real)) return;
     this.#modules.add(real);
     for (const name of readdirSync(real).filter((one) => CODE_FILE.test(one))) {
       const mentions = this.#mentionsOf(path.join(real, name));
-      if (mentions) this.follow(mentions, [real, this.root]);
+      if (mentions) this.follow(mentions, [real, this.place.root]);
     }
   }
 
@@ -119,7 +109,7 @@ class Search {
   visitNamed(file: string): void {
     this.reach.add(file);
     const mentions = this.#mentionsOf(file);
-    if (mentions) this.follow(mentions, [this.root]);
+    if (mentions) this.follow(mentions, [this.place.root]);
   }
 
   follow(mentions: Mentions, bases: string[]): void {
@@ -135,10 +125,12 @@ class Search {
   finish(): void {
     for (const [file, { mentions }] of this.files.files) {
       if (!mentions || CODE_FILE.test(file) || file.includes('/node_modules/')) continue;
-      this.follow(mentions, [path.dirname(file), this.root]);
+      this.follow(mentions, [path.dirname(file), this.place.root]);
     }
-    if (this.#unbounded) this.reach.add(this.boundary);
-    if (this.#unbounded) this.files.add(this.boundary);
+    if (this.#unbounded) {
+      this.reach.add(this.place.boundary);
+      this.files.add(this.place.boundary);
+    }
     for (const real of this.files.links.values()) this.reach.add(real);
   }
 
@@ -158,18 +150,12 @@ class Search {
   #mentionsOf(file: string): Mentions | null {
     const real = this.files.add(file);
     if (real === null && realPathOf(file) !== null) {
-      const name = path.relative(this.root, file);
+      const name = path.relative(this.place.root, file);
       throw new ScanFailure(
         'unsafe-path',
         `${name} links to a file outside the source. Keep its target inside.`,
       );
     }
     return this.files.files.get(real ?? '')?.mentions ?? null;
-  }
-
-  /** A local folder may use modules beside it, but `..` never takes in a whole home or disk. */
-  #mayReach(target: string): boolean {
-    if (isInside(this.boundary, target)) return true;
-    return !this.confined && ![homedir(), tmpdir()].some((large) => isInside(target, large));
   }
 }

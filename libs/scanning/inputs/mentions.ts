@@ -57,7 +57,8 @@ export function mentionsInData(text: string): Mentions {
   return { relative, absolute: [], readsComputedPath: false, unbounded: false, requiredVersions: [] };
 }
 
-function staticPart(piece: string, goesOn: boolean): string {
+/** A piece of a quoted path, up to the last folder that is written out where the rest is computed. */
+export function staticPart(piece: string, goesOn: boolean): string {
   const cut = piece.search(/[*?[]|%[sdvq]/);
   if (cut < 0 && !goesOn) return piece.replace(/\\$/, '');
   const written = cut < 0 ? piece.slice(0, -1) : piece.slice(0, cut);

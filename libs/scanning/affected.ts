@@ -1,0 +1,38 @@
+import path from 'node:path';
+import { isInside } from '#config/module-folder';
+import type { Workspace } from '#config/workspace';
+import { readInputs } from './inputs/inputs.ts';
+import { readUnitFiles } from './terragrunt/unit-files.ts';
+
+const VERSION_FILE = /^\.((terraform|opentofu|terragrunt)-version|tool-versions)$/;
+
+/** The workspaces, all of one source, that can read any of these paths, which are relative to the source. */
+export function affectedWorkspaces(
+  workspaces: Workspace[],
+  changedPaths: string[],
+  dataDir: string,
+): Workspace[] {
+  return workspaces.filter((workspace) => {
+    try {
+      const { root, boundary, reach } =
+        workspace.engine === 'terragrunt'
+          ? readUnitFiles(workspace, dataDir)
+          : readInputs(workspace, {}, dataDir);
+      const backendFiles = workspace.backendConfig.map((file) => path.resolve(root, file));
+      const read = new Set([...reach, ...backendFiles]);
+      const top = path.resolve(root, path.relative(workspace.path, '.'));
+      return changedPaths.some((changed) => {
+        const file = path.join(top, changed);
+        if (VERSION_FILE.test(path.basename(file)) && isInside(path.dirname(file), root)) return true;
+        for (let above = file; isInside(boundary, above); above = path.dirname(above)) {
+          if (read.has(above)) return true;
+          if (above === boundary) break;
+        }
+        return false;
+      });
+    } catch {
+      // Its scan will say what is wrong.
+      return true;
+    }
+  });
+}

@@ -1,0 +1,68 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
+import pTimeout from 'p-timeout';
+import { openBackend } from '#backends/registry';
+import type { Workspace } from '#config/workspace';
+import { sha256 } from '#system/digest';
+import type { Context } from './engine-choice.ts';
+import { accountEnvironment } from './environment.ts';
+import { rootFolder } from './inputs/inputs.ts';
+
+/** For all of a fleet's backends together, so that one that hangs holds up no scan for long. */
+const TIME_LIMIT_MS = 15_000;
+
+/** What the engines accept, less the names that would lead out of a folder. */
+const VALID_NAME = /^(?!\.\.?$)[\w.~$&+=-]+$/;
+
+const askedLately = new LRUCache<string, true>({ max: 100_000, ttl: 10 * 60_000 });
+
+/** Asks backends which CLI workspaces they hold. Where one cannot say, its last answer stands. */
+export function cliWorkspaceLister(
+  context: Context,
+  offline: boolean,
+): (workspace: Workspace) => Promise<string[]> {
+  const limit = pLimit(32);
+  let deadline: AbortSignal | undefined;
+  return async (workspace) => {
+    const key = sha256(JSON.stringify([workspace.id, workspace.backend]));
+    const file = path.join(context.dataDir, 'cli-workspaces', key);
+    const known = remembered(file);
+    if (offline || askedLately.has(file)) return known;
+    const signal = (deadline ??= AbortSignal.timeout(TIME_LIMIT_MS));
+    const names = await limit(async () => {
+      if (signal.aborted || context.signal.aborted) return known;
+      askedLately.set(file, true);
+      // The scan meets the same fault, and reports it.
+      return pTimeout(listCliWorkspaces(workspace, { ...context, signal }), {
+        milliseconds: Infinity,
+        signal,
+      }).catch(() => known);
+    });
+    // A state that has gone stays listed if it was the only one, so that its loss is reported.
+    if (names.length === 0 || names.join() === known.join()) return known;
+    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    writeFileSync(file, names.join('\n'));
+    return names;
+  };
+}
+
+export async function listCliWorkspaces(workspace: Workspace, context: Context): Promise<string[]> {
+  const environment = await accountEnvironment(context.config, workspace.account);
+  const backend = await openBackend({
+    ...workspace,
+    folder: rootFolder(workspace),
+    environment,
+    signal: context.signal,
+  });
+  return (await backend.listWorkspaces()).filter((name) => VALID_NAME.test(name));
+}
+
+function remembered(file: string): string[] {
+  try {
+    return (readFileSync(file, 'utf8') || 'default').split('\n');
+  } catch {
+    return ['default'];
+  }
+}

@@ -1,0 +1,194 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { globSync } from 'tinyglobby';
+import type { Workspace } from '#config/workspace';
+import { failureOf } from '#engine/causes-of-failure';
+import { command, logDiagnostics, type Engine } from '#engine/command';
+import { ScanFailure } from '#engine/failure';
+import { installPrivateState } from '#engine/private-state';
+import { run, type Environment } from '#engine/process';
+import { removeFolder } from '#engine/scratch';
+import { startStandIn, type Call } from '#engine/stand-in';
+import { STEERS_THE_ENGINE } from '../allowlist.ts';
+import type { Attempt } from '../attempt.ts';
+import { copyFiles } from '../inputs/copy.ts';
+import { withPrivateHome } from '../private-home.ts';
+import type { RootModule } from '../root-module.ts';
+import { namedSecrets, stateSecrets } from '../secrets.ts';
+import { Upstream, type StatePlace } from '../upstream.ts';
+import { backendOf, outputsOf, varFilesOf } from './calls.ts';
+import { disarm } from './disarm.ts';
+import { chooseTools, type Tools } from './tools.ts';
+import { GENERATED, readUnitFiles } from './unit-files.ts';
+
+const HOOKS_NOTE = 'Terragrunt hooks were not run, because a hook can change things.';
+
+interface Session {
+  attempt: Attempt;
+  tools: Tools;
+  tree: string;
+  calls: Call[];
+}
+
+/**
+ * Runs `terragrunt plan` in a copy, with a stand-in for the engine. Terragrunt does all its usual work,
+ * yet nothing opens a backend: the stand-in only notes its commands and answers for dependencies.
+ */
+export async function prepareUnit(
+  workspace: Workspace,
+  environment: Environment,
+  attempt: Attempt,
+): Promise<RootModule> {
+  const unit = readUnitFiles(workspace, attempt.dataDir);
+  const tools = await chooseTools(unit, attempt);
+  const scratch = await attempt.scratch(`${workspace.id}-unit`);
+  const tree = path.join(scratch, 'tree');
+  await copyFiles(unit.files, tree);
+  if (attempt.commit !== null) imitateRepository(path.join(tree, unit.boundary), attempt.commit);
+
+  const session: Session = { attempt, tools, tree, calls: [] };
+  const standIn = await startStandIn(scratch, (call) => answer(call, session));
+  const env = {
+    ...withPrivateHome(environment, scratch),
+    TG_TF_PATH: standIn.program,
+    ...TERRAGRUNT_SETTINGS,
+  };
+  const terragrunt = { binary: tools.terragrunt, env, signal: attempt.signal, log: attempt.log.write };
+  let hooked: boolean;
+  try {
+    for (const stack of unit.stacks) {
+      await removeFolder(path.join(tree, stack, GENERATED));
+      await runTerragrunt({ ...terragrunt, cwd: path.join(tree, stack) }, ['stack', 'generate'], tree);
+    }
+    hooked = await disarm(tree);
+    await runTerragrunt({ ...terragrunt, cwd: path.join(tree, unit.root) }, ['run', '--', 'plan'], tree);
+  } catch (error) {
+    throw standIn.faults[0] ?? error;
+  } finally {
+    standIn.close();
+  }
+
+  const plan = session.calls.findLast(({ args }) => args[0] === 'plan');
+  if (!plan)
+    throw new ScanFailure(
+      'invalid-configuration',
+      'Terragrunt started no plan. Check the unit, or exclude it.',
+    );
+  const state = stateOf(plan, session);
+  const prepared: Workspace = {
+    ...workspace,
+    source: { ...workspace.source, kind: 'git', folder: tree },
+    path: path.relative(tree, plan.cwd),
+    engine: tools.engine.name,
+    backend: state.backend,
+    cliWorkspace: plan.env.TF_WORKSPACE ?? workspace.cliWorkspace,
+    varFiles: varFilesOf(plan),
+  };
+  return {
+    workspace: prepared,
+    environment: { ...environmentOf(plan), ...(environment.HOME && { HOME: environment.HOME }) },
+    state: { ...state, cliWorkspace: prepared.cliWorkspace },
+    place: unit,
+    constraints: tools.constraints,
+    digest: unit.digest,
+    notes: hooked ? [HOOKS_NOTE] : [],
+  };
+}
+
+const TERRAGRUNT_SETTINGS = {
+  TG_BACKEND_BOOTSTRAP: 'false',
+  TG_BACKEND_REQUIRE_BOOTSTRAP: 'true',
+  TG_DISABLE_BUCKET_UPDATE: 'true',
+  TG_NON_INTERACTIVE: 'true',
+  TG_NO_AUTO_PROVIDER_CACHE_DIR: 'true',
+  TG_NO_AUTO_RETRY: 'true',
+  TG_NO_COLOR: 'true',
+  TG_NO_TIPS: 'true',
+  TG_LOG_LEVEL: 'error',
+  TG_LOG_FORMAT: 'bare',
+};
+
+async function runTerragrunt(terragrunt: Engine, args: string[], tree: string): Promise<void> {
+  if (!existsSync(terragrunt.cwd)) {
+    throw new ScanFailure(
+      'invalid-configuration',
+      `The stack generates no unit at this path. Check its stack file.`,
+    );
+  }
+  terragrunt.log(`$ terragrunt ${args.join(' ')}`);
+  const { exitCode, stderr } = await run(terragrunt.binary.path, args, terragrunt);
+  if (exitCode === 0) return;
+  // Quoted code and values can be secret.
+  const lines = stderr
+    .split('\n')
+    .filter((line) => !/^(\w+\s+)?\s*(\d+:|with \S+ (as|set to) |[├│]|$)/.test(line));
+  const detail = [...new Set(lines)].join('\n').replaceAll(tree, '');
+  const errors = [{ severity: 'error' as const, summary: 'Terragrunt failed', detail, place: '' }];
+  logDiagnostics(terragrunt, errors);
+  if (/detected no outputs/.test(detail)) throw noOutputs(detail);
+  throw failureOf(errors, {
+    reason: /downloading source|error downloading/i.test(detail)
+      ? 'module-unavailable'
+      : 'invalid-configuration',
+    advice: 'Terragrunt cannot prepare this unit. Mend the error that it gave.',
+  });
+}
+
+async function answer(call: Call, session: Session): Promise<string> {
+  const { engine } = session.tools;
+  session.calls.push(call);
+  session.attempt.log.hide(() => namedSecrets(call.env));
+  if (call.args[0] === 'output') return dependencyOutputs(call, session);
+  const isVersion = /^-*version$/.test(call.args[0] ?? '');
+  return isVersion ? `${engine.name === 'tofu' ? 'OpenTofu' : 'Terraform'} v${engine.version}\n` : '';
+}
+
+async function dependencyOutputs(call: Call, session: Session): Promise<string> {
+  const { log, signal } = session.attempt;
+  const env = environmentOf(call);
+  const place = stateOf(call, session);
+  const { state, location } = await new Upstream(env, signal).read(place);
+  if (!state) throw noOutputs(`There is no state at ${location}.`);
+  log.hideInErrors(() => stateSecrets(state.bytes));
+  let outputs = outputsOf(state.bytes);
+  if (state.types === null) {
+    installPrivateState(call.cwd, 'default', state.bytes);
+    const engine = { binary: session.tools.engine, cwd: call.cwd, env, signal, log: log.write };
+    const advice = `The state at ${location} cannot be decrypted. Give this unit's account its key.`;
+    outputs = await command(engine, ['output', '-json', '-no-color'], { reason: 'state-unreadable', advice });
+  }
+  // Terragrunt hands a sensitive output on without its mark.
+  log.hide(() => stateSecrets(Buffer.from(`{"outputs":${outputs}}`)));
+  return outputs;
+}
+
+function noOutputs(detail: string): ScanFailure {
+  const advice = 'A dependency has no outputs, and a scan never uses mock ones. Apply the dependency first.';
+  return new ScanFailure('dependency-unavailable', `${advice}\n${detail}`);
+}
+
+function stateOf(call: Call, { calls, tree, attempt }: Session): StatePlace {
+  const init = calls.findLast(({ cwd, args }) => cwd === call.cwd && args[0] === 'init');
+  const backend = backendOf(init ?? call, tree);
+  attempt.log.hide(() => namedSecrets(backend.settings));
+  const [unit = ''] = call.cwd.slice(tree.length).split('/.terragrunt-cache/');
+  // Without a path of its own, a local state is wherever Terragrunt last ran the engine.
+  const strays =
+    backend.type === 'local'
+      ? globSync('.terragrunt-cache/**/terraform.tfstate', { cwd: unit, ignore: '**/.terraform/**' })
+      : [];
+  const folder = strays.length === 1 ? path.join(unit, path.dirname(strays[0] ?? '')) : unit;
+  return { backend, cliWorkspace: call.env.TF_WORKSPACE ?? 'default', folder };
+}
+
+function environmentOf({ env }: Call): Environment {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => name !== 'PWD' && !STEERS_THE_ENGINE.test(name)),
+  );
+}
+
+/** Enough for `get_repo_root()` and for `git rev-parse HEAD`. */
+function imitateRepository(folder: string, commit: string): void {
+  for (const name of ['objects', 'refs']) mkdirSync(path.join(folder, '.git', name), { recursive: true });
+  writeFileSync(path.join(folder, '.git', 'HEAD'), `${commit}\n`);
+}
