@@ -1,4 +1,8 @@
-import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { appendFileSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { expect, test, vi, onTestFinished } from 'vitest';
@@ -131,6 +135,36 @@ data "terraform_remote_state" "network" {
 
   network.write({ 'main.tf': 'output "size" { value = "large" }' });
   await network.apply();
+  expect((await scan()).result.findings).toMatchObject(TO_BE_RESIZED);
+});
+
+test('a registry module stays on the fast path until a newer version is resolved', async () => {
+  const versions = [{ version: '1.0.0' }];
+  const registry = createServer(({ url = '' }, response) => {
+    if (url.endsWith('/versions')) return void response.end(JSON.stringify({ modules: [{ versions }] }));
+    if (url.endsWith('/download'))
+      return void response.writeHead(204, { 'x-terraform-get': './module.tgz' }).end();
+    const main = url.includes('1.0.0')
+      ? 'output "size" { value = "small" }'
+      : 'output "size" { value = "large" }';
+    response.end(execFileSync('tar', ['-cz', '-C', tempFolder({ 'main.tf': main }), 'main.tf']));
+  });
+  await once(registry.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void registry.close());
+  const estate = new Estate();
+  const address = `http://127.0.0.1:${(registry.address() as AddressInfo).port}/`;
+  appendFileSync(
+    estate.env.TF_CLI_CONFIG_FILE,
+    `host "modules.test" {\n  services = { "modules.v1" = "${address}" }\n}\n`,
+  );
+  const call = 'module "sizes" {\n  source  = "modules.test/platform/sizes/demo"\n  version = "~> 1.0"\n}';
+  const { scan } = await scanned(CODE.replace('"small"', 'module.sizes.size') + call, estate);
+  expect(how(await scan())).toBe('clean by probe');
+
+  versions.push({ version: '1.1.0' });
+  writeFiles(estate.folder, { 'driftline.yaml': 'scanning: { resolveEvery: 1h }' });
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 3_600_000 });
+  onTestFinished(() => void vi.useRealTimers());
   expect((await scan()).result.findings).toMatchObject(TO_BE_RESIZED);
 });
 

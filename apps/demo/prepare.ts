@@ -10,11 +10,14 @@ import { packagePath } from '#system/package-root';
 import { createCloud } from './cloud.ts';
 import { ACCOUNTS, DemoLayout } from './layout.ts';
 import { causeMishaps } from './mishaps.ts';
+import { stageUpgrade } from './stage.ts';
 
 export interface Demo {
   configPath: string;
   /** For the process that serves it. */
   env: Record<string, string>;
+  /** Runs beside the daemon, and makes happen what can happen only after a first scan. */
+  stage(signal: AbortSignal): Promise<void>;
 }
 
 /** Builds the demo fleet in the data folder with the real engine. A later start finds it as it was left. */
@@ -37,7 +40,9 @@ export async function prepareDemo(dataDir: string): Promise<Demo> {
   }
   return {
     configPath: configure(demo, engine),
-    env: { TF_CLI_CONFIG_FILE: demo.cliConfig, CHECKPOINT_DISABLE: '1' },
+    // The demo keeps its data apart, so that it never mixes with a real fleet's.
+    env: { DRIFTLINE_DATA_DIR: demo.folder, TF_CLI_CONFIG_FILE: demo.cliConfig, CHECKPOINT_DISABLE: '1' },
+    stage: (signal) => stageUpgrade(demo, signal),
   };
 }
 

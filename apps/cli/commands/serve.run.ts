@@ -1,3 +1,4 @@
+import { messageOf } from '#system/errors';
 import { dataFolder } from '#system/folders';
 import { serve, type ServeOptions } from '../../server/serve.ts';
 import { interruptSignal } from '../interrupt.ts';
@@ -6,17 +7,23 @@ export interface ServeFlags extends ServeOptions {
   demo?: boolean;
 }
 
-/** The demo keeps its data apart, so that it never mixes with a real fleet's. */
-async function enterDemo(): Promise<string> {
+async function serveDemo(flags: ServeFlags): Promise<void> {
   const { prepareDemo } = await import('../../demo/prepare.ts');
   console.error('Setting up the demo fleet. To serve your own code, give its path.');
-  process.env.DRIFTLINE_DATA_DIR = `${dataFolder()}/demo`;
-  const { configPath, env } = await prepareDemo(dataFolder());
-  Object.assign(process.env, env);
-  return configPath;
+  const demo = await prepareDemo(dataFolder());
+  Object.assign(process.env, demo.env);
+  const served = new AbortController();
+  const staged = demo.stage(served.signal).catch((error: unknown) => {
+    console.error(`driftline: The demo's provider upgrade was not staged: ${messageOf(error)}`);
+  });
+  try {
+    await serve(demo.configPath, flags, interruptSignal());
+  } finally {
+    served.abort();
+    await staged;
+  }
 }
 
-export async function runServe(path: string | undefined, flags: ServeFlags): Promise<void> {
-  const target = path ?? (flags.demo ? await enterDemo() : '.');
-  await serve(target, flags, interruptSignal());
+export function runServe(path: string | undefined, flags: ServeFlags): Promise<void> {
+  return path === undefined && flags.demo ? serveDemo(flags) : serve(path ?? '.', flags, interruptSignal());
 }
