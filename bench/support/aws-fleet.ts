@@ -120,5 +120,9 @@ export async function buildAwsFleet(moto: Moto, workspaces: number, stacks: numb
     const Body = own.replaceAll(`"module.${name}`, '"module.stack');
     await s3.send(new PutObjectCommand({ Bucket: BUCKET, Key: name, Body }));
   }
+  const git = execa({ cwd: folder });
+  await git`git init`;
+  await git`git add .`;
+  await git`git -c user.name=bench -c user.email=bench@example.com commit -m fleet`;
   return { folder, names };
 }
