@@ -7,6 +7,10 @@ export interface Release {
   readsSubnetAsArn?: true;
   /** Gives every resource a `region`, under a schema version that older releases cannot read. */
   addsRegion?: true;
+  /** Plans a copy of every resource's tags as `tags_all`. */
+  addsTagsAll?: true;
+  /** Reads a rule's protocol back in capitals. */
+  readsProtocolInCapitals?: true;
 }
 
 export const RELEASES = {
@@ -15,6 +19,7 @@ export const RELEASES = {
   '1.1.0': { readsSubnetAsArn: true },
   '1.1.1': { readsSubnetAsArn: true },
   '1.2.0': {},
+  '1.3.0': { readsSubnetAsArn: true, addsTagsAll: true, readsProtocolInCapitals: true },
   '2.0.0': { addsRegion: true },
 } satisfies Record<string, Release>;
 export type Version = keyof typeof RELEASES;

@@ -33,7 +33,12 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
   const open = (name: string, cliWorkspace = 'default', more = {}) => {
     const { type, settings } = site.backend(name);
     const backend = { type, settings: { ...settings, ...more } };
-    return openBackend({ backend, cliWorkspace, folder: site.folder ?? '.', environment: site.environment ?? {} });
+    return openBackend({
+      backend,
+      cliWorkspace,
+      folder: site.folder ?? '.',
+      environment: site.environment ?? {},
+    });
   };
   const unlocked = kind === 'http' ? 'unobservable' : 'free';
 
@@ -93,7 +98,11 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
 
   test('a store that cannot be read is never missing or free, and gives away no secret', async () => {
     const backend = await open('read', 'default', site.broken);
-    const reads = [backend.readState(), backend.peekState(), ...(kind === 'http' ? [] : [backend.readLock()])];
+    const reads = [
+      backend.readState(),
+      backend.peekState(),
+      ...(kind === 'http' ? [] : [backend.readLock()]),
+    ];
     for (const read of await Promise.allSettled(reads)) {
       const { reason: error } = read as PromiseRejectedResult;
       expect(error).toBeInstanceOf(AccessError);
@@ -101,41 +110,58 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
     }
   });
 
-  test.skipIf(kind === 'http')('reads a lock without touching it, and refuses to release another id', async () => {
-    await site.putState('held', 'default', aState());
-    const id = await site.putLock!('held', aLockRecord());
-    const backend = await open('held');
-    const before = await site.contents();
-    const who = kind === 'pg' ? expect.any(String) : 'runner@ci-7';
-    expect(await backend.readLock()).toMatchObject({ state: 'held', lock: { id, who, releasable: kind !== 'pg' } });
-    expect((await backend.readState())!.header.serial).toBe(1);
-    await expect(backend.releaseLock(aLockRecord().ID)).rejects.toThrow(ConflictError);
-    expect(await site.contents()).toEqual(before);
-    expect((await (await open('read')).readLock()).state).toBe('free');
-  });
+  test.skipIf(kind === 'http')(
+    'reads a lock without touching it, and refuses to release another id',
+    async () => {
+      await site.putState('held', 'default', aState());
+      const id = await site.putLock!('held', aLockRecord());
+      const backend = await open('held');
+      const before = await site.contents();
+      const who = kind === 'pg' ? expect.any(String) : 'runner@ci-7';
+      expect(await backend.readLock()).toMatchObject({
+        state: 'held',
+        lock: { id, who, releasable: kind !== 'pg' },
+      });
+      expect((await backend.readState())!.header.serial).toBe(1);
+      await expect(backend.releaseLock(aLockRecord().ID)).rejects.toThrow(ConflictError);
+      expect(await site.contents()).toEqual(before);
+      expect((await (await open('read')).readLock()).state).toBe('free');
+    },
+  );
 
-  test.skipIf(kind === 'http' || kind === 'pg')('releases a lock by its id, once, and leaves the state', async () => {
-    await site.putState('release', 'default', aState());
-    const id = await site.putLock!('release', aLockRecord());
-    const backend = await open('release');
-    await backend.releaseLock(id);
-    expect(await backend.readLock()).toEqual({ state: 'free' });
-    await expect(backend.releaseLock(id)).rejects.toThrow('no longer locked');
-    expect((await backend.readState())!.bytes.toString()).toBe(aState());
-  });
+  test.skipIf(kind === 'http' || kind === 'pg')(
+    'releases a lock by its id, once, and leaves the state',
+    async () => {
+      await site.putState('release', 'default', aState());
+      const id = await site.putLock!('release', aLockRecord());
+      const backend = await open('release');
+      await backend.releaseLock(id);
+      expect(await backend.readLock()).toEqual({ state: 'free' });
+      await expect(backend.releaseLock(id)).rejects.toThrow('no longer locked');
+      expect((await backend.readState())!.bytes.toString()).toBe(aState());
+    },
+  );
 
   test.runIf(kind === 'azurerm')('a lease without a record is held, and can be released', async () => {
     await site.putState('bare', 'default', aState());
     await site.putLock!('bare', aLockRecord({ Who: '' }));
     const backend = await open('bare');
     const reading: any = await backend.readLock();
-    expect(reading).toMatchObject({ state: 'held', lock: { who: null, id: expect.stringMatching(/^lease-/) } });
+    expect(reading).toMatchObject({
+      state: 'held',
+      lock: { who: null, id: expect.stringMatching(/^lease-/) },
+    });
     await backend.releaseLock(reading.lock.id);
     expect(await backend.readLock()).toEqual({ state: 'free' });
   });
 });
 
 test('a backend without a reader is refused by name', async () => {
-  const target = { backend: { type: 'oss', settings: {} }, cliWorkspace: 'default', folder: '.', environment: {} };
+  const target = {
+    backend: { type: 'oss', settings: {} },
+    cliWorkspace: 'default',
+    folder: '.',
+    environment: {},
+  };
   await expect(openBackend(target)).rejects.toMatchObject({ reason: 'backend-unsupported' });
 });

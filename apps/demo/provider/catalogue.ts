@@ -39,6 +39,12 @@ export const RESOURCE_TYPES: Record<string, ResourceType> = {
     encrypted: { ...flag, forcesReplacement: true },
   }),
   attachment: resource('attach', { instance_id: fixed, volume_id: fixed }),
+  route_table_association: resource('rtbassoc', { subnet_id: fixed }),
+  security_group_rule: resource('sgr', {
+    security_group_id: fixed,
+    protocol: text,
+    port: { type: 'number', optional: true },
+  }),
   database: resource('db', {
     name: fixed,
     engine: fixed,

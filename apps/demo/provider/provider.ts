@@ -16,7 +16,11 @@ export class Provider {
   constructor(readonly release: Release) {}
 
   attributesOf(kind: string): Attributes {
-    return { ...RESOURCE_TYPES[kind]?.attributes, ...(this.release.addsRegion && { region: computed }) };
+    return {
+      ...RESOURCE_TYPES[kind]?.attributes,
+      ...(this.release.addsRegion && { region: computed }),
+      ...(this.release.addsTagsAll && { tags_all: { type: ['map', 'string'], computed: true } }),
+    };
   }
 
   configure(values: Values): void {
@@ -42,6 +46,9 @@ export class Provider {
     if (this.release.readsSubnetAsArn && typeof values.subnet_id === 'string') {
       values.subnet_id = arn(cloud.account, 'subnet', values.subnet_id);
     }
+    if (this.release.readsProtocolInCapitals && typeof values.protocol === 'string') {
+      values.protocol = values.protocol.toUpperCase();
+    }
     return values;
   }
 
@@ -66,11 +73,12 @@ export class Provider {
   ): { values: Values | null; replace: string[] } {
     if (!proposed) return { values: null, replace: [] };
     const attributes = Object.entries(this.attributesOf(kind));
+    const copies = this.release.addsTagsAll && { tags_all: proposed.tags };
     if (!prior) {
       const unknowns = attributes
         .filter(([, { computed }]) => computed)
         .map(([name]) => [name, UNKNOWN] as const);
-      return { values: { ...proposed, ...Object.fromEntries(unknowns) }, replace: [] };
+      return { values: { ...proposed, ...Object.fromEntries(unknowns), ...copies }, replace: [] };
     }
     const replace = attributes
       .filter(
@@ -78,7 +86,7 @@ export class Provider {
           forcesReplacement && !isDeepStrictEqual(prior[name], proposed[name]),
       )
       .map(([name]) => name);
-    return { values: proposed, replace };
+    return { values: { ...proposed, ...copies }, replace };
   }
 
   async apply(kind: string, prior: Values | null, planned: Values | null): Promise<Values | null> {

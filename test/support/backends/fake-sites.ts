@@ -12,16 +12,26 @@ export async function gcsSite(): Promise<Site> {
   const objects = new Map<string, { name: string; generation: string; timeCreated: string; text: string }>();
   let generation = 1_700_000_000_000_000;
   const put = async (name: string, text: string) => {
-    objects.set(name, { name, text, generation: String(++generation), timeCreated: new Date().toISOString() });
+    objects.set(name, {
+      name,
+      text,
+      generation: String(++generation),
+      timeCreated: new Date().toISOString(),
+    });
     return String(generation);
   };
   const refuse = (code: number, message: string): Answer => [code, { error: { code, message } }];
   const list = (query: URLSearchParams): Answer => {
     const prefix = query.get('prefix') ?? '';
-    const all = [...objects.values()].filter(({ name }) => name.startsWith(prefix) && !name.slice(prefix.length).includes('/'));
+    const all = [...objects.values()].filter(
+      ({ name }) => name.startsWith(prefix) && !name.slice(prefix.length).includes('/'),
+    );
     const at = Number(query.get('pageToken') ?? 0);
     const items = all.slice(at, at + 1).map(({ text: _, ...metadata }) => metadata);
-    return [200, { ...(items.length > 0 && { items }), ...(at + 1 < all.length && { nextPageToken: String(at + 1) }) }];
+    return [
+      200,
+      { ...(items.length > 0 && { items }), ...(at + 1 < all.length && { nextPageToken: String(at + 1) }) },
+    ];
   };
   const { origin, stop } = await serveLoopback((call) => {
     const [, bucket, name] = /^\/storage\/v1\/b\/([^/]+)\/o(?:\/([^/]+))?$/.exec(call.url.pathname) ?? [];
@@ -30,14 +40,19 @@ export async function gcsSite(): Promise<Site> {
     if (bucket !== 'states') return refuse(404, 'The specified bucket does not exist.');
     if (!name) return list(query);
     const object = objects.get(decodeURIComponent(name));
-    if (!object || (query.get('generation') ?? object.generation) !== object.generation) return refuse(404, 'No such object');
-    if ((query.get('ifGenerationMatch') ?? object.generation) !== object.generation) return refuse(412, 'Precondition Failed');
+    if (!object || (query.get('generation') ?? object.generation) !== object.generation)
+      return refuse(404, 'No such object');
+    if ((query.get('ifGenerationMatch') ?? object.generation) !== object.generation)
+      return refuse(412, 'Precondition Failed');
     if (call.method === 'DELETE') objects.delete(object.name);
     return call.method === 'DELETE' ? [204] : [200, object.text];
   });
   return {
     environment: { GOOGLE_OAUTH_ACCESS_TOKEN: TOKEN, METADATA_SERVER_DETECTION: 'none', HOME: tempFolder() },
-    backend: (prefix) => ({ type: 'gcs', settings: { bucket: 'states', prefix, storage_custom_endpoint: `${origin}/storage/v1/` } }),
+    backend: (prefix) => ({
+      type: 'gcs',
+      settings: { bucket: 'states', prefix, storage_custom_endpoint: `${origin}/storage/v1/` },
+    }),
     putState: (name, workspace, text) => put(`${name}/${workspace}.tfstate`, text),
     putLock: (name, record) => put(`${name}/default.tflock`, JSON.stringify(record)),
     contents: async () => [...objects],
@@ -54,16 +69,27 @@ export async function kubernetesSite(): Promise<Site> {
     stored.set(`${kind}/${object.metadata.name}`, object);
     return object;
   };
-  const status = (code: number, reason: string): Answer => [code, { apiVersion: 'v1', kind: 'Status', status: 'Failure', reason, code }];
+  const status = (code: number, reason: string): Answer => [
+    code,
+    { apiVersion: 'v1', kind: 'Status', status: 'Failure', reason, code },
+  ];
   const answer = (call: Call): Answer => {
-    const route = /^\/(?:api|apis\/coordination\.k8s\.io)\/v1\/namespaces\/([^/]+)\/(secrets|leases)(?:\/(.+))?$/;
+    const route =
+      /^\/(?:api|apis\/coordination\.k8s\.io)\/v1\/namespaces\/([^/]+)\/(secrets|leases)(?:\/(.+))?$/;
     const [, namespace, kind = '', name] = route.exec(call.url.pathname) ?? [];
     if (!authorised(call)) return status(401, 'Unauthorized');
     if (namespace !== 'default') return status(403, 'Forbidden');
     if (call.method === 'POST') return [201, put(kind, JSON.parse(call.body.toString()))];
     if (!name) {
-      const wanted = call.url.searchParams.get('labelSelector')?.split(',').map((pair) => pair.split('=')) ?? [];
-      const items = [...stored.keys()].filter((key) => key.startsWith(kind)).toSorted().map((key) => stored.get(key));
+      const wanted =
+        call.url.searchParams
+          .get('labelSelector')
+          ?.split(',')
+          .map((pair) => pair.split('=')) ?? [];
+      const items = [...stored.keys()]
+        .filter((key) => key.startsWith(kind))
+        .toSorted()
+        .map((key) => stored.get(key));
       const matches = ({ metadata }: any) => wanted.every(([key, value]) => metadata.labels[key!] === value);
       return [200, { apiVersion: 'v1', kind: 'SecretList', items: items.filter(matches) }];
     }
@@ -71,13 +97,17 @@ export async function kubernetesSite(): Promise<Site> {
     if (!object) return status(404, 'NotFound');
     if (call.method === 'GET') return [200, object];
     const next = JSON.parse(call.body.toString());
-    return next.metadata.resourceVersion === object.metadata.resourceVersion ? [200, put(kind, next)] : status(409, 'Conflict');
+    return next.metadata.resourceVersion === object.metadata.resourceVersion
+      ? [200, put(kind, next)]
+      : status(409, 'Conflict');
   };
   const { origin, stop } = await serveLoopback(answer, { tls: true });
   const kubeconfig = {
     'current-context': 'lab',
     contexts: [{ name: 'lab', context: { cluster: 'lab', user: 'lab' } }],
-    clusters: [{ name: 'lab', cluster: { server: origin, 'certificate-authority': loopbackCertificate().file } }],
+    clusters: [
+      { name: 'lab', cluster: { server: origin, 'certificate-authority': loopbackCertificate().file } },
+    ],
     users: [{ name: 'lab', user: { token: TOKEN } }],
   };
   const config_path = `${tempFolder({ config: JSON.stringify(kubeconfig) })}/config`;
@@ -95,7 +125,10 @@ export async function kubernetesSite(): Promise<Site> {
       }
     },
     async putLock(suffix, record) {
-      const metadata = { name: `lock-tfstate-default-${suffix}`, annotations: { 'app.terraform.io/lock-info': JSON.stringify(record) } };
+      const metadata = {
+        name: `lock-tfstate-default-${suffix}`,
+        annotations: { 'app.terraform.io/lock-info': JSON.stringify(record) },
+      };
       return put('leases', { metadata, spec: { holderIdentity: record.ID } }).spec.holderIdentity;
     },
     contents: async () => structuredClone([...stored]),
@@ -129,14 +162,22 @@ export async function hcpSite(): Promise<Site> {
     environment: env,
     backend(name) {
       org.workspace(`${name}-main`);
-      return { type: 'remote', settings: { ...settings, workspaces: name === 'several' ? { prefix: 'several-' } : { name: `${name}-main` } } };
+      return {
+        type: 'remote',
+        settings: {
+          ...settings,
+          workspaces: name === 'several' ? { prefix: 'several-' } : { name: `${name}-main` },
+        },
+      };
     },
-    putState: async (name, workspace, text) => org.writeState(`${name}-${workspace === 'default' ? 'main' : workspace}`, text),
+    putState: async (name, workspace, text) =>
+      org.writeState(`${name}-${workspace === 'default' ? 'main' : workspace}`, text),
     async putLock(name, { Who }) {
       org.lock(`${name}-main`, org.user(Who));
       return org.user(Who).id;
     },
-    contents: async () => JSON.stringify([...org.resources.values()].map(({ id, attributes }) => [id, attributes])),
+    contents: async () =>
+      JSON.stringify([...org.resources.values()].map(({ id, attributes }) => [id, attributes])),
     broken: { token: 'planted-secret' },
     stop,
   };

@@ -16,10 +16,17 @@ export function localSite(): Site {
   const put = async (file: string, text: string) => writeFiles(folder, { [file]: text });
   return {
     folder,
-    backend: (name) => ({ type: 'local', settings: { path: `${name}/main.tfstate`, workspace_dir: `${name}/d` } }),
+    backend: (name) => ({
+      type: 'local',
+      settings: { path: `${name}/main.tfstate`, workspace_dir: `${name}/d` },
+    }),
     putState: (name, workspace, text) =>
-      put(workspace === 'default' ? `${name}/main.tfstate` : `${name}/d/${workspace}/terraform.tfstate`, text),
-    putLock: (name, record) => put(`${name}/.main.tfstate.lock.info`, JSON.stringify(record)).then(() => record.ID),
+      put(
+        workspace === 'default' ? `${name}/main.tfstate` : `${name}/d/${workspace}/terraform.tfstate`,
+        text,
+      ),
+    putLock: (name, record) =>
+      put(`${name}/.main.tfstate.lock.info`, JSON.stringify(record)).then(() => record.ID),
     contents: async () => folderDigests(folder),
     broken: { path: 'a-file/main.tfstate' },
     stop() {},
@@ -37,7 +44,10 @@ export async function s3Site(moto: Moto, locking: 'file' | 'table' | 'both'): Pr
     AttributeDefinitions: [{ AttributeName: 'LockID', AttributeType: 'S' }],
     BillingMode: 'PAY_PER_REQUEST',
   });
-  const locks = { ...(locking !== 'table' && { use_lockfile: true }), ...(locking !== 'file' && { dynamodb_table: Bucket }) };
+  const locks = {
+    ...(locking !== 'table' && { use_lockfile: true }),
+    ...(locking !== 'file' && { dynamodb_table: Bucket }),
+  };
   return {
     environment: labEnvironment(moto.endpoint),
     backend: (name) => ({
@@ -45,7 +55,11 @@ export async function s3Site(moto: Moto, locking: 'file' | 'table' | 'both'): Pr
       settings: { bucket: Bucket, key: `${name}/state`, region: 'us-east-1', use_path_style: true, ...locks },
     }),
     putState: (name, workspace, Body) =>
-      s3.putObject({ Bucket, Body, Key: `${workspace === 'default' ? '' : `env:/${workspace}/`}${name}/state` }),
+      s3.putObject({
+        Bucket,
+        Body,
+        Key: `${workspace === 'default' ? '' : `env:/${workspace}/`}${name}/state`,
+      }),
     async putLock(name, record) {
       const Body = JSON.stringify(record);
       const Item = { LockID: { S: `${Bucket}/${name}/state` }, Info: { S: Body } };
@@ -53,7 +67,10 @@ export async function s3Site(moto: Moto, locking: 'file' | 'table' | 'both'): Pr
       if (locking !== 'file') await dynamo.putItem({ TableName: Bucket, Item });
       return record.ID;
     },
-    contents: async () => [(await s3.listObjectsV2({ Bucket })).Contents, (await dynamo.scan({ TableName: Bucket })).Items],
+    contents: async () => [
+      (await s3.listObjectsV2({ Bucket })).Contents,
+      (await dynamo.scan({ TableName: Bucket })).Items,
+    ],
     broken: { bucket: 'no-such-bucket', dynamodb_table: 'no-such-table' },
     stop() {},
   };
@@ -71,13 +88,21 @@ export async function azureSite(): Promise<Site> {
   });
   const endpoint = `http://127.0.0.1:${port}/lab`;
   await eventually(() => fetch(endpoint));
-  const container = new BlobServiceClient(endpoint, new StorageSharedKeyCredential('lab', key)).getContainerClient('states');
+  const container = new BlobServiceClient(
+    endpoint,
+    new StorageSharedKeyCredential('lab', key),
+  ).getContainerClient('states');
   await container.create();
   return {
     environment: { AZURE_STORAGE_SERVICE_ENDPOINT: endpoint, ARM_ACCESS_KEY: key },
-    backend: (key) => ({ type: 'azurerm', settings: { storage_account_name: 'lab', container_name: 'states', key } }),
+    backend: (key) => ({
+      type: 'azurerm',
+      settings: { storage_account_name: 'lab', container_name: 'states', key },
+    }),
     putState: (name, workspace, text) =>
-      container.getBlockBlobClient(workspace === 'default' ? name : `${name}env:${workspace}`).upload(text, text.length),
+      container
+        .getBlockBlobClient(workspace === 'default' ? name : `${name}env:${workspace}`)
+        .upload(text, text.length),
     async putLock(name, record) {
       const blob = container.getBlobClient(name);
       await blob.getBlobLeaseClient(record.ID).acquireLease(-1);
@@ -87,7 +112,8 @@ export async function azureSite(): Promise<Site> {
     },
     async contents() {
       const blobs = [];
-      for await (const { name, properties } of container.listBlobsFlat()) blobs.push([name, properties.etag, properties.leaseStatus]);
+      for await (const { name, properties } of container.listBlobsFlat())
+        blobs.push([name, properties.etag, properties.leaseStatus]);
       return blobs;
     },
     broken: { container_name: 'no-such-container' },
@@ -110,10 +136,13 @@ export async function pgSite(): Promise<Site> {
     },
     async putLock(name) {
       await client.query(`SELECT pg_advisory_lock(id) FROM "${name}".states WHERE name = 'default'`);
-      const { rows } = await client.query('SELECT pid, backend_start FROM pg_stat_activity WHERE pid = pg_backend_pid()');
+      const { rows } = await client.query(
+        'SELECT pid, backend_start FROM pg_stat_activity WHERE pid = pg_backend_pid()',
+      );
       return `pid-${rows[0].pid}-${rows[0].backend_start.getTime()}`;
     },
-    contents: async () => (await client.query("SELECT database_to_xml(true, false, '')::text, count(*) FROM pg_namespace")).rows,
+    contents: async () =>
+      (await client.query("SELECT database_to_xml(true, false, '')::text, count(*) FROM pg_namespace")).rows,
     broken: { conn_str: 'postgres://reader:planted-secret@127.0.0.1:1/states' },
     stop: () => client.end().then(() => database[Symbol.asyncDispose]()),
   };
@@ -124,7 +153,11 @@ export async function consulSite(): Promise<Site> {
   const ports = { http, server, serf_lan, serf_wan: -1, dns: -1, grpc: -1 };
   const folder = tempFolder({ 'agent.json': JSON.stringify({ ports, disable_update_check: true }) });
   const args = ['agent', '-dev', '-bind=127.0.0.1', `-config-file=${path.join(folder, 'agent.json')}`];
-  const agent = execa(labProgram('consul'), args, { env: { CHECKPOINT_DISABLE: '1' }, stdio: 'ignore', reject: false });
+  const agent = execa(labProgram('consul'), args, {
+    env: { CHECKPOINT_DISABLE: '1' },
+    stdio: 'ignore',
+    reject: false,
+  });
   const call = async (method: string, route: string, body?: string | Uint8Array<ArrayBuffer>) => {
     const response = await fetch(`http://127.0.0.1:${http}/v1/${route}`, { method, body });
     if (!response.ok) throw new Error(await response.text());
@@ -133,9 +166,14 @@ export async function consulSite(): Promise<Site> {
   await eventually(() => call('PUT', 'session/create'));
   await call('PUT', 'kv/other', 'data');
   return {
-    backend: (name) => ({ type: 'consul', settings: { address: `127.0.0.1:${http}`, path: `states/${name}` } }),
+    backend: (name) => ({
+      type: 'consul',
+      settings: { address: `127.0.0.1:${http}`, path: `states/${name}` },
+    }),
     putState: (name, workspace, text) =>
-      workspace === 'default' ? call('PUT', `kv/states/${name}`, text) : call('PUT', `kv/states/${name}-env:${workspace}`, gzipSync(text)),
+      workspace === 'default'
+        ? call('PUT', `kv/states/${name}`, text)
+        : call('PUT', `kv/states/${name}-env:${workspace}`, gzipSync(text)),
     async putLock(name, record) {
       const { ID } = await call('PUT', 'session/create');
       await call('PUT', `kv/states/${name}/.lock?acquire=${ID}`);

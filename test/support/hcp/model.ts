@@ -25,9 +25,21 @@ export class Organization {
     private readonly env: Record<string, string>,
   ) {}
 
-  add(type: string, prefix: string, attributes: Resource['attributes'], links: Resource['links'] = {}, hidden = {}) {
+  add(
+    type: string,
+    prefix: string,
+    attributes: Resource['attributes'],
+    links: Resource['links'] = {},
+    hidden = {},
+  ) {
     const id = `${prefix}-${randomBytes(8).toString('hex')}`;
-    const resource: Resource = { id, type, attributes: { 'created-at': new Date().toISOString(), ...attributes }, links, hidden };
+    const resource: Resource = {
+      id,
+      type,
+      attributes: { 'created-at': new Date().toISOString(), ...attributes },
+      links,
+      hidden,
+    };
     this.resources.set(id, resource);
     return resource;
   }
@@ -41,16 +53,29 @@ export class Organization {
   }
 
   user(username: string) {
-    return this.named('users', username) ?? this.add('users', 'user', { username, 'is-service-account': false });
+    return (
+      this.named('users', username) ?? this.add('users', 'user', { username, 'is-service-account': false })
+    );
   }
 
   workspace(name: string, { project = 'Default Project', ...attributes }: Record<string, any> = {}) {
-    const defaults = { name, locked: false, 'execution-mode': 'remote', 'auto-apply': false, 'tag-names': [] };
+    const defaults = {
+      name,
+      locked: false,
+      'execution-mode': 'remote',
+      'auto-apply': false,
+      'tag-names': [],
+    };
     return (
       this.named('workspaces', name) ??
-      this.add('workspaces', 'ws', { ...defaults, ...attributes }, {
-        project: this.named('projects', project) ?? this.add('projects', 'prj', { name: project }),
-      })
+      this.add(
+        'workspaces',
+        'ws',
+        { ...defaults, ...attributes },
+        {
+          project: this.named('projects', project) ?? this.add('projects', 'prj', { name: project }),
+        },
+      )
     );
   }
 
@@ -83,12 +108,17 @@ export class Organization {
 
   run(name: string, status: string, attributes: Record<string, any> = {}) {
     const workspace = this.workspace(name);
-    return this.add('runs', 'run', { status, 'plan-only': false, ...attributes }, {
-      workspace,
-      'configuration-version': workspace.links['current-configuration-version'] ?? null,
-      'created-by': this.user('pipeline'),
-      plan: this.add('plans', 'plan', { status: 'pending' }),
-    });
+    return this.add(
+      'runs',
+      'run',
+      { status, 'plan-only': false, ...attributes },
+      {
+        workspace,
+        'configuration-version': workspace.links['current-configuration-version'] ?? null,
+        'created-by': this.user('pipeline'),
+        plan: this.add('plans', 'plan', { status: 'pending' }),
+      },
+    );
   }
 
   lock(name: string, holder: Resource | null, reason = 'Locked by Terraform') {
@@ -101,10 +131,19 @@ export class Organization {
   async plan({ links, attributes }: Resource) {
     const cwd = tempFolder();
     cpSync(links['configuration-version']!.hidden.root, cwd, { recursive: true });
-    writeFileSync(path.join(cwd, 'terraform.tfstate'), links.workspace!.links['current-state-version']!.hidden.text);
-    const run = (...args: string[]) => execa(this.engine, args, { cwd, env: this.env, extendEnv: false, reject: false });
+    writeFileSync(
+      path.join(cwd, 'terraform.tfstate'),
+      links.workspace!.links['current-state-version']!.hidden.text,
+    );
+    const run = (...args: string[]) =>
+      execa(this.engine, args, { cwd, env: this.env, extendEnv: false, reject: false });
     await run('init', '-input=false');
-    const { stdout: log, failed } = await run('plan', '-json', '-out=plan', ...(attributes['refresh-only'] ? ['-refresh-only'] : []));
+    const { stdout: log, failed } = await run(
+      'plan',
+      '-json',
+      '-out=plan',
+      ...(attributes['refresh-only'] ? ['-refresh-only'] : []),
+    );
     links.plan!.hidden = { log, json: failed ? null : (await run('show', '-json', 'plan')).stdout };
     links.plan!.attributes.status = failed ? 'errored' : 'finished';
     return links.plan!;

@@ -16,13 +16,21 @@ type Role = keyof typeof TOKENS;
 const PEOPLE: Role[] = ['admin', 'writer', 'organization'];
 const RUN_LINKS = ['locked-by', 'current-run', 'current-state-version', 'current-configuration-version'];
 
-const refuse = (status: number, title: string): Answer => [status, { errors: [{ status: String(status), title }] }];
+const refuse = (status: number, title: string): Answer => [
+  status,
+  { errors: [{ status: String(status), title }] },
+];
 
 export type Hcp = Awaited<ReturnType<typeof startHcp>>;
 
 export async function startHcp(engine = 'terraform', env: Record<string, string> = {}) {
   const org = new Organization(engine, env);
-  const settings = { requestsASecond: 30, knowsPlanOnly: true, startsRuns: true, providers: [] as object[] | null };
+  const settings = {
+    requestsASecond: 30,
+    knowsPlanOnly: true,
+    startsRuns: true,
+    providers: [] as object[] | null,
+  };
   const files = new Map<string, string | Buffer>();
   const recent = new Map<string, number[]>();
   /** The status of every answer. */
@@ -30,19 +38,31 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
   const taskResults = new Map<string, any>();
   const workers = pLimit(2);
 
-  const archivist = await serveLoopback(({ url }) => (files.has(url.pathname) ? [200, files.get(url.pathname)] : [404]), { tls: true });
+  const archivist = await serveLoopback(
+    ({ url }) => (files.has(url.pathname) ? [200, files.get(url.pathname)] : [404]),
+    { tls: true },
+  );
   const signedUrl = (content: string | Buffer) => {
     const name = `/v1/object/${randomUUID()}`;
     files.set(name, content);
     return archivist.origin + name;
   };
-  const redirect = (content?: string | Buffer): Answer => (content ? [307, '', { location: signedUrl(content) }] : [204]);
+  const redirect = (content?: string | Buffer): Answer =>
+    content ? [307, '', { location: signedUrl(content) }] : [204];
 
   const show = ({ id, type, attributes, links, hidden }: Resource) => {
-    const all = { ...(type === 'workspaces' && Object.fromEntries(RUN_LINKS.map((name) => [name, null]))), ...links };
-    const related = Object.entries(all).map(([name, to]) => [name, { data: to && { id: to.id, type: to.type } }]);
+    const all = {
+      ...(type === 'workspaces' && Object.fromEntries(RUN_LINKS.map((name) => [name, null]))),
+      ...links,
+    };
+    const related = Object.entries(all).map(([name, to]) => [
+      name,
+      { data: to && { id: to.id, type: to.type } },
+    ]);
     const urls = {
-      ...(type === 'state-versions' && { 'hosted-state-download-url': `${api.origin}/api/v2/state-versions/${id}/hosted_state` }),
+      ...(type === 'state-versions' && {
+        'hosted-state-download-url': `${api.origin}/api/v2/state-versions/${id}/hosted_state`,
+      }),
       ...(hidden.log && { 'log-read-url': signedUrl(hidden.log) }),
     };
     return { id, type, attributes: { ...attributes, ...urls }, relationships: Object.fromEntries(related) };
@@ -52,19 +72,31 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
     const number = Number(url.searchParams.get('page[number]') ?? 1);
     const next = new URL(url);
     next.searchParams.set('page[number]', String(number + 1));
-    return [200, { data: items.slice((number - 1) * size, number * size), links: { next: number * size < items.length ? next : null } }];
+    return [
+      200,
+      {
+        data: items.slice((number - 1) * size, number * size),
+        links: { next: number * size < items.length ? next : null },
+      },
+    ];
   };
   const tagged = (url: URL) => {
     const wanted = url.searchParams.get('search[tags]')?.split(',') ?? [];
     const key = url.searchParams.get('filter[tagged][0][key]');
     if (key) wanted.push(`${key}=${url.searchParams.get('filter[tagged][0][value]')}`);
-    return org.all('workspaces').filter(({ attributes }) => wanted.every((tag) => attributes['tag-names'].includes(tag)));
+    return org
+      .all('workspaces')
+      .filter(({ attributes }) => wanted.every((tag) => attributes['tag-names'].includes(tag)));
   };
   const queue = ({ body }: Call): Answer => {
     const { attributes, relationships } = JSON.parse(body.toString()).data;
     const workspace = org.resources.get(relationships.workspace.data.id)!;
     const planOnly = settings.knowsPlanOnly && attributes['plan-only'] === true;
-    const run = org.run(workspace.attributes.name, 'pending', { 'auto-apply': workspace.attributes['auto-apply'], ...attributes, 'plan-only': planOnly });
+    const run = org.run(workspace.attributes.name, 'pending', {
+      'auto-apply': workspace.attributes['auto-apply'],
+      ...attributes,
+      'plan-only': planOnly,
+    });
     run.hidden.queued = true;
     if (settings.startsRuns && planOnly) {
       void workers(() => org.plan(run)).then(({ attributes: { status } }) => {
@@ -81,29 +113,79 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
 
   const routes: [string, Role[], (call: Call, resource: Resource, name: string) => Answer][] = [
     ['GET organizations/acme/workspaces', PEOPLE, ({ url }) => page(tagged(url).map(show), url)],
-    ['GET organizations/acme/workspaces/*', PEOPLE, (_, __, name) => (org.named('workspaces', name) ? [200, { data: show(org.named('workspaces', name)!) }] : refuse(404, 'not found'))],
+    [
+      'GET organizations/acme/workspaces/*',
+      PEOPLE,
+      (_, __, name) =>
+        org.named('workspaces', name)
+          ? [200, { data: show(org.named('workspaces', name)!) }]
+          : refuse(404, 'not found'),
+    ],
     ['GET organizations/acme/projects', PEOPLE, ({ url }) => page(org.all('projects').map(show), url)],
-    ['GET organizations/acme/explorer', ['admin'], ({ url }) => (settings.providers ? page(settings.providers.map((attributes) => ({ attributes })), url) : refuse(404, 'not found'))],
-    ['GET (?:runs|plans|users|teams|state-versions|assessment-results)/*', PEOPLE, (_, resource) => [200, { data: show(resource) }]],
+    [
+      'GET organizations/acme/explorer',
+      ['admin'],
+      ({ url }) =>
+        settings.providers
+          ? page(
+              settings.providers.map((attributes) => ({ attributes })),
+              url,
+            )
+          : refuse(404, 'not found'),
+    ],
+    [
+      'GET (?:runs|plans|users|teams|state-versions|assessment-results)/*',
+      PEOPLE,
+      (_, resource) => [200, { data: show(resource) }],
+    ],
     ['GET state-versions/*/hosted_state', PEOPLE, (_, { hidden }) => redirect(hidden.text)],
-    ['GET (?:plans|assessment-results)/*/json-output', ['admin', 'task'], (_, { hidden }) => redirect(hidden.json)],
-    ['GET configuration-versions/*/download', [...PEOPLE, 'task'], (_, { hidden }) => redirect(hidden.archive)],
-    ['GET configuration-versions/*/ingress-attributes', PEOPLE, (_, { hidden: { commit } }) => [200, { data: commit && { attributes: { 'commit-sha': commit } } }]],
+    [
+      'GET (?:plans|assessment-results)/*/json-output',
+      ['admin', 'task'],
+      (_, { hidden }) => redirect(hidden.json),
+    ],
+    [
+      'GET configuration-versions/*/download',
+      [...PEOPLE, 'task'],
+      (_, { hidden }) => redirect(hidden.archive),
+    ],
+    [
+      'GET configuration-versions/*/ingress-attributes',
+      PEOPLE,
+      (_, { hidden: { commit } }) => [200, { data: commit && { attributes: { 'commit-sha': commit } } }],
+    ],
     ['POST runs', ['admin', 'writer'], queue],
-    ['POST runs/*/actions/cancel', ['admin', 'writer'], (_, run) => ((run.attributes.status = 'canceled'), [202])],
+    [
+      'POST runs/*/actions/cancel',
+      ['admin', 'writer'],
+      (_, run) => ((run.attributes.status = 'canceled'), [202]),
+    ],
     ['POST workspaces/*/actions/force-unlock', ['admin'], forceUnlock],
-    ['PATCH task-results/*/callback', ['task'], ({ url, body }, { id }) => (url.searchParams.get('run') === id ? (taskResults.set(id, JSON.parse(body.toString()).data), [200]) : refuse(404, 'not found'))],
+    [
+      'PATCH task-results/*/callback',
+      ['task'],
+      ({ url, body }, { id }) =>
+        url.searchParams.get('run') === id
+          ? (taskResults.set(id, JSON.parse(body.toString()).data), [200])
+          : refuse(404, 'not found'),
+    ],
   ];
 
   const route = (call: Call): Answer => {
-    const role = (Object.keys(TOKENS) as Role[]).find((name) => call.headers.authorization === `Bearer ${TOKENS[name]}`);
+    const role = (Object.keys(TOKENS) as Role[]).find(
+      (name) => call.headers.authorization === `Bearer ${TOKENS[name]}`,
+    );
     if (!role) return refuse(401, 'unauthorized');
     const now = performance.now();
     const times = (recent.get(role) ?? []).filter((time) => now - time < 1000);
-    if (times.length >= settings.requestsASecond) return [429, {}, { 'x-ratelimit-reset': ((times[0]! + 1000 - now) / 1000).toFixed(3) }];
+    if (times.length >= settings.requestsASecond)
+      return [429, {}, { 'x-ratelimit-reset': ((times[0]! + 1000 - now) / 1000).toFixed(3) }];
     recent.set(role, [...times, now]);
     for (const [pattern, roles, handle] of routes) {
-      const [matched, name = ''] = new RegExp(`^${pattern.replace(' ', ' /api/v2/').replace('*', '([^/]+)')}$`).exec(`${call.method} ${call.url.pathname}`) ?? [];
+      const [matched, name = ''] =
+        new RegExp(`^${pattern.replace(' ', ' /api/v2/').replace('*', '([^/]+)')}$`).exec(
+          `${call.method} ${call.url.pathname}`,
+        ) ?? [];
       const resource = org.resources.get(name);
       const exists = !name || resource || pattern.includes('organizations');
       if (matched && exists && roles.includes(role)) return handle(call, resource!, name);
@@ -111,11 +193,14 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
     // A missing permission looks the same as a missing thing.
     return refuse(404, 'not found');
   };
-  const api = await serveLoopback((call) => {
-    const answer = route(call);
-    answers.push(answer[0]);
-    return answer;
-  }, { tls: true });
+  const api = await serveLoopback(
+    (call) => {
+      const answer = route(call);
+      answers.push(answer[0]);
+      return answer;
+    },
+    { tls: true },
+  );
 
   return {
     org,
@@ -152,7 +237,10 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
         task_result_callback_url: `${api.origin}/api/v2/task-results/${run.id}/callback?run=${run.id}`,
         ...overrides,
       });
-      const headers = { 'content-type': 'application/json', 'x-tfc-task-signature': createHmac('sha512', key).update(body).digest('hex') };
+      const headers = {
+        'content-type': 'application/json',
+        'x-tfc-task-signature': createHmac('sha512', key).update(body).digest('hex'),
+      };
       return { runId: run.id, status: (await fetch(url, { method: 'POST', headers, body })).status };
     },
     stop() {
