@@ -6,6 +6,7 @@ import { packagePath } from '#system/package-root';
 import { startDaemon } from '#test/daemon';
 import { Estate } from '#test/demo';
 import { tempFolder } from '#test/folders';
+import { commitAll } from '#test/git';
 
 // As from a user's shell, not from inside `npm test`.
 const userEnvironment = Object.fromEntries(
@@ -36,19 +37,7 @@ async function fromGit() {
   );
   for (const file of stdout.split('\0').filter(Boolean))
     cpSync(packagePath(file), path.join(repository, file));
-  await run(repository, 'git', 'init', '--quiet');
-  await run(repository, 'git', 'add', '.');
-  await run(
-    repository,
-    'git',
-    '-c',
-    'user.name=test',
-    '-c',
-    'user.email=test@example.com',
-    'commit',
-    '-qm',
-    'All',
-  );
+  await commitAll(repository);
   const folder = tempFolder({ 'package.json': '{}' });
   await run(folder, 'npm', 'install', ...QUICKLY, `git+file://${repository}`);
   return path.join(folder, 'node_modules', '.bin', 'driftline');
@@ -72,7 +61,7 @@ test.each([
   expect(scan.exitCode, scan.stderr).toBe(2);
   expect(JSON.parse(scan.stdout).workspaces).toMatchObject([{ name: 'web', status: 'drifted' }]);
 
-  const daemon = await startDaemon([estate.folder], estate.env, program);
+  const daemon = await startDaemon([estate.folder], estate.env, [program]);
   expect(await daemon.workspace('web')).toMatchObject({ status: 'drifted' });
   const page = await (await fetch(daemon.url)).text();
   const script = await fetch(new URL(/src="(\/assets\/.+?\.js)"/.exec(page)[1], daemon.url));

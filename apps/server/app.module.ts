@@ -11,6 +11,7 @@ import { ProvidersModule } from './providers/providers.module.ts';
 import { ReportsModule } from './reports/reports.module.ts';
 import { RulesModule } from './rules/rules.module.ts';
 import { RunTasksModule } from './run-tasks/run-tasks.module.ts';
+import { PushModule } from './push/push.module.ts';
 import { ScansModule } from './scans/scans.module.ts';
 import { ShiftsModule } from './shifts/shifts.module.ts';
 import { SystemModule } from './system/system.module.ts';
@@ -31,6 +32,7 @@ export const apiModules: Type[] = [
   ReportsModule,
   RulesModule,
   RunTasksModule,
+  PushModule,
   ScansModule,
   ShiftsModule,
   SystemModule,

@@ -9,7 +9,7 @@ export const ADMIN_TOKEN = 'token-of-the-test-administrator';
 export type Daemon = Awaited<ReturnType<typeof launchDaemon>>;
 
 /** Starts `driftline serve ...args` and waits until it is ready. The caller stops it. */
-export async function launchDaemon(args: string[], environment: Record<string, string>, program = CLI) {
+export async function launchDaemon(args: string[], environment: Record<string, string>, command = [process.execPath, CLI]) {
   const port = environment.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const env: Record<string, string> = {
@@ -17,7 +17,7 @@ export async function launchDaemon(args: string[], environment: Record<string, s
     DRIFTLINE_ADMIN_TOKEN: ADMIN_TOKEN,
     ...environment,
   };
-  const child = execa(process.execPath, [program, 'serve', ...args, '--port', port], {
+  const child = execa(command[0]!, [...command.slice(1), 'serve', ...args, '--port', port], {
     env,
     extendEnv: false,
     all: true,
@@ -87,9 +87,9 @@ export async function launchDaemon(args: string[], environment: Record<string, s
 export async function startDaemon(
   args: string[],
   environment: Record<string, string>,
-  program = CLI,
+  command = [process.execPath, CLI],
 ): Promise<Daemon> {
-  const daemon = await launchDaemon(args, environment, program);
+  const daemon = await launchDaemon(args, environment, command);
   onTestFinished(async () => {
     await daemon.stop();
   });

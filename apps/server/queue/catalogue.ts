@@ -3,6 +3,7 @@ import { applyRules } from '#jobs/apply-rules';
 import type { JobContext } from '#jobs/context';
 import { deliver, tidyOutbox } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
+import { scanAfterPush } from '#jobs/push';
 import { applyRetention } from '#jobs/retention';
 import { releaseLock } from '#jobs/release-lock';
 import { publishReports } from '#jobs/reports';
@@ -18,12 +19,15 @@ export interface JobDefinition {
   every?: number;
   /** Runs this often on each worker, whose context then holds only its share of the workspaces. */
   everyOnEachWorker?: number;
+  /** Sent to each worker, which reads its sources again and then runs it over its share. */
+  afterDiscovery?: boolean;
 }
 
 /** Every job beside scans. */
 export const catalogue = {
   attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
   evaluate: { run: evaluate, every: MINUTE },
+  push: { run: scanAfterPush, afterDiscovery: true },
   retention: { run: applyRetention, every: 60 * MINUTE },
   releaseLock: { run: releaseLock },
   deliver: { run: deliver, every: MINUTE / 12 },

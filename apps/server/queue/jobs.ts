@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayTimeoutException, Injectable, ServiceUnavailableException } from '@nestjs/common';
-import { workerFor } from '#store/workers';
+import { liveWorkers, workerFor } from '#store/workers';
 import { sha256 } from '#system/digest';
 import { Runtime } from '../runtime/runtime.ts';
 import type { JobData, JobName, JobResult } from './catalogue.ts';
@@ -22,6 +22,12 @@ export class Jobs {
   async add<Name extends JobName>(name: Name, data: JobData<Name>, delay = 0): Promise<void> {
     const id = sha256(JSON.stringify([name, data]));
     await this.queues.queue().add(name, data, { delay, deduplication: { id, keepLastIfActive: true } });
+  }
+
+  async addForEachWorker<Name extends JobName>(name: Name, data: JobData<Name>): Promise<void> {
+    const workers = (await liveWorkers(this.runtime.db)).filter(({ slots }) => slots > 0);
+    if (workers.length === 0) throw new ServiceUnavailableException('No worker is running.');
+    for (const { id } of workers) await this.queues.queue(id).add(name, data);
   }
 
   /** Runs it on a worker that holds the workspace's credentials. */

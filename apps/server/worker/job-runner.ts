@@ -43,19 +43,14 @@ export class JobRunner {
       const definition = (catalogue as Record<string, JobDefinition>)[job.name];
       if (!definition)
         throw new UserError(`This worker has no job "${job.name}". Run one version everywhere.`);
+      if (definition.afterDiscovery) return this.runAfterDiscovery(definition, job.data as never);
       return definition.run(this.context(), job.data as never);
     });
   }
 
   /** Runs a job over the workspaces that fall to this worker. */
   async runOnShare(name: string, { run }: JobDefinition): Promise<void> {
-    await this.guarded(name, async () => {
-      const workers = await liveWorkers(this.runtime.db);
-      const share = [...this.fleet.workspaces].filter(
-        ([, workspace]) => shareOwner(workers, workspace)?.id === this.presence.id,
-      );
-      return run({ ...this.context(), workspaces: new Map(share) }, null as never);
-    });
+    await this.guarded(name, async () => run(await this.shareContext(), null as never));
   }
 
   /** A scan that could not be stored leaves its lease behind. */
@@ -74,6 +69,20 @@ export class JobRunner {
       workspaces: this.fleet.workspaces,
       signal: this.presence.signal,
     };
+  }
+
+  private async shareContext(): Promise<JobContext> {
+    const workers = await liveWorkers(this.runtime.db);
+    const share = [...this.fleet.workspaces].filter(
+      ([, workspace]) => shareOwner(workers, workspace)?.id === this.presence.id,
+    );
+    return { ...this.context(), workspaces: new Map(share) };
+  }
+
+  private async runAfterDiscovery({ run }: JobDefinition, data: never): Promise<void> {
+    await this.fleet.refresh();
+    await run(await this.shareContext(), data);
+    await this.dispatcher.dispatch();
   }
 
   private async guarded(name: string, work: () => Promise<unknown>): Promise<Reply<unknown>> {

@@ -1,0 +1,7 @@
+import { timingSafeEqual } from 'node:crypto';
+import { sha256 } from './digest.ts';
+
+/** Takes as long whatever the two have in common. */
+export function sameSecret(given: string, expected: string): boolean {
+  return timingSafeEqual(Buffer.from(sha256(given)), Buffer.from(sha256(expected)));
+}
