@@ -24,13 +24,19 @@ function sweepOf(site) {
       const before = site.cloud.calls().length;
       await request();
       await eventually(() => {
-        const reading = site.cloud.calls().slice(before).filter(({ id }) => id?.startsWith('i-'));
+        const reading = site.cloud
+          .calls()
+          .slice(before)
+          .filter(({ id }) => id?.startsWith('i-'));
         expect(new Set(reading.map(({ pid }) => pid)).size).toBeGreaterThanOrEqual(names.length);
       });
     },
     expectUnknown: (name, reason) =>
       eventually(async () =>
-        expect(await site.api.scan(name)).toMatchObject({ status: 'unknown', reason: expect.stringMatching(reason) }),
+        expect(await site.api.scan(name)).toMatchObject({
+          status: 'unknown',
+          reason: expect.stringMatching(reason),
+        }),
       ),
     async again() {
       await proceed();
@@ -43,40 +49,55 @@ function isRunning(pid) {
   return existsSync(`/proc/${pid}`) && !/^\d+ \(.*\) Z/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
 }
 
-test(`${order.length} faults lose nothing, double nothing and leave nothing behind`, { timeout: ROUNDS * 900_000 }, async () => {
-  const site = await startSite(order.length);
-  const names = Object.keys(site.workspaces);
-  for (const name of names) expect(await site.api.workspace(name)).toMatchObject({ status: 'clean' });
-  const sweep = sweepOf(site);
-  const drifted = [];
+test(
+  `${order.length} faults lose nothing, double nothing and leave nothing behind`,
+  { timeout: ROUNDS * 900_000 },
+  async () => {
+    const site = await startSite(order.length);
+    const names = Object.keys(site.workspaces);
+    for (const name of names) expect(await site.api.workspace(name)).toMatchObject({ status: 'clean' });
+    const sweep = sweepOf(site);
+    const drifted = [];
 
-  for (const [index, fault] of order.entries()) {
-    const address = `demo_instance.web[${index}]`;
-    const name = names[index % names.length];
-    const lastScan = Number((await site.api.get('scans?limit=1')).items[0].id);
-    await site.workspaces[name].change(address, { instance_type: 'large' });
-    drifted.push(`${name} ${address}`);
-    const started = performance.now();
+    for (const [index, fault] of order.entries()) {
+      const address = `demo_instance.web[${index}]`;
+      const name = names[index % names.length];
+      const lastScan = Number((await site.api.get('scans?limit=1')).items[0].id);
+      await site.workspaces[name].change(address, { instance_type: 'large' });
+      drifted.push(`${name} ${address}`);
+      const started = performance.now();
 
-    await FAULTS[fault](site, sweep);
+      await FAULTS[fault](site, sweep);
 
-    await eventually(async () => {
-      const { items } = await site.api.get('findings?state=all&actionable=true&limit=1000');
-      const stored = items.map((item) => `${item.workspace} ${item.address}${item.resolvedAt ?? ''}`);
-      expect(stored.toSorted(), fault).toEqual(drifted.toSorted());
-      expect(site.slack.posts.filter(({ text }) => text.includes(address)), fault).toHaveLength(1);
-      expect((await site.api.get('workspaces?status=unknown')).items, fault).toEqual([]);
-      expect((await site.api.get('system')).queue, fault).toMatchObject({ running: 0, due: 0, later: 0 });
-      expect(site.cloud.calls().filter(({ pid }) => isRunning(pid)), fault).toEqual([]);
-      expect(readdirSync(`${site.disk.fromOutside}/scratch`), fault).toEqual([]);
-    }, 180);
-    const scans = (await site.api.get('scans?limit=1000')).items;
-    const wanted = drifted.filter((finding) => finding.startsWith(name)).length;
-    const since = scans.filter((scan) => Number(scan.id) > lastScan && scan.workspace === name);
-    expect(since.filter((scan) => scan.status !== 'unknown' && scan.findingCount !== wanted), fault).toEqual([]);
-    expect(new Set(scans.map((scan) => scan.workspace + scan.startedAt)).size, fault).toBe(scans.length);
-    console.log(`Survived ${fault} in ${Math.round((performance.now() - started) / 1000)} s`);
-  }
-  const told = site.slack.posts.flatMap(({ text }) => [...new Set(text.match(/demo_instance\.web\[\d+\]/g))]);
-  expect(told).toHaveLength(order.length);
-});
+      await eventually(async () => {
+        const { items } = await site.api.get('findings?state=all&actionable=true&limit=1000');
+        const stored = items.map((item) => `${item.workspace} ${item.address}${item.resolvedAt ?? ''}`);
+        expect(stored.toSorted(), fault).toEqual(drifted.toSorted());
+        expect(
+          site.slack.posts.filter(({ text }) => text.includes(address)),
+          fault,
+        ).toHaveLength(1);
+        expect((await site.api.get('workspaces?status=unknown')).items, fault).toEqual([]);
+        expect((await site.api.get('system')).queue, fault).toMatchObject({ running: 0, due: 0, later: 0 });
+        expect(
+          site.cloud.calls().filter(({ pid }) => isRunning(pid)),
+          fault,
+        ).toEqual([]);
+        expect(readdirSync(`${site.disk.fromOutside}/scratch`), fault).toEqual([]);
+      }, 180);
+      const scans = (await site.api.get('scans?limit=1000')).items;
+      const wanted = drifted.filter((finding) => finding.startsWith(name)).length;
+      const since = scans.filter((scan) => Number(scan.id) > lastScan && scan.workspace === name);
+      expect(
+        since.filter((scan) => scan.status !== 'unknown' && scan.findingCount !== wanted),
+        fault,
+      ).toEqual([]);
+      expect(new Set(scans.map((scan) => scan.workspace + scan.startedAt)).size, fault).toBe(scans.length);
+      console.log(`Survived ${fault} in ${Math.round((performance.now() - started) / 1000)} s`);
+    }
+    const told = site.slack.posts.flatMap(({ text }) => [
+      ...new Set(text.match(/demo_instance\.web\[\d+\]/g)),
+    ]);
+    expect(told).toHaveLength(order.length);
+  },
+);

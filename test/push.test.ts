@@ -16,15 +16,30 @@ test('a signed push scans the workspaces that read what it changed', async () =>
   await estate.add('bystander', volume(1));
   await commitAll(estate.folder);
   const url = `file://${estate.folder}`;
-  const config = { defaults: { schedule: '0 0 29 2 *' }, sources: [{ git: url, name: 'infra' }], server: { pushSecret: '${SECRET}' } };
-  const daemon = await startDaemon([tempFolder({ 'driftline.yaml': JSON.stringify(config) })], { ...estate.env, SECRET });
+  const config = {
+    defaults: { schedule: '0 0 29 2 *' },
+    sources: [{ git: url, name: 'infra' }],
+    server: { pushSecret: '${SECRET}' },
+  };
+  const daemon = await startDaemon([tempFolder({ 'driftline.yaml': JSON.stringify(config) })], {
+    ...estate.env,
+    SECRET,
+  });
   for (const name of ['user', 'bystander']) await daemon.workspace(name);
 
   const send = (body, headers) =>
-    fetch(`${daemon.url}/hooks/push`, { method: 'POST', body, headers: { 'content-type': 'application/json', ...headers } });
-  const signed = (body, secret) => ({ 'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}` });
+    fetch(`${daemon.url}/hooks/push`, {
+      method: 'POST',
+      body,
+      headers: { 'content-type': 'application/json', ...headers },
+    });
+  const signed = (body, secret) => ({
+    'x-hub-signature-256': `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`,
+  });
   const pushScans = async () =>
-    (await daemon.get('scans')).items.filter(({ trigger }) => trigger === 'push').map(({ workspace, commit }) => [workspace, commit]);
+    (await daemon.get('scans')).items
+      .filter(({ trigger }) => trigger === 'push')
+      .map(({ workspace, commit }) => [workspace, commit]);
 
   writeFiles(estate.folder, { 'modules/disk/main.tf': volume(2) });
   const commit = await commitAll(estate.folder);
@@ -33,11 +48,17 @@ test('a signed push scans the workspaces that read what it changed', async () =>
   for (const headers of [{}, signed(github, 'wrong'), { 'x-gitlab-token': 'wrong' }]) {
     expect((await send(github, headers)).status).toBe(401);
   }
-  expect(await (await send('{"zen":"ping"}', signed('{"zen":"ping"}', SECRET))).json()).toEqual({ sources: [] });
+  expect(await (await send('{"zen":"ping"}', signed('{"zen":"ping"}', SECRET))).json()).toEqual({
+    sources: [],
+  });
   expect(await (await send(github, signed(github, SECRET))).json()).toEqual({ sources: ['infra'] });
   await eventually(async () => expect(await pushScans()).toEqual([['user', commit]]));
 
-  const gitlab = JSON.stringify({ ...push, commits: [], project: { default_branch: 'main', git_http_url: url } });
+  const gitlab = JSON.stringify({
+    ...push,
+    commits: [],
+    project: { default_branch: 'main', git_http_url: url },
+  });
   expect((await send(gitlab, { 'x-gitlab-token': SECRET })).status).toBe(202);
   await eventually(async () => expect(await pushScans()).toHaveLength(3));
 });

@@ -8,8 +8,15 @@ export interface Push {
   paths: string[] | null;
 }
 
-export async function scanAfterPush({ db, workspaces, dataDir }: JobContext, { sourceIds, paths }: Push): Promise<void> {
+export async function scanAfterPush(
+  { db, workspaces, dataDir }: JobContext,
+  { sourceIds, paths }: Push,
+): Promise<void> {
   const pushedTo = [...workspaces.values()].filter(({ source }) => sourceIds.includes(source.id));
   const affected = paths ? affectedWorkspaces(pushedTo, paths, dataDir) : pushedTo;
-  await requestScans(db, affected.map(({ id }) => id), { trigger: 'push' });
+  await requestScans(
+    db,
+    affected.map(({ id }) => id),
+    { trigger: 'push' },
+  );
 }

@@ -9,7 +9,11 @@ export const ADMIN_TOKEN = 'token-of-the-test-administrator';
 export type Daemon = Awaited<ReturnType<typeof launchDaemon>>;
 
 /** Starts `driftline serve ...args` and waits until it is ready. The caller stops it. */
-export async function launchDaemon(args: string[], environment: Record<string, string>, command = [process.execPath, CLI]) {
+export async function launchDaemon(
+  args: string[],
+  environment: Record<string, string>,
+  command = [process.execPath, CLI],
+) {
   const port = environment.PORT ?? String(await freePort());
   const url = `http://127.0.0.1:${port}`;
   const env: Record<string, string> = {

@@ -1,5 +1,12 @@
 import { createHmac } from 'node:crypto';
-import { Controller, NotFoundException, Req, UnauthorizedException, UnsupportedMediaTypeException, type RawBodyRequest } from '@nestjs/common';
+import {
+  Controller,
+  NotFoundException,
+  Req,
+  UnauthorizedException,
+  UnsupportedMediaTypeException,
+  type RawBodyRequest,
+} from '@nestjs/common';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { identifySource } from '#config/sources';
@@ -15,7 +22,9 @@ type Accepted = z.infer<typeof Accepted>;
 
 /** GitHub signs the body with the secret. GitLab sends the secret itself. */
 function isGenuine({ headers, rawBody }: RawBodyRequest<FastifyRequest>, secret: string): boolean {
-  const signature = `sha256=${createHmac('sha256', secret).update(rawBody ?? '').digest('hex')}`;
+  const signature = `sha256=${createHmac('sha256', secret)
+    .update(rawBody ?? '')
+    .digest('hex')}`;
   return (
     sameSecret(String(headers['x-hub-signature-256'] ?? ''), signature) ||
     sameSecret(String(headers['x-gitlab-token'] ?? ''), secret)
@@ -39,15 +48,21 @@ export class PushController {
     const { server, sources } = this.runtime.config;
     const secret = expandVariables(server.pushSecret ?? '');
     if (!secret) throw new NotFoundException('The push webhook is off. Set server.pushSecret.');
-    if (!isGenuine(request, secret)) throw new UnauthorizedException('The signature does not match server.pushSecret.');
+    if (!isGenuine(request, secret))
+      throw new UnauthorizedException('The signature does not match server.pushSecret.');
     if (!request.headers['content-type']?.includes('json')) {
       throw new UnsupportedMediaTypeException("Set the webhook's content type to application/json.");
     }
     // Pings and other events are answered kindly, or the service would turn the webhook off.
     const event = PushEvent.safeParse(request.body).data;
-    const pushedTo = sources.filter((source) => event && 'git' in source && isPushTo(event, source)).map(identifySource);
+    const pushedTo = sources
+      .filter((source) => event && 'git' in source && isPushTo(event, source))
+      .map(identifySource);
     if (event && pushedTo.length > 0) {
-      await this.jobs.addForEachWorker('push', { sourceIds: pushedTo.map(({ id }) => id), paths: changedPaths(event) });
+      await this.jobs.addForEachWorker('push', {
+        sourceIds: pushedTo.map(({ id }) => id),
+        paths: changedPaths(event),
+      });
     }
     return { sources: pushedTo.map(({ name }) => name) };
   }

@@ -20,7 +20,12 @@ test.each([
 });
 
 test('the changed paths are trusted only where the list must be whole', () => {
-  const withCommits = (commits, forced = false) => changedPaths(PushEvent.parse({ ref: 'r', commits, forced }));
+  const withCommits = (commits, forced = false) =>
+    changedPaths(PushEvent.parse({ ref: 'r', commits, forced }));
   expect(changedPaths(github)).toEqual(['prod/main.tf', 'dev/main.tf']);
-  expect([withCommits([]), withCommits([commit], true), withCommits(Array(20).fill(commit))]).toEqual([null, null, null]);
+  expect([withCommits([]), withCommits([commit], true), withCommits(Array(20).fill(commit))]).toEqual([
+    null,
+    null,
+    null,
+  ]);
 });

@@ -43,7 +43,10 @@ export function isPushTo(event: PushEvent, source: { git: string; ref?: string }
 
 /** Null where the event may not list them all. */
 export function changedPaths({ commits, forced }: PushEvent): string[] | null {
-  const paths = new Set(commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]));
-  const whole = !forced && paths.size > 0 && paths.size < MOST_LISTED_PATHS && commits.length < MOST_LISTED_COMMITS;
+  const paths = new Set(
+    commits.flatMap(({ added, modified, removed }) => [...added, ...modified, ...removed]),
+  );
+  const whole =
+    !forced && paths.size > 0 && paths.size < MOST_LISTED_PATHS && commits.length < MOST_LISTED_COMMITS;
   return whole ? [...paths] : null;
 }

@@ -41,7 +41,10 @@ export type Site = Awaited<ReturnType<typeof startSite>>;
 export async function startSite(size: number) {
   const estate = new Estate();
   const code = `resource "demo_instance" "web" {\n  count = ${size}\n  instance_type = "small"\n}\n`;
-  const workspaces = { 'folder/app': await estate.add('folder/app', code), 'git/app': await estate.add('git/app', code) };
+  const workspaces = {
+    'folder/app': await estate.add('folder/app', code),
+    'git/app': await estate.add('git/app', code),
+  };
   const backend = await stateServer(path.join(workspaces['git/app'].folder, 'terraform.tfstate'));
   workspaces['git/app'].write({
     'backend.tf': `terraform {\n  backend "http" {\n    address = "${backend.address}"\n  }\n}\n`,
@@ -54,7 +57,11 @@ export async function startSite(size: number) {
   const configFolder = tempFolder();
   const configure = (defaults = {}) => {
     const sources = [{ path: path.join(estate.folder, 'folder') }, { git: `file://${repository}` }];
-    const config = { defaults: { schedule: '0 0 29 2 *', ...defaults }, sources, notifications: [{ slack: slack.webhook() }] };
+    const config = {
+      defaults: { schedule: '0 0 29 2 *', ...defaults },
+      sources,
+      notifications: [{ slack: slack.webhook() }],
+    };
     writeFiles(configFolder, { 'driftline.yaml': JSON.stringify(config) });
   };
   configure();
@@ -63,7 +70,10 @@ export async function startSite(size: number) {
   const startApi = () => startDaemon([configFolder, '--role', 'api'], { ...estate.env, PORT });
   const api = await startApi();
   const postmaster = () => {
-    const lines = readFileSync(path.join(estate.env.DRIFTLINE_DATA_DIR, 'postgres', 'postmaster.pid'), 'utf8').split('\n');
+    const lines = readFileSync(
+      path.join(estate.env.DRIFTLINE_DATA_DIR, 'postgres', 'postmaster.pid'),
+      'utf8',
+    ).split('\n');
     return { pid: Number(lines[0]), url: `postgresql://driftline@localhost/postgres?host=${lines[4]}` };
   };
   const disk = await smallDisk();
@@ -71,9 +81,27 @@ export async function startSite(size: number) {
     startDaemon(
       [configFolder, '--role', 'worker'],
       { ...estate.env, DATABASE_URL: postmaster().url, DRIFTLINE_DATA_DIR: disk.folder },
-      [...disk.enter, process.execPath, `--import=data:text/javascript,${encodeURIComponent(JUMPING_CLOCK)}`, CLI],
+      [
+        ...disk.enter,
+        process.execPath,
+        `--import=data:text/javascript,${encodeURIComponent(JUMPING_CLOCK)}`,
+        CLI,
+      ],
     );
   const worker = await startWorker();
   const { cloud } = estate;
-  return { cloud, workspaces, backend, repository, slack, disk, configure, postmaster, startApi, startWorker, api, worker };
+  return {
+    cloud,
+    workspaces,
+    backend,
+    repository,
+    slack,
+    disk,
+    configure,
+    postmaster,
+    startApi,
+    startWorker,
+    api,
+    worker,
+  };
 }

@@ -11,7 +11,14 @@ export async function smallDisk() {
   const folder = tempFolder();
   const isRoot = process.getuid?.() === 0;
   const script = `mount -t tmpfs -o size=${MEGABYTES}m tmpfs "$0" && echo mounted && exec cat`;
-  const keeper = execa('unshare', ['--mount', ...(isRoot ? [] : ['--map-root-user']), 'sh', '-c', script, folder]);
+  const keeper = execa('unshare', [
+    '--mount',
+    ...(isRoot ? [] : ['--map-root-user']),
+    'sh',
+    '-c',
+    script,
+    folder,
+  ]);
   await Promise.race([once(keeper.stdout, 'data'), keeper]);
   onTestFinished(async () => {
     keeper.stdin.end();
@@ -21,7 +28,12 @@ export async function smallDisk() {
   return {
     folder,
     fromOutside,
-    enter: ['nsenter', `--target=${keeper.pid}`, '--mount', ...(isRoot ? [] : ['--user', '--preserve-credentials'])],
+    enter: [
+      'nsenter',
+      `--target=${keeper.pid}`,
+      '--mount',
+      ...(isRoot ? [] : ['--user', '--preserve-credentials']),
+    ],
     fill() {
       try {
         writeFileSync(`${fromOutside}/filler`, Buffer.alloc(MEGABYTES * 2 ** 20), { flag: 'a' });
