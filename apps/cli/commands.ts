@@ -11,6 +11,7 @@ import { reportCommand } from './commands/report.command.ts';
 import { scanCommand } from './commands/scan.command.ts';
 import { serveCommand } from './commands/serve.command.ts';
 import { discoverCommand } from './commands/discover.command.ts';
+import { doctorCommand } from './commands/doctor.command.ts';
 import { gateCommand } from './commands/gate.command.ts';
 import { initCommand } from './commands/init.command.ts';
 import { explainCommand } from './commands/explain.command.ts';
@@ -25,6 +26,7 @@ export const commands: ((program: Command) => void)[] = [
   locksCommands,
   reportCommand,
   initCommand,
+  doctorCommand,
   discoverCommand,
   explainCommand,
   gateCommand,

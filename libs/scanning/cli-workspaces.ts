@@ -48,7 +48,7 @@ export function cliWorkspaceLister(
   };
 }
 
-export async function listCliWorkspaces(workspace: Workspace, context: Context): Promise<string[]> {
+async function listCliWorkspaces(workspace: Workspace, context: Context): Promise<string[]> {
   const environment = await accountEnvironment(context.config, workspace.account);
   const backend = await openBackend({
     ...workspace,

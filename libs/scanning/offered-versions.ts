@@ -3,8 +3,9 @@ import path from 'node:path';
 import semver from 'semver';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
+import { findToken } from '#cloud/hcp/token';
 import { httpClient } from '#cloud/http';
-import { hostToken, installationMethods, type InstallationMethod } from '#config/cli-config';
+import { installationMethods, type InstallationMethod } from '#engine/installation-methods';
 import type { Environment } from '#engine/process';
 import { messageOf, UserError } from '#system/errors';
 import type { Context } from './engine-choice.ts';
@@ -98,7 +99,7 @@ async function inFolder(mirror: string, source: string): Promise<string[]> {
 /** Gives null where the server has no such thing. */
 function jsonFetcher(environment: Environment, signal: AbortSignal): Fetch {
   return async (url, tokenOf = url.host) => {
-    const token = hostToken(environment, tokenOf);
+    const token = await findToken(tokenOf, environment).catch(() => null);
     const client = await httpClient(environment);
     const headers = { authorization: token === null ? undefined : `Bearer ${token}` };
     const response = await client(url, { headers, signal, throwHttpErrors: false });

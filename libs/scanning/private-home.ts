@@ -8,9 +8,14 @@ import { NO_HOME } from './environment.ts';
 export function withPrivateHome(environment: Environment, scratch: string): Environment {
   if (environment.HOME !== NO_HOME) return environment;
   const home = path.join(scratch, 'home');
-  mkdirSync(home);
-  // The CLI configuration is for every scan. A profile's single sign-on is found only through the home folder.
-  const shared = ['.terraformrc', '.tofurc', '.terraform.d', ...(environment.AWS_PROFILE ? ['.aws'] : [])];
+  mkdirSync(path.join(home, '.terraform.d'), { recursive: true });
+  // Settings and local providers are for every scan, but saved logins are not. A profile needs its folder.
+  const shared = [
+    '.terraformrc',
+    '.tofurc',
+    '.terraform.d/plugins',
+    ...(environment.AWS_PROFILE ? ['.aws'] : []),
+  ];
   for (const name of shared.filter((one) => existsSync(path.join(homedir(), one)))) {
     symlinkSync(path.join(homedir(), name), path.join(home, name));
   }

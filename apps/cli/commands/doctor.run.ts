@@ -1,0 +1,93 @@
+import { accessSync, constants, mkdirSync, statfsSync } from 'node:fs';
+import colors from 'picocolors';
+import { findConfigFile, loadConfig } from '#config/load';
+import type { Config } from '#config/schema';
+import { dashboardUrl } from '#jobs/context';
+import { senderFor } from '#notify/registry';
+import { sendTestMessage } from '#notify/test-message';
+import { check, checkFleet, type Check } from '#scanning/checkup';
+import { openServer } from '#store/open';
+import { findPostgres } from '#store/postgres-tools';
+import { messageOf, UserError } from '#system/errors';
+import { MEGABYTE } from '#system/files';
+import { dataFolder } from '#system/folders';
+import { interruptSignal } from '../interrupt.ts';
+import { printJson } from '../output.ts';
+import { printable } from '../render-result.ts';
+
+const NAMES_SHOWN = 3;
+const COLORS = { ok: colors.green, warning: colors.yellow, failed: colors.red };
+
+export interface DoctorFlags {
+  json: boolean;
+  sendTest: boolean;
+}
+
+export async function runDoctor(path: string, { json, sendTest }: DoctorFlags): Promise<void> {
+  const dataDir = dataFolder();
+  const basics = [
+    await check('configuration', path, () => describeConfig(path)),
+    await check('tools', 'data folder', () => describeDataFolder(dataDir)),
+  ];
+  const checks = [...basics, await check('tools', 'database', () => describeDatabase(dataDir))];
+  if (basics.every(({ status }) => status === 'ok')) {
+    const config = loadConfig(path);
+    checks.push(...(await checkFleet({ config, dataDir, signal: interruptSignal() })));
+    checks.push(...(await checkChannels(config, sendTest)));
+  }
+  const ok = checks.every(({ status }) => status !== 'failed');
+  if (json) printJson({ ok, checks });
+  else
+    console.log(
+      [...checks.map(render), '', ok ? 'Ready to scan.' : 'Mend what failed, and run this again.'].join('\n'),
+    );
+  process.exitCode = ok ? 0 : 1;
+}
+
+function describeConfig(path: string): string {
+  loadConfig(path);
+  return findConfigFile(path) === null
+    ? 'There is no driftline.yaml, so the defaults apply.'
+    : 'It is valid.';
+}
+
+function describeDataFolder(dataDir: string): string {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    accessSync(dataDir, constants.W_OK);
+  } catch (error) {
+    throw new UserError(
+      `It cannot be written (${messageOf(error)}). Set DRIFTLINE_DATA_DIR to a folder that can.`,
+    );
+  }
+  const { bavail, bsize } = statfsSync(dataDir);
+  return `${dataDir} has ${((bavail * bsize) / MEGABYTE / 1024).toFixed(1)} GB free.`;
+}
+
+async function describeDatabase(dataDir: string): Promise<string> {
+  if (!process.env.DATABASE_URL) return `Postgres ${(await findPostgres()).major} is installed.`;
+  await using _server = await openServer(dataDir);
+  return 'The server that DATABASE_URL names answers.';
+}
+
+function checkChannels(config: Config, sendTest: boolean): Promise<Check[]> {
+  const checks = config.notifications.map((channel) =>
+    check('alerts', channel.name, async () => {
+      if (sendTest) await sendTestMessage(channel, dashboardUrl(config));
+      else senderFor(channel);
+      return sendTest ? 'A test message was sent.' : 'Its settings are complete. --send-test tries them.';
+    }),
+  );
+  return Promise.all(checks);
+}
+
+function render({ area, names, status, message }: Check): string {
+  const more = names.length > NAMES_SHOWN ? ` and ${names.length - NAMES_SHOWN} more` : '';
+  const subject =
+    names.length > 0 ? `${colors.bold(printable(names.slice(0, NAMES_SHOWN).join(', ')))}${more}: ` : '';
+  const text = message
+    .split('\n')
+    .map(printable)
+    .join(`\n${' '.repeat(24)}`);
+  return `${COLORS[status](status.padEnd(8))} ${colors.dim(area.padEnd(14))} ${subject}${text}`;
+}

@@ -1,0 +1,126 @@
+import pLimit from 'p-limit';
+import { groupBy } from '#analysis/collections';
+import type { Backend } from '#backends/backend';
+import type { Workspace } from '#config/workspace';
+import { idleOverrides } from '#config/workspaces';
+import { messageOf, UserError } from '#system/errors';
+import { withAttempt, type Attempt } from './attempt.ts';
+import type { Context } from './engine-choice.ts';
+import { accountEnvironment, environmentBeforeRole } from './environment.ts';
+import { resolveFleet } from './fleet.ts';
+import { openWorkspaceBackend } from './state-place.ts';
+import { existing, openSubject } from './subject.ts';
+import { runsRemotely } from './versions/remote.ts';
+
+const CHECK_TIMEOUT_MS = 120_000;
+
+export interface Check {
+  area: 'configuration' | 'tools' | 'sources' | 'credentials' | 'workspaces' | 'alerts';
+  /** What was checked. Workspaces with the same answer share one check. */
+  names: string[];
+  status: 'ok' | 'warning' | 'failed';
+  message: string;
+}
+
+/** `look` says what it found, or throws what is wrong. */
+export async function check(
+  area: Check['area'],
+  name: string,
+  look: () => Promise<string> | string,
+): Promise<Check> {
+  try {
+    return { area, names: [name], status: 'ok', message: await look() };
+  } catch (error) {
+    return { area, names: [name], status: 'failed', message: messageOf(error) };
+  }
+}
+
+/** Goes as far as a scan does before its plan, for every source, account and workspace. */
+export async function checkFleet(context: Context): Promise<Check[]> {
+  const { config } = context;
+  const { workspaces, problems } = await resolveFleet(config, context);
+  const sources = problems.map(({ sourceName, message }): Check => ({
+    area: 'sources',
+    names: [sourceName],
+    status: 'failed',
+    message,
+  }));
+  for (const [name, own] of groupBy(workspaces, ({ source }) => source.name)) {
+    if (problems.some(({ sourceName }) => sourceName === name)) continue;
+    sources.push({
+      area: 'sources',
+      names: [name],
+      status: 'ok',
+      message: `Workspaces found: ${own.length}.`,
+    });
+  }
+  if (sources.length === 0) {
+    sources.push({
+      area: 'sources',
+      names: [],
+      status: 'failed',
+      message: 'No root module was found. Name a folder that holds Terraform code.',
+    });
+  }
+  const idle = problems.length > 0 ? [] : idleOverrides(config, workspaces);
+
+  const accounts = await Promise.all(
+    Object.keys(config.accounts).map((name) => check('credentials', name, () => checkAccount(name, context))),
+  );
+  const broken = accounts.filter(({ status }) => status === 'failed').flatMap(({ names }) => names);
+  const reachable = workspaces.filter((one) => one.account === null || !broken.includes(one.account));
+  const checked = await pLimit(8).map(reachable, (workspace) => checkWorkspace(workspace, context));
+  const alike = groupBy(checked.flat(), ({ status, message }) => `${status} ${message}`);
+  return [
+    ...idle.map((message): Check => ({ area: 'configuration', names: [], status: 'warning', message })),
+    ...sources,
+    ...accounts,
+    ...[...alike.values()].flatMap((same) =>
+      same.slice(0, 1).map((first) => ({ ...first, names: same.flatMap(({ names }) => names) })),
+    ),
+  ];
+}
+
+async function checkAccount(name: string, { config }: Context): Promise<string> {
+  await accountEnvironment(config, name);
+  const { roleArn, accountId } = config.accounts[name]?.aws ?? {};
+  const confirmed = [roleArn && 'Its role can be assumed.', accountId && 'It is the expected AWS account.'];
+  return (
+    confirmed.filter(Boolean).join(' ') || 'Its variables are set. Only its backends show whether they work.'
+  );
+}
+
+async function checkWorkspace(workspace: Workspace, context: Context): Promise<Check[]> {
+  const warnings: Check[] = [];
+  const warn =
+    (attempt: Attempt, what: string) =>
+    (error: unknown): void => {
+      const message = attempt.log.redact(`${what} ${messageOf(error)}`, 2000);
+      warnings.push({ area: 'workspaces', names: [workspace.name], status: 'warning', message });
+    };
+  const main = await check('workspaces', workspace.name, () =>
+    withAttempt({ ...workspace, timeoutMs: CHECK_TIMEOUT_MS }, context, async (attempt) => {
+      if (workspace.problem) throw new UserError(workspace.problem.message);
+      const { backend, engine } = await open(workspace, attempt);
+      await backend.readLock().catch(warn(attempt, 'Its lock cannot be watched.'));
+      if (!runsRemotely(workspace))
+        await backend.listWorkspaces().catch(warn(attempt, 'Its CLI workspaces cannot be listed.'));
+      return `The state is readable, and plans run with ${engine}.`;
+    }),
+  );
+  return [main, ...warnings];
+}
+
+async function open(workspace: Workspace, attempt: Attempt): Promise<{ backend: Backend; engine: string }> {
+  if (!runsRemotely(workspace)) {
+    const { backend, binary } = await openSubject(workspace, attempt);
+    return { backend, engine: `${binary.name} ${binary.version} (${binary.path})` };
+  }
+  const backend = await openWorkspaceBackend(
+    workspace,
+    environmentBeforeRole(attempt.config, workspace.account),
+    attempt,
+  );
+  existing(await backend.peekState(), backend);
+  return { backend, engine: 'the engine that its HCP Terraform settings name' };
+}
