@@ -124,6 +124,26 @@ const statements = ({ workspaces, findings, days }: FleetSize) => [
          UNION SELECT generate_series(now() - interval '7 days', now() - interval '1 hour', '1 hour')) points,
      LATERAL (SELECT 1 + 0.08 * sin(extract(epoch FROM at - now()) / 200000) AS wave) w`,
 
+  `INSERT INTO "VersionSpan" ("workspaceId", kind, name, version, locked, since, until)
+   SELECT id, 'provider', '${AWS}', CASE WHEN ago = 1 THEN providers->>'${AWS}' ELSE '5.' || 60 - ago || '.0' END, true,
+     now() - ago * interval '${days / 6} days', CASE WHEN ago > 1 THEN now() - (ago - 1) * interval '${days / 6} days' END
+   FROM generate_series(6, 1, -1) ago, "Workspace" ORDER BY ago DESC`,
+
+  `INSERT INTO "LockEpisode" ("workspaceId", "lockId", who, operation, releasable, evidence, since, "firstSeenAt",
+     "lastSeenAt", "staleAt", "endedAt")
+   SELECT left(md5((1 + n % ${workspaces})::text), 16), md5('l' || n), 'runner@ci-' || n % 40, 'OperationTypeApply', true,
+     '{}', since, since, since + held, CASE WHEN held > '1 hour' THEN since + '1 hour' END, since + held
+   FROM generate_series(1, ${workspaces * 20}) n,
+     LATERAL (SELECT now() - interval '1 day' - (1 - n / ${workspaces * 20}.0) * interval '${days} days' AS since,
+       CASE WHEN n % 400 = 0 THEN 90 + n % 700 ELSE 1 + n % 20 END * interval '1 minute' AS held) a`,
+
+  `INSERT INTO "Anomaly" (kind, subject, "workspaceIds", "severityRank", title, evidence, "nextStep", "firstSeenAt",
+     "changedAt", "resolvedAt")
+   SELECT 'write-outside-pipeline', id, ARRAY[id], 2, 'State of ' || name || ' was written outside the pipeline', '{}',
+     'Ask who applied.', seen, seen, CASE WHEN seen < now() - interval '9 days' THEN seen + '2 days' END
+   FROM "Workspace", LATERAL (SELECT now() - (hashtext('a' || id) & 65535) / 65535.0 * interval '${days} days' AS seen) a
+   ORDER BY seen`,
+
   'VACUUM ANALYZE',
 ];
 

@@ -206,6 +206,21 @@ test('a reminder repeats what is open, with who changed it, until it is acknowle
   expect(messages()[1].sections[0].lines[0]).toContain('Changed by on-call through the console.');
 });
 
+test('drift waits a moment to name who made it, but not for an audit trail that is silent', async () => {
+  const { db, configure, webhook, scan, pass, messages } = await setUp();
+  configure({ notifications: [{ webhook: webhook() }], attribution: { enabled: true } });
+  await scan('traced', [resized]);
+  await pass(10 * SECOND);
+  await db.finding.updateMany({ data: { attribution: { actor: 'on-call through the console' } } });
+  await pass(0);
+  await scan('silent', [resized]);
+  await pass(20 * SECOND);
+  expect(messages().map(({ sections }) => sections[0].lines[0].split(resized.summary)[1])).toEqual([
+    ' Changed by on-call through the console.',
+    '',
+  ]);
+});
+
 test('a snoozed finding waits for its date, unless it gets worse', async () => {
   const { db, scan, pass, messages, now } = await setUp();
   const heard = () => messages().flatMap(({ workspaces }) => workspaces);

@@ -28,7 +28,12 @@ async function prepare({ db, config, signal }: JobContext, { clock, hurry }: Rou
 
   while (await alone((transaction) => routeAlerts(transaction, channels, clock()))) signal.throwIfAborted();
   await alone(async (transaction) => {
-    const occasion = { now: clock(), timezone: config.defaults.timezone ?? 'UTC', hurry };
+    const occasion = {
+      now: clock(),
+      timezone: config.defaults.timezone ?? 'UTC',
+      hurry,
+      tracing: config.attribution.enabled,
+    };
     for (const channel of channels) await composeMessages(transaction, channel, occasion);
     if (!hurry) await rerouteOrphans(transaction, channels);
   });

@@ -33,7 +33,7 @@ export async function readReport(
   now: Date,
 ): Promise<Report> {
   const team = wanted.team || null;
-  const audiences = await reportAudiences(db);
+  const audiences = await reportAudiences(db, now);
   const audience = audiences.find((one) => one.team === team);
   const { timezone } = reportTiming(config, team, audience?.lastTimezone);
   const isYoung = !audience || audience.since >= weekOf(now, timezone).from;
@@ -50,10 +50,12 @@ export async function readReport(
 /** Stores and queues every report whose time has come, those missed while no daemon ran among them. */
 export async function publishReportsAt({ db, config }: ReportContext, now: Date): Promise<void> {
   if (!config.reports.enabled) return;
-  for (const { team, since, lastWeek } of await reportAudiences(db)) {
-    const weeks = weeksDue(reportTiming(config, team), since, now).filter(
-      ({ name }) => name > (lastWeek ?? ''),
-    );
+  const audiences = await reportAudiences(db, now);
+  for (const { team, since, lastWeek } of audiences) {
+    // A team that was only just named has missed no more than the fleet has.
+    const isMissing = ({ name }: Week): boolean =>
+      lastWeek ? name > lastWeek : name >= (audiences[0]?.lastWeek ?? '');
+    const weeks = weeksDue(reportTiming(config, team), since, now).filter(isMissing);
     for (const week of weeks) {
       const report = await makeReport(db, week, team, now);
       const message = reportMessage(report);

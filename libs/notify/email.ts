@@ -2,7 +2,7 @@ import type { EmailSettings } from '#config/sections/notifications';
 import { expandVariables } from '#config/variables';
 import { counted } from '#fleet/wording';
 import { expandSetting, expandUrl, isLoopback } from './address.ts';
-import { mailContent } from './mail-content.ts';
+
 import { SendError, TIMEOUT_MS, type Sender } from './sender.ts';
 
 interface SmtpFault {
@@ -48,6 +48,7 @@ export function emailSender(settings: EmailSettings): Sender {
     spacingMs: 0,
     async send(envelope) {
       const { createTransport } = await import('nodemailer');
+      const { mailContent } = await import('./mail-content.ts');
       const messageId = `<${envelope.key}@driftline.invalid>`;
       const mail = {
         ...addresses,

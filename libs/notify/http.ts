@@ -21,7 +21,7 @@ async function exchange(
   const options = { method: 'POST', agent, signal, headers: { 'user-agent': 'Driftline', ...headers } };
   const request = (url.protocol === 'https:' ? https : http).request(url, options).end(body);
   request.on('error', () => {});
-  const [response] = (await once(request, 'response')) as [IncomingMessage];
+  const [response] = (await once(request, 'response', { signal })) as [IncomingMessage];
   let text = '';
   for await (const chunk of response.setEncoding('utf8')) {
     text += chunk;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { SlackBotSettings } from '#config/sections/notifications';
-import { severityRank } from '#contracts/finding';
+
 import { expandSetting, expandUrl } from './address.ts';
 import { HTTP_SCHEMES, JSON_TYPE, post } from './http.ts';
 import { SendError, type Envelope, type Sender } from './sender.ts';
@@ -60,10 +60,10 @@ export function slackBotSender(settings: SlackBotSettings): Sender {
       if (earlier) return { receipt: earlier };
       const { key, replyTo, message } = envelope;
       const urgent =
-        message.news !== 'resolved' && severityRank(message.severity) >= severityRank('critical');
+        message.kind === 'drift' && message.news !== 'resolved' && message.severity === 'critical';
       const body = {
         ...slackPayload(envelope),
-        ...(replyTo && { thread_ts: replyTo, reply_broadcast: urgent && message.kind === 'drift' }),
+        ...(replyTo && { thread_ts: replyTo, reply_broadcast: urgent }),
         channel,
         metadata: { event_type: 'driftline_alert', event_payload: { key } },
       };

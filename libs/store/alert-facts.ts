@@ -1,6 +1,7 @@
 import type { Alert } from '#contracts/alert';
 import type { Ownership } from '#fleet/alerts/route';
 import type { Standing } from '#fleet/alerts/standing';
+import { TRACEABLE } from './attribution.ts';
 import type { Db } from './database.ts';
 
 export interface AlertWorkspace extends Ownership {
@@ -23,10 +24,11 @@ export async function standingsOf(db: Db, alerts: Alert[], now: Date): Promise<M
     alerts.flatMap(({ subject }) => (subject.startsWith(noun) ? subject.slice(noun.length) : []));
   const rows = await db.$queryRaw<(Standing & { subject: string })[]>`
     SELECT 'finding:' || id AS subject, NOT actionable AS moot, ("snoozedUntil" > ${now}) IS TRUE AS snoozed,
-           "acknowledgedBy" IS NOT NULL AS acknowledged, attribution->>'actor' AS "changedBy"
-    FROM "Finding" WHERE id = ANY(${idsOf('finding:')}::bigint[])
+           "acknowledgedBy" IS NOT NULL AS acknowledged, attribution->>'actor' AS "changedBy",
+           attribution IS NULL AND ${TRACEABLE} AS untraced
+    FROM "Finding" f WHERE id = ANY(${idsOf('finding:')}::bigint[])
     UNION ALL
-    SELECT 'anomaly:' || id, false, ("snoozedUntil" > ${now}) IS TRUE, "acknowledgedBy" IS NOT NULL, NULL
+    SELECT 'anomaly:' || id, false, ("snoozedUntil" > ${now}) IS TRUE, "acknowledgedBy" IS NOT NULL, NULL, false
     FROM "Anomaly" WHERE id = ANY(${idsOf('anomaly:')}::bigint[])`;
   return new Map(rows.map((row) => [row.subject, row]));
 }

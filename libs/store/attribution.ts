@@ -1,7 +1,11 @@
 import type { Attribution } from '#contracts/attribution';
 import type { Finding } from '#contracts/finding';
 import { toJson, type Db } from './database.ts';
+import { Prisma } from './generated/client.ts';
 import { announce } from './live.ts';
+
+/** Of the finding `f`. */
+export const TRACEABLE = Prisma.sql`f.cause IN ('out-of-band-change', 'deleted-outside') AND f.provider LIKE '%/aws'`;
 
 export interface Unattributed {
   id: bigint;
@@ -29,7 +33,7 @@ export function dueForAttribution(
     FROM "Finding" f,
       LATERAL (SELECT (f.attribution->>'to')::timestamptz AS until, (f.attribution->>'checkedAt')::timestamptz AS checked) a
     WHERE f."workspaceId" = ANY(${workspaceIds}::text[]) AND f."resolvedAt" IS NULL AND f.actionable
-      AND f.cause IN ('out-of-band-change', 'deleted-outside') AND f.provider LIKE '%/aws'
+      AND ${TRACEABLE}
       AND (f.attribution IS NULL OR a.until < f."changedAt"
         OR (f.attribution->>'final' = 'false' AND a.checked + greatest(a.checked - a.until, interval '1 minute') <= ${now}))
     ORDER BY f.attribution IS NULL DESC, f."severityRank" DESC, f.id LIMIT ${limit}`;

@@ -16,8 +16,10 @@ interface Owner {
 /** Postgres refuses to run as root. */
 async function otherOwner(): Promise<Owner | null> {
   if (process.getuid?.() !== 0) return null;
-  const user = (await execa('id', ['postgres'], { reject: false })).failed ? 'nobody' : 'postgres';
-  const id = async (flag: string): Promise<number> => Number((await execa('id', [flag, user])).stdout);
+  const env = { PATH: process.env.PATH || '/usr/bin:/bin' };
+  const user = (await execa('id', ['postgres'], { env, reject: false })).failed ? 'nobody' : 'postgres';
+  const id = async (flag: string): Promise<number> =>
+    Number((await execa('id', [flag, user], { env })).stdout);
   return { uid: await id('-u'), gid: await id('-g') };
 }
 

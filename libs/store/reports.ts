@@ -38,13 +38,14 @@ export interface Audience {
   lastTimezone: string | null;
 }
 
-/** The fleet, if it has a workspace, and each of its teams, with the last report stored for each. */
-export function reportAudiences(db: Db): Promise<Audience[]> {
+/** The fleet, if it has a workspace, and each of its teams, with the last report stored for each before `now`. */
+export function reportAudiences(db: Db, now: Date): Promise<Audience[]> {
   return db.$queryRaw`
     SELECT a.team, since, last.week AS "lastWeek", last.report->>'timezone' AS "lastTimezone"
     FROM (SELECT team, min("createdAt") AS since FROM "Workspace" GROUP BY ROLLUP (team)
           HAVING (grouping(team) = 1 OR team <> '') AND bool_or("removedAt" IS NULL)) a
     LEFT JOIN LATERAL (
-      SELECT week, report FROM "WeeklyReport" WHERE team = coalesce(a.team, '') ORDER BY week DESC LIMIT 1) last ON TRUE
+      SELECT week, report FROM "WeeklyReport"
+      WHERE team = coalesce(a.team, '') AND (report->>'to')::timestamptz <= ${now} ORDER BY week DESC LIMIT 1) last ON TRUE
     ORDER BY a.team NULLS FIRST`;
 }

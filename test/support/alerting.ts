@@ -46,6 +46,8 @@ export async function startReceiver() {
   };
 }
 
+const toConfig = (settings: object) => Config.parse({ attribution: { enabled: false }, ...settings });
+
 /** The real store and jobs, with scans that are given instead of run, and a clock that the test moves. */
 export async function startFleet(settings: object, start = '2027-01-05T12:00:00Z') {
   const store = await testStore();
@@ -54,7 +56,7 @@ export async function startFleet(settings: object, start = '2027-01-05T12:00:00Z
   let now = new Date(start);
   const context: JobContext = {
     db,
-    config: Config.parse(settings),
+    config: toConfig(settings),
     workspaces: new Map(),
     dataDir: tempFolder(),
     dashboardUrl: 'https://driftline.example.com',
@@ -78,7 +80,7 @@ export async function startFleet(settings: object, start = '2027-01-05T12:00:00Z
     add,
     now: () => now,
     setClock: (time: string) => void (now = new Date(time)),
-    configure: (next: object) => void (context.config = Config.parse(next)),
+    configure: (next: object) => void (context.config = toConfig(next)),
     /** Stores a scan with these findings, or one that failed for this reason. */
     scan: async (name: string, found: Finding[] | string, owners?: Partial<Workspace>) => {
       const { id } = await add(name, owners);

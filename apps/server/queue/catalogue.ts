@@ -33,7 +33,7 @@ export const catalogue = {
   deliver: { run: deliver, every: MINUTE / 12 },
   tidyOutbox: { run: tidyOutbox, every: 60 * MINUTE },
   rules: { run: applyRules, every: MINUTE / 4 },
-  reports: { run: publishReports, every: MINUTE / 2 },
+  reports: { run: publishReports, every: MINUTE },
   trend: { run: recordTrend, every: MINUTE },
   watchLocks: { run: watchLocks, everyOnEachWorker: MINUTE },
 } satisfies Record<string, JobDefinition>;

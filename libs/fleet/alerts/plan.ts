@@ -1,5 +1,4 @@
 import type { AlertKind } from '#contracts/alert';
-import { severityRank } from '#contracts/finding';
 import { groupBy } from '#analysis/collections';
 import { rankOf, type News, type Notice } from './notice.ts';
 
@@ -15,6 +14,8 @@ const GATHER_MS: Partial<Record<AlertKind, number>> = {
   shift: 3 * MINUTE,
   unknown: 3 * MINUTE,
 };
+/** The longest that drift waits to learn who made it. */
+const TRACE_MS = 20 * SECOND;
 /** Kinds whose one cause reaches workspace after workspace, and the pause between updates that only say so. */
 const SPREAD_PAUSE_MS: Partial<Record<AlertKind, number>> = {
   shift: 60 * MINUTE,
@@ -33,8 +34,10 @@ export interface Circumstances {
   threaded: boolean;
   /** The oldest last scan among the workspaces that are being scanned or are due; null if none is. */
   sweepReachedAt: Date | null;
-  /** The channel's own messages in the last `BURST_MS`, replies apart. */
-  recent: { kind: string; digest: boolean }[];
+  /** The subjects for which the cloud's audit trail is about to be asked. */
+  untraced: ReadonlySet<string>;
+  /** The channel's messages of the last `BURST_MS`. */
+  recent: { kind: AlertKind; news: News; digest: boolean }[];
   /** No later chance will come, so nothing waits to be gathered. */
   hurry: boolean;
 }
@@ -46,7 +49,7 @@ export interface PlannedMessage {
   threadId: bigint | null;
 }
 
-const phaseOf = ({ news }: Notice): News | null => (news === 'worsened' ? 'opened' : news);
+const phaseOf = ({ news }: Pick<Notice, 'news'>): News | null => (news === 'worsened' ? 'opened' : news);
 const latest = (times: (Date | null)[]): number => times.reduce((max, at) => Math.max(max, Number(at)), 0);
 
 /** The notices of one cause that are worth a message now. Those that join a told cause become its update. */
@@ -68,22 +71,26 @@ function newsOfCause(group: Notice[], { now, threaded }: Circumstances): Notice[
   );
 }
 
-/** Whether notices of one kind have waited long enough for others like them. */
-function isGathered(notices: Notice[], kind: AlertKind, circumstances: Circumstances): boolean {
-  const { sweepReachedAt, hurry } = circumstances;
+/** Whether notices of one kind and phase have waited long enough for others like them. */
+function isGathered(notices: Notice[], circumstances: Circumstances): boolean {
+  const { sweepReachedAt, untraced, hurry } = circumstances;
+  const [first] = notices as [Notice];
+  const { kind } = first.alert;
   const now = circumstances.now.getTime();
   const times = notices.map(({ newsAt }) => newsAt);
   const oldest = times.reduce((min, at) => Math.min(min, Number(at)), Infinity);
   // News from the future means that the clock was set back.
   if (hurry || oldest > now) return true;
 
-  const recent = circumstances.recent.filter((message) => message.kind === kind);
+  const recent = circumstances.recent.filter((one) => one.kind === kind && phaseOf(one) === phaseOf(first));
   const inBurst = recent.length > FEW || recent.some(({ digest }) => digest);
-  const urgent = notices.some((one) => phaseOf(one) === 'opened' && rankOf(one) >= severityRank('critical'));
+  const urgent = phaseOf(first) === 'opened' && notices.some(({ alert }) => alert.severity === 'critical');
   const limit = GATHER_MS[kind] ?? SETTLE_MS;
   if (now - oldest >= (inBurst && !urgent && kind in GATHER_MS ? BURST_MS : limit)) return true;
+
   const sweeping = sweepReachedAt !== null && sweepReachedAt.getTime() < oldest;
-  return !sweeping && now - latest(times) >= SETTLE_MS;
+  const tracing = notices.some(({ subject, news }) => news === 'opened' && untraced.has(subject));
+  return !sweeping && now - latest(times) >= (tracing ? TRACE_MS : SETTLE_MS);
 }
 
 function toMessage(notices: Notice[], digest: boolean): PlannedMessage {
@@ -118,9 +125,7 @@ function split(notices: Notice[], threaded: boolean): PlannedMessage[] {
 export function planMessages(notices: Notice[], circumstances: Circumstances): PlannedMessage[] {
   const causes = groupBy(notices, ({ alert, groupKey }) => `${alert.kind} ${groupKey}`);
   const news = [...causes.values()].flatMap((group) => newsOfCause(group, circumstances));
-  return [...groupBy(news, ({ alert }) => alert.kind)].flatMap(([kind, ofKind]) =>
-    [...groupBy(ofKind, phaseOf).values()]
-      .filter((batch) => isGathered(batch, kind, circumstances))
-      .flatMap((batch) => split(batch, circumstances.threaded)),
-  );
+  return [...groupBy(news, (notice) => `${notice.alert.kind} ${phaseOf(notice)}`).values()]
+    .filter((batch) => isGathered(batch, circumstances))
+    .flatMap((batch) => split(batch, circumstances.threaded));
 }

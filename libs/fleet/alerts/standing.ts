@@ -8,6 +8,8 @@ export interface Standing {
   acknowledged: boolean;
   /** Who made the change, from the cloud's audit trail. */
   changedBy: string | null;
+  /** The trail has yet to be asked. */
+  untraced: boolean;
 }
 
 /** `skip` leaves out this reminder; `wait` keeps the news for when the snooze ends. */

@@ -22,7 +22,9 @@ function chart(
     animation: false,
     devicePixelRatio: 3,
     interaction: { mode: 'index', intersect: false },
-    plugins: { legend: { position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } } },
+    plugins: {
+      legend: { display: datasets.length > 1, position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } },
+    },
     scales: {
       x: { grid: { display: false }, ticks: { maxRotation: 0, font: { size: 11 } } },
       y: {

@@ -3,7 +3,7 @@ import type { Action, Report } from '#contracts/report';
 import { sha256 } from '#system/digest';
 import { coverageBar, DRAW_CHARTS, trendBars, trendCharts } from './charts.ts';
 import { Markup, markup } from './markup.ts';
-import { outline, type Cell, type Table } from './outline.ts';
+import { outline, type Cell, type LinkCell, type Table } from './outline.ts';
 import { headlines, number, reportDates, reportTitle, whenNoActions, type Headline } from './phrases.ts';
 import { MUTED, PAGE_CSS, SEVERITY_COLOURS, STYLE } from './theme.ts';
 
@@ -16,6 +16,12 @@ function link(content: Markup | string, path: string, base: string | null): Mark
     : markup`<a href="${base + path}" style="${STYLE.link}">${content}</a>`;
 }
 
+/** So that a long name wraps at its slashes and dots instead of inside a word. */
+function breakable(text: string): Markup {
+  if (text.length <= SHORT) return markup`${text}`;
+  return markup`${text.split(/(?<=[/.])(?=[a-z])/).map((part, index) => markup`${index > 0 && markup`<wbr>`}${part}`)}`;
+}
+
 function badge(severity: Severity): Markup {
   return markup`<span style="${STYLE.badge};${SEVERITY_COLOURS[severity]}">${severity}</span>`;
 }
@@ -25,10 +31,12 @@ function cell(value: Cell, base: string | null): Markup {
   if (typeof value === 'object' && 'severity' in value) {
     return markup`<td style="${STYLE.cell}">${badge(value.severity)}</td>`;
   }
-  const { text, path, code } = typeof value === 'string' ? { text: value, path: null, code: false } : value;
-  const content = code ? markup`<code style="${STYLE.code}">${text}</code>` : text;
-  const wrap = text.length <= SHORT ? 'white-space:nowrap' : 'min-width:130px;overflow-wrap:anywhere';
-  return markup`<td style="${STYLE.cell};${wrap}">${path ? link(content, path, base) : content}</td>`;
+  const { text, path, code, note }: LinkCell = typeof value === 'string' ? { text: value, path: '' } : value;
+  const content = code ? markup`<code style="${STYLE.code}">${breakable(text)}</code>` : breakable(text);
+  const wrap = text.length <= SHORT ? 'white-space:nowrap' : 'min-width:150px;overflow-wrap:anywhere';
+  return markup`<td style="${STYLE.cell};${wrap}">${path ? link(content, path, base) : content}${
+    note && markup`<div style="color:${MUTED};font-size:12px;white-space:normal">${note}</div>`
+  }</td>`;
 }
 
 function table({ columns, rows, more }: Table, base: string | null): Markup {
@@ -47,7 +55,7 @@ function action({ severity, title, why, path }: Action, base: string | null): Ma
 }
 
 function tile({ label, value, lastWeek }: Headline): Markup {
-  return markup`<div style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
+  return markup`<div class="tile" style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
     <div style="font-size:26px;font-weight:700;line-height:1.25">${value}</div>
     <div style="color:${MUTED};font-size:12px">last week: ${lastWeek}</div></div>`;
 }

@@ -16,7 +16,8 @@ function link(label: string, path: string, base: string | null): string {
 function cell(value: Cell, base: string | null): string {
   if (typeof value === 'number') return number(value);
   if (typeof value === 'string') return text(value);
-  return 'severity' in value ? value.severity : link(value.text, value.path, base);
+  if ('severity' in value) return value.severity;
+  return link(value.text, value.path, base) + (value.note ? ` (${text(value.note)})` : '');
 }
 
 function table({ columns, rows, more }: Table, base: string | null): string {

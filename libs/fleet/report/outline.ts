@@ -5,7 +5,15 @@ import { counted } from '../wording.ts';
 import { REPEAT_WEEKS } from './facts.ts';
 import { covered, duration, elapsed, localDate, number } from './phrases.ts';
 
-export type Cell = string | number | { text: string; path: string; code?: boolean } | { severity: Severity };
+export interface LinkCell {
+  text: string;
+  path: string;
+  code?: boolean;
+  /** A second, quieter line. */
+  note?: string | null;
+}
+
+export type Cell = string | number | LinkCell | { severity: Severity };
 
 export interface Table {
   columns: string[];
@@ -23,31 +31,27 @@ export interface Part {
 }
 
 const ROWS = 10;
+/** Most locks are only applies at work. */
+const LONGEST_LOCKS = 3;
 
 function tableOf<Item>({ count, items }: Top<Item>, columns: Record<string, (item: Item) => Cell>): Table[] {
   const rows = items.slice(0, ROWS).map((item) => Object.values(columns).map((cell) => cell(item)));
   return rows.length === 0 ? [] : [{ columns: Object.keys(columns), rows, more: count - rows.length }];
 }
 
-const finding = (id: string, address: string): Cell => ({
-  text: address,
-  path: `/findings/${id}`,
-  code: true,
-});
-
-function changedByColumn<Item extends { changedBy: string | null }>({
-  items,
-}: Top<Item>): Record<string, (item: Item) => Cell> {
-  const known = items.slice(0, ROWS).some(({ changedBy }) => changedBy);
-  return known ? { 'Changed by': ({ changedBy }) => changedBy ?? '' } : {};
+function finding(id: string, address: string, changedBy: string | null): Cell {
+  return { text: address, path: `/findings/${id}`, code: true, note: changedBy && `Changed by ${changedBy}` };
 }
 
 function coverage(report: Report): Part {
-  const { workspaces, unknown, unscanned } = report.coverage;
-  const gaps = `${number(unknown)} failed at the last scan and ${number(unscanned)} had no scan in seven days. Neither counts as clean.`;
+  const { workspaces } = report.coverage;
+  const gaps =
+    report.blindSpots.count > 0
+      ? ' One that failed its last scan, or had none in seven days, never counts as clean.'
+      : '';
   return {
     heading: 'Coverage',
-    summary: `Workspaces with a known state: ${number(covered(report.coverage))} of ${number(workspaces)}.${unknown + unscanned > 0 ? ` ${gaps}` : ''}`,
+    summary: `The state of ${number(covered(report.coverage))} of ${number(workspaces)} workspaces is known.${gaps}`,
     figure: workspaces > 0 ? 'coverage' : undefined,
     tables: tableOf(report.blindSpots, {
       Workspace: ({ workspace, workspaceId }) => ({ text: workspace, path: `/workspaces/${workspaceId}` }),
@@ -62,7 +66,7 @@ function drift({ drift: now, previousDrift: before, causes, trend }: Report): Pa
   const speed = `Half were resolved within ${duration(now.medianHours)}, and nine in ten within ${duration(now.p90Hours)}.`;
   return {
     heading: 'Drift',
-    summary: `${counted(now.opened, 'finding')} opened and ${number(now.resolved)} resolved, against ${number(before.opened)} and ${number(before.resolved)} last week.${now.resolved > 0 ? ` ${speed}` : ''}`,
+    summary: `${number(now.opened)} opened and ${number(now.resolved)} resolved, against ${number(before.opened)} and ${number(before.resolved)} last week.${now.resolved > 0 ? ` ${speed}` : ''}`,
     figure: trend.some(({ opened, open, resolved }) => opened + open + resolved > 0) ? 'trend' : undefined,
     tables: tableOf(
       { count: causes.length, items: causes },
@@ -79,12 +83,15 @@ function drift({ drift: now, previousDrift: before, causes, trend }: Report): Pa
 function oldest({ oldest: findings, to }: Report): Part {
   return {
     heading: 'Oldest open findings',
-    summary: findings.count > 0 ? 'Findings that only follow another are left out.' : 'None is open.',
+    summary:
+      findings.count > 0
+        ? `${number(findings.count)} open. The owner is the assignee, or else the team.`
+        : 'None is open.',
     tables: tableOf(findings, {
-      Resource: ({ id, address }) => finding(id, address),
+      Resource: ({ id, address, changedBy }) => finding(id, address, changedBy),
       Workspace: ({ workspace }) => workspace,
       Owner: ({ owner }) => owner ?? 'nobody',
-      ...changedByColumn(findings),
+
       Severity: ({ severity }) => ({ severity }),
       Age: ({ firstSeenAt }) => elapsed(firstSeenAt, to),
     }),
@@ -96,9 +103,9 @@ function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
     heading: 'Repeat offenders',
     summary: `${offenders.count > 0 ? counted(offenders.count, 'resource') : 'Nothing'} drifted more than once in ${REPEAT_WEEKS} weeks.`,
     tables: tableOf(offenders, {
-      Resource: ({ findingId, address }) => finding(findingId, address),
+      Resource: ({ findingId, address, changedBy }) => finding(findingId, address, changedBy),
       Workspace: ({ workspace }) => workspace,
-      ...changedByColumn(offenders),
+
       Times: ({ times }) => times,
     }),
   };
@@ -149,16 +156,21 @@ function pins({ pinsDue, timezone }: Report): Part {
   };
 }
 
-function locks({ locks: held, to }: Report): Part {
+function locks({ locks: { count, items }, to }: Report): Part {
+  const notable = items.filter(({ stale }, index) => stale || index < LONGEST_LOCKS);
+  const which = items[0]?.stale ? 'The stale ones come first.' : 'None went stale.';
   return {
     heading: 'Lock episodes',
-    summary: held.count > 0 ? `${counted(held.count, 'lock')} seen, the stale ones first.` : 'None.',
-    tables: tableOf(held, {
-      Workspace: ({ id, workspace }) => ({ text: workspace, path: `/locks/${id}` }),
-      Holder: ({ who }) => who ?? 'unknown',
-      'Held for': ({ since, endedAt }) => elapsed(since, endedAt ?? to),
-      State: ({ stale, endedAt }) => `${stale ? 'stale, ' : ''}${endedAt ? 'ended' : 'still held'}`,
-    }),
+    summary: count > 0 ? `${number(count)} seen. ${which}` : 'None.',
+    tables: tableOf(
+      { count, items: notable },
+      {
+        Workspace: ({ id, workspace }) => ({ text: workspace, path: `/locks/${id}` }),
+        Holder: ({ who }) => who ?? 'unknown',
+        'Held for': ({ since, endedAt }) => elapsed(since, endedAt ?? to),
+        State: ({ stale, endedAt }) => `${stale ? 'stale, ' : ''}${endedAt ? 'ended' : 'still held'}`,
+      },
+    ),
   };
 }
 

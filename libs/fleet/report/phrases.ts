@@ -11,7 +11,7 @@ export function number(value: number): string {
 export function duration(hours: number | null): string {
   if (hours === null) return 'none';
   if (hours < 1) return `${Math.max(1, Math.round(hours * 60))} min`;
-  return hours < 48
+  return hours < 36
     ? `${Number(hours.toFixed(1))} h`
     : `${Number((hours / 24).toFixed(hours < 240 ? 1 : 0))} days`;
 }

@@ -55,12 +55,15 @@ a:hover { text-decoration: underline !important }
   body { margin: 0 }
   main { padding: 20px 16px; border: 0 }
   .charts { grid-template-columns: 1fr }
-  .wide { overflow-x: auto }
+    .wide { overflow-x: auto }
+  .tile { width: 50% !important }
 }
 @page { margin: 16mm 15mm; @bottom-right { content: counter(page) " / " counter(pages); color: ${MUTED}; font: 10px ${FONT} } }
 @media print {
   html { background: none }
   body { margin: 0 }
   main { padding: 0; border: 0; zoom: .85 }
-  section { break-inside: avoid }
+  tr, .charts { break-inside: avoid }
+  h2, h2 + p { break-after: avoid }
+  .wide + p { break-before: avoid }
 }`;

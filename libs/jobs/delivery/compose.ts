@@ -17,11 +17,13 @@ export interface Occasion {
   /** For quiet hours that name none. */
   timezone: string;
   hurry: boolean;
+  /** Whether the cloud's audit trail is asked who made a change. */
+  tracing: boolean;
 }
 
 /** Turns the news that is ready for one channel into deliveries. */
 export async function composeMessages(transaction: Db, channel: Channel, occasion: Occasion): Promise<void> {
-  const { now, timezone, hurry } = occasion;
+  const { now, timezone, hurry, tracing } = occasion;
   if (channel.remindAfter) await queueReminders(transaction, channel.name, channel.remindAfter, now);
   const severities = audibleSeverities(channel.quietHours, timezone, now);
   const notices = await noticesWithNews(transaction, channel.name, severities);
@@ -43,6 +45,9 @@ export async function composeMessages(transaction: Db, channel: Channel, occasio
     now,
     hurry,
     threaded: hasThreads(channel),
+    untraced: new Set(
+      [...standings].flatMap(([subject, { untraced }]) => (tracing && untraced ? subject : [])),
+    ),
     sweepReachedAt: await sweepReachedAt(transaction, now),
     recent: await recentMessages(transaction, channel.name, new Date(now.getTime() - BURST_MS)),
   });

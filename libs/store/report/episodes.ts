@@ -38,6 +38,7 @@ export function locks(db: Db, period: Period): Promise<ReportFacts['locks']> {
           CASE WHEN "endedAt" < ${to} THEN "endedAt" END AS "endedAt"
         FROM "LockEpisode" l JOIN "Workspace" w ON w.id = l."workspaceId"
         WHERE ${inTeam(period)} AND ${overlapsWeek(period, sql`since`, sql`least("endedAt", w."removedAt")`)}
-        ORDER BY stale DESC, ("endedAt" < ${to}) IS TRUE, least("endedAt", ${to}::timestamptz) - since DESC, l.id`,
+        ORDER BY stale DESC, ("staleAt" < ${to} AND "endedAt" < ${to}) IS TRUE,
+          least("endedAt", ${to}::timestamptz) - since DESC, l.id`,
   );
 }
