@@ -19,6 +19,8 @@ export function readSamples(db: Db): Promise<Sample[]> {
       coalesce(extract(epoch FROM now() - min(coalesce("lastValidScanAt", "createdAt"))), 0) FROM fleet WHERE NOT paused
     UNION ALL SELECT 'locks', (${LockState.options}::text[])["stateRank" + 1], count(*)
       FROM "LockWatch" JOIN fleet ON id = "workspaceId" GROUP BY "stateRank"
+    UNION ALL SELECT 'open_shifts', '', count(*) FROM "Shift" WHERE status = 'open'
+    UNION ALL SELECT 'open_anomalies', kind, count(*) FROM "Anomaly" WHERE "resolvedAt" IS NULL GROUP BY kind
     UNION ALL SELECT 'scans_last_hour', via, count(*) FROM recent GROUP BY via
     UNION ALL SELECT 'scan_seconds_last_hour', via, sum("durationMs") / 1000.0 FROM recent GROUP BY via
     UNION ALL SELECT 'undelivered_messages', status, count(*) FROM "Delivery" WHERE status IN ('pending', 'failed') GROUP BY status

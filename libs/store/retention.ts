@@ -25,6 +25,8 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
     ['WorkspaceDay', sql`day < ${old}`],
     ['VersionSpan', sql`until < ${old}`],
     ['LockEpisode', sql`"endedAt" < ${old}`],
+    ['ProviderMove', sql`"leftAt" < ${old}`],
+    ['Shift', sql`(provider, "toVersion") NOT IN (SELECT DISTINCT provider, "toVersion" FROM "ProviderMove")`],
     ['Canary', sql`"updatedAt" < ${old}`],
     ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
     ['Login', sql`"expiresAt" < ${now}`],

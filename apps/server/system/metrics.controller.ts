@@ -1,5 +1,6 @@
 import { Controller, Header } from '@nestjs/common';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { AnomalyKind } from '#contracts/anomaly';
 import { Cause } from '#contracts/finding';
 import { LockState } from '#contracts/lock';
 import { Status, Via } from '#contracts/result';
@@ -12,6 +13,8 @@ import { Runtime } from '../runtime/runtime.ts';
 const FIGURES: Record<string, { help: string; label?: [name: string, values: string[]] }> = {
   workspaces: { help: 'Workspaces in the fleet', label: ['status', Status.options] },
   open_findings: { help: 'Open findings that need action', label: ['cause', Cause.options] },
+  open_shifts: { help: 'Provider shifts with findings to act on' },
+  open_anomalies: { help: 'Open anomalies', label: ['kind', AnomalyKind.options] },
   oldest_valid_scan_age_seconds: {
     help: 'Age of the stalest valid scan among workspaces that are not paused',
   },

@@ -1,5 +1,6 @@
-const ARN = /^(arn:[\w-]+:[\w-]+:[\w-]*:)(\d{12})?:(?:([a-z-]+)([/:]))?(.+)$/s;
-const CLOUD_ID = /^([a-z]{1,12}(?:-[a-z]{1,12})?-)[\da-f]{8,}$/;
+const ARN = /^(arn:[\w-]+:[\w-]+:[\w-]*:)(\d{12})?:([a-z-]+\/)?(.+)$/s;
+/** Only the cloud's own prefixes: a user's `payments-0a1b2c3d` has the same shape. */
+const CLOUD_ID = /^((?:i|ami|vol|snap|vpc|vpce|subnet|sg|sgr|eni|igw|nat|rtb|rtbassoc|acl|eipalloc|lt|pcx|tgw|fs)-)[\da-f]{8,}$/;
 /** Says nothing about whose it is. */
 const HARMLESS = /^$|^(true|false|null)$|^[a-z]{2}(-gov)?-[a-z]+-\d[a-z]?$/;
 
@@ -21,11 +22,11 @@ export function anonymiser(): Anonymiser {
     if (HARMLESS.test(original)) return original;
     const [, prefix] = CLOUD_ID.exec(original) ?? [];
     if (prefix) return prefix + numberOf(original).padStart(8, '0');
-    const [, start, account, kind = '', separator = '', name = ''] = ARN.exec(original) ?? [];
+    const [, start, account, kind = '', name = ''] = ARN.exec(original) ?? [];
     if (!start) return `text-${numberOf(original)}`;
     // An S3 ARN has no account, and begins with the bucket's name where others have a kind.
-    if (!account) return `${start}:${text(kind + separator + name)}`;
-    return `${start}${numberOf(account).padStart(12, '0')}:${kind}${separator}${text(name)}`;
+    if (!account) return `${start}:${text(kind + name)}`;
+    return `${start}${numberOf(account).padStart(12, '0')}:${kind}${text(name)}`;
   }
 
   function value(original: unknown, isBlock = false): unknown {

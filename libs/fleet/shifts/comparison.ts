@@ -78,5 +78,5 @@ export async function conclude(experiment: Experiment, first: Finding[]): Promis
     }
     fresh = again.findings;
   }
-  return unsettled(`The cloud changed during each of ${ROUNDS} comparisons.`, true);
+  return unsettled(`The cloud kept changing during ${ROUNDS} comparisons.`, true);
 }

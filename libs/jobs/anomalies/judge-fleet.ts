@@ -1,4 +1,3 @@
-import { CronExpressionParser } from 'cron-parser';
 import { durationMs } from '#config/duration';
 import type { AnomalyKind } from '#contracts/anomaly';
 import { overduePin } from '#fleet/anomalies/pins';
@@ -27,6 +26,8 @@ const JUDGED: AnomalyKind[] = [
 /** Null where no daemon runs. `driftline scan` registers as a worker too, but offers no slots. */
 async function runningScheduler(db: Db, lateBy: Date): Promise<Scheduler | null> {
   const oldest = (await liveWorkers(db)).find(({ slots }) => slots > 0);
+  if (!oldest) return null;
+  const { CronExpressionParser } = await import('cron-parser');
   const cutoffs = new Map<string, Date>();
   const lastDue = ({ schedule, timezone }: ScanRecord): Date => {
     const interval = durationMs(schedule);
@@ -39,7 +40,7 @@ async function runningScheduler(db: Db, lateBy: Date): Promise<Scheduler | null>
     cutoffs.set(key, time);
     return time;
   };
-  return oldest ? { since: oldest.startedAt, cutoff } : null;
+  return { since: oldest.startedAt, cutoff };
 }
 
 async function overduePins(db: Db, now: Date): Promise<Sighting[]> {

@@ -63,7 +63,8 @@ export async function lookUpVersions(
   const due = await dueForLookup(db, [...workspaces.keys()], now ? null : new Date(Date.now() - every));
   const done = { ids: [] as string[], problems: [] as string[] };
   if (due.length === 0) return done;
-  const startedAt = new Date();
+  // Marked first, so that a scan which finds a new version meanwhile makes its workspace due again.
+  await setLookedUp(db, due, new Date());
   const pins = await activePins(db);
   const offered = offers(context, done.problems);
   const trials: { provider: string; version: string; id: string }[] = [];
@@ -93,7 +94,6 @@ export async function lookUpVersions(
         if (id) done.ids.push(id);
       }
     }
-    await setLookedUp(transaction, due, startedAt);
     await announce(transaction, 'providers');
   });
   return done;

@@ -14,6 +14,8 @@ const PIPELINE_FILES = [
   '**/{Jenkinsfile*,Makefile,makefile,GNUmakefile,justfile,Justfile,terragrunt.hcl,root.hcl}',
   '**/*.{sh,bash,ps1,mk}',
 ];
+/** The search runs inside a scan's transaction, which must not time out for it. */
+const SEARCH_TIMEOUT_MS = 20_000;
 const NOT_OURS = ['**/{.git,.terraform,.terragrunt-cache,node_modules,vendor}/**'];
 
 /** A sweep reads each repository once, and not once for each of its workspaces. */
@@ -31,6 +33,7 @@ async function readPipelines(root: string): Promise<PipelineFile[]> {
     dot: true,
     ignore: NOT_OURS,
     followSymbolicLinks: false,
+    signal: AbortSignal.timeout(SEARCH_TIMEOUT_MS),
   });
   return files.toSorted().flatMap((file) => {
     try {

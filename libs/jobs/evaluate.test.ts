@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { placeHold } from '#store/holds';
+import { listShiftMembers } from '#store/shift-members';
+import { getShift, listShifts } from '#store/shift-queries';
+import { listExposures } from '#store/surveys';
+import { listMatrix, listProviders, listVersionHistory } from '#store/version-queries';
+import { AWS } from '#test/builders';
+import { many, recordedFleet, REPLACED_BY_PROVIDER } from '#test/recorded-fleet';
+import { evaluate } from './evaluate.ts';
+
+const page = { limit: 100 };
+const harmed = { version: '5.84.0', lockFileDigest: 'new', findings: many(2, REPLACED_BY_PROVIDER) };
+const daysAgo = (days: number) => ({ outcome: { startedAt: new Date(Date.now() - days * 86_400_000) } });
+
+test('moves that are days apart are one shift, which opens, worsens and resolves once each', async () => {
+  const fleet = await recordedFleet();
+  for (const name of ['a', 'b', 'spared', 'waiting']) await fleet.scan(name, { version: name === 'b' ? '5.62.0' : '5.83.1', ...daysAgo(9) });
+  await fleet.scan('ahead', { version: '6.46.0' });
+  await fleet.scan('spared', { version: '5.84.0', commit: 'c0ffee', ...daysAgo(5) });
+  expect(await fleet.alerts()).toEqual([]);
+
+  await fleet.scan('a', { ...harmed, ...daysAgo(3) });
+  await Promise.all([evaluate(fleet.context), evaluate(fleet.context), evaluate(fleet.context)]);
+  await fleet.scan('a', harmed);
+  expect(await fleet.alerts()).toEqual(['shift opened: aws 5.83.1 to 5.84.0 would replace 2 resources in 1 workspace']);
+  await fleet.scan('b', harmed);
+  expect(await fleet.alerts()).toEqual(['shift worsened: aws 5.62.0, 5.83.1 to 5.84.0 would replace 4 resources in 2 workspaces']);
+
+  const { items } = await listShifts(fleet.db, page);
+  expect(items).toMatchObject([
+    {
+      from: ['5.62.0', '5.83.1'],
+      affected: ['a', 'b'],
+      unaffected: ['spared'],
+      notMoved: ['waiting'],
+      firstSeen: { workspace: { name: 'spared' }, commit: 'c0ffee' },
+    },
+  ]);
+  const { id } = items[0]!;
+  const rollout = (await getShift(fleet.db, id)).rollout.map(({ affected, unaffected }) => [affected, unaffected]);
+  expect(rollout).toEqual([[0, 1], [1, 1], [2, 1]]);
+  const first = await listShiftMembers(fleet.db, id, { limit: 2 });
+  const rest = await listShiftMembers(fleet.db, id, { limit: 2, cursor: first.nextCursor! });
+  expect([...first.items, ...rest.items].map(({ standing }) => standing)).toEqual(['affected', 'affected', 'unaffected']);
+  expect((await listShiftMembers(fleet.db, id, { ...page, standing: 'not-moved' })).items).toMatchObject([{ from: '5.83.1' }]);
+
+  await fleet.scan('a', { fails: true });
+  await fleet.db.workspace.update({ where: { id: 'b' }, data: { removedAt: new Date() } });
+  expect(await fleet.alerts()).toEqual([]);
+  await fleet.scan('a');
+  expect(await fleet.alerts()).toEqual([expect.stringMatching(/^shift resolved/)]);
+  expect((await listShifts(fleet.db, page)).items).toMatchObject([
+    { status: 'resolved', recovery: 'pending', affected: [], reverted: ['a'], notMoved: ['a', 'waiting'] },
+  ]);
+});
+
+test('a provider change that belongs to no shift has an alert of its own', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app', harmed);
+  await fleet.scan('app', harmed);
+  expect(await fleet.alerts()).toEqual(['shift opened: aws 5.84.0 would replace 2 resources in app']);
+  await fleet.scan('app', { version: '5.84.0' });
+  expect(await fleet.alerts()).toEqual([expect.stringMatching(/^shift resolved/)]);
+});
+
+test('what a rule ignores opens no shift', async () => {
+  const rule = { attributes: ['subnet_id'], reason: 'Known and accepted', owner: 'platform-team', expiresAt: '2099-01-01' };
+  const fleet = await recordedFleet({ ignore: [rule] });
+  await fleet.scan('app');
+  await fleet.scan('app', harmed);
+  expect(await fleet.alerts()).toEqual([]);
+});
+
+test('versions are kept over time, and production is told when it goes first', async () => {
+  const fleet = await recordedFleet();
+  await fleet.add('prod', { environment: 'Production-EU' });
+  await fleet.add('staging', { environment: 'staging' });
+  const vpc = (version: string) => ({ modules: [{ key: 'vpc', source: 'corp/vpc/aws', version, constraint: '~> 5.0' }] });
+  for (const name of ['prod', 'staging']) await fleet.scan(name, vpc('5.0.0'));
+  await fleet.scan('prod', { version: '5.84.0', ...vpc('5.1.0') });
+  await evaluate(fleet.context);
+
+  const events = await fleet.db.workspaceEvent.findMany({ where: { kind: 'version' }, orderBy: { id: 'asc' } });
+  expect(events.map(({ summary }) => summary)).toEqual([
+    `Provider ${AWS} went from 5.83.1 to 5.84.0`,
+    'Module vpc went from 5.0.0 to 5.1.0',
+  ]);
+  const history = (await listVersionHistory(fleet.db, { ...page, workspaceId: 'prod' })).items;
+  expect(history.filter(({ until }) => until).map(({ version }) => version)).toEqual(['5.0.0', '5.83.1']);
+  expect((await listProviders(fleet.db, page)).items).toMatchObject([
+    { provider: AWS, workspaces: 2, versions: [{ version: '5.84.0' }, { version: '5.83.1' }] },
+  ]);
+  expect((await listMatrix(fleet.db, { ...page, provider: AWS, version: '5.84.0' })).items).toMatchObject([
+    { workspace: { name: 'prod' }, versions: [{ kind: 'provider' }, { kind: 'engine' }] },
+  ]);
+  expect((await listExposures(fleet.db, page)).items).toMatchObject([{ kind: 'production-first', workspace: { name: 'prod' } }]);
+
+  await fleet.scan('staging', { version: '5.84.0' });
+  await fleet.scan('staging', { version: '6.46.0' });
+  await evaluate(fleet.context);
+  expect((await listExposures(fleet.db, page)).items).toEqual([]);
+});
+
+test('a hold that a slip would keep from holding anything is refused', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app');
+  const hold = { workspaces: [], owner: 'on-call', reason: 'Why', reconveneAt: '2099-01-01T00:00:00Z' };
+  const place = (slip: object) => placeHold(fleet.db, { ...hold, ...slip }, 'on-call');
+  await expect(place({ provider: 'asw' })).rejects.toThrow('No scanned workspace uses the provider "asw"');
+  await expect(place({ workspaces: ['prod/**'] })).rejects.toThrow('"prod/**" matches no workspace');
+  await expect(place({ version: '5.84.0' })).rejects.toThrow('must name its provider');
+  await expect(place({ reconveneAt: '2020-01-01T00:00:00Z' })).rejects.toThrow('must be in the future');
+});
