@@ -21,13 +21,21 @@ const page = { limit: 100 };
 
 /** Of this process and of the Postgres processes that serve it, which a busy machine distorts less than time. */
 async function cpuMs(db: Database) {
-  const backends = await db.$queryRaw<{ pid: number }[]>`SELECT pid FROM pg_stat_activity WHERE datname = current_database()`;
+  const backends = await db.$queryRaw<
+    { pid: number }[]
+  >`SELECT pid FROM pg_stat_activity WHERE datname = current_database()`;
   const { user, system } = process.cpuUsage();
-  const nanoseconds = backends.map(({ pid }) => Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]));
+  const nanoseconds = backends.map(({ pid }) =>
+    Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]),
+  );
   return (user + system) / 1000 + nanoseconds.reduce((sum, one) => sum + one, 0) / 1e6;
 }
 
-async function measure(db: Database, work: () => Promise<unknown>, prepare = async (): Promise<unknown> => null) {
+async function measure(
+  db: Database,
+  work: () => Promise<unknown>,
+  prepare = async (): Promise<unknown> => null,
+) {
   const [times, cpus]: [number[], number[]] = [[], []];
   for (let sample = 0; sample < SAMPLES; sample++) {
     await prepare();
@@ -78,5 +86,7 @@ for (const history of [false, true]) {
     table[name] = { ...table[name], [history ? 'a year' : 'a week']: await measure(db, work, prepare) };
   }
 }
-console.log(`${LARGE.workspaces} workspaces. Median milliseconds, and in brackets those of CPU, by length of history:`);
+console.log(
+  `${LARGE.workspaces} workspaces. Median milliseconds, and in brackets those of CPU, by length of history:`,
+);
 console.table(table);

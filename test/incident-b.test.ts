@@ -1,6 +1,12 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { appliedWorkspaces, initialised, LOCK_FILE, startRegressionProxy, versionsFile } from '#test/aws-estate';
+import {
+  appliedWorkspaces,
+  initialised,
+  LOCK_FILE,
+  startRegressionProxy,
+  versionsFile,
+} from '#test/aws-estate';
 import { AWS } from '#test/builders';
 import { driftline } from '#test/cli';
 import { ADMIN_TOKEN, startDaemon } from '#test/daemon';
@@ -86,7 +92,10 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
     await commitAll(repository(name), 'Start');
   }
   const untouched = folderDigests(folder);
-  const daemon = await startDaemon([folder], { ...labEnvironment(endpoint), DRIFTLINE_KEY_DIR: tempFolder() });
+  const daemon = await startDaemon([folder], {
+    ...labEnvironment(endpoint),
+    DRIFTLINE_KEY_DIR: tempFolder(),
+  });
   const once = (route: string, expected: object) =>
     eventually(async () => {
       const answer = await daemon.get(route);
@@ -119,7 +128,9 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   for (const name of names) writeFiles(repository(name), { [`app/${LOCK_FILE}`]: upgraded });
   await scanAll(names);
   const moved = { affected: hit.map(workspaceOf), unaffected: ['edge/app'], notMoved: [] };
-  const [{ id }] = (await once('shifts', { items: [{ provider: AWS, from: ['5.83.1'], to: '5.84.0', ...moved }] })).items;
+  const [{ id }] = (
+    await once('shifts', { items: [{ provider: AWS, from: ['5.83.1'], to: '5.84.0', ...moved }] })
+  ).items;
   const shift = await daemon.get(`shifts/${id}`);
   expect(shift.impact).toMatchObject({
     roots,
@@ -132,8 +143,13 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   await once(`shifts/${id}/workspaces?standing=unaffected`, { items: [{ why: 'It has no aws_instance.' }] });
   await told(`aws 5.83.1 to 5.84.0 ${effect}`);
   const kinds = new Set((await daemon.get('anomalies')).items.map(({ kind }: any) => kind));
-  expect([kinds.has('plan-changed-without-commit'), kinds.has('mass-replacement')]).toEqual([true, FULL_SIZE]);
-  expect(slack.posts.filter(({ text }) => /Drift in|though its code|The next apply of/.test(text))).toEqual([]);
+  expect([kinds.has('plan-changed-without-commit'), kinds.has('mass-replacement')]).toEqual([
+    true,
+    FULL_SIZE,
+  ]);
+  expect(slack.posts.filter(({ text }) => /Drift in|though its code|The next apply of/.test(text))).toEqual(
+    [],
+  );
 
   // A hold, which the gate honours even for a plan that does nothing.
   const tomorrow = new Date(Date.now() + 86_400_000).toISOString();
@@ -167,10 +183,17 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   await once('anomalies', { items: [] });
   expect(await gate()).toMatchObject({ exitCode: 0 });
 
-  const pin = { provider: 'aws', version: '5.83.1', workspaces: hit.map(workspaceOf), owner: 'platform-team' };
+  const pin = {
+    provider: 'aws',
+    version: '5.83.1',
+    workspaces: hit.map(workspaceOf),
+    owner: 'platform-team',
+  };
   await daemon.post(`providers/holds/${hold.id}/release`, { note: 'Pinned and verified' });
   await daemon.post('providers/pins', { ...pin, link: 'https://example.test/issues/1', reviewAt: tomorrow });
-  await once('providers/pins', { items: [{ status: 'needed', summary: expect.stringContaining('would still change') }] });
+  await once('providers/pins', {
+    items: [{ status: 'needed', summary: expect.stringContaining('would still change') }],
+  });
   const actions = (await daemon.get('audit')).items.map(({ action }: any) => action);
   expect(actions).toEqual(expect.arrayContaining(['hold.place', 'hold.release', 'pin.create']));
 });

@@ -36,31 +36,57 @@ test('the upgrade from 5.84.0 to 6.46.0 is one proven shift, and a console chang
   const moto = await startMoto();
   onTestFinished(() => moto.stop());
   const folder = tempFolder();
-  const env = { ...labEnvironment(moto.endpoint), DRIFTLINE_DATA_DIR: tempFolder(), DRIFTLINE_KEY_DIR: tempFolder() };
+  const env = {
+    ...labEnvironment(moto.endpoint),
+    DRIFTLINE_DATA_DIR: tempFolder(),
+    DRIFTLINE_KEY_DIR: tempFolder(),
+  };
   const workspaces = await appliedWorkspaces(moto.endpoint, '5.84.0', { app, network });
   for (const { name, files } of workspaces) {
     writeFiles(path.join(folder, name), { ...files, 'versions.tf': versionsFile('5.84.0') });
   }
   expect(await jsonOf(['scan', folder], env)).toMatchObject({ exitCode: 0, shifts: [], anomalies: [] });
 
-  const upgrade = { 'versions.tf': versionsFile('6.46.0'), [LOCK_FILE]: (await initialised(moto.endpoint, '6.46.0')).read(LOCK_FILE) };
+  const upgrade = {
+    'versions.tf': versionsFile('6.46.0'),
+    [LOCK_FILE]: (await initialised(moto.endpoint, '6.46.0')).read(LOCK_FILE),
+  };
   for (const { name } of workspaces) writeFiles(path.join(folder, name), upgrade);
   const { resources } = JSON.parse(workspaces[0]!.files['terraform.tfstate']);
   const InstanceId = resources.find(({ type }: any) => type === 'aws_instance').instances[0].attributes.id;
   const resize = await fetch(moto.endpoint, {
     method: 'POST',
-    headers: { authorization: 'AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/ec2/aws4_request' },
-    body: new URLSearchParams({ Action: 'ModifyInstanceAttribute', InstanceId, 'InstanceType.Value': 't3.large' }),
+    headers: {
+      authorization: 'AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/ec2/aws4_request',
+    },
+    body: new URLSearchParams({
+      Action: 'ModifyInstanceAttribute',
+      InstanceId,
+      'InstanceType.Value': 't3.large',
+    }),
   });
   expect(resize.status).toBe(200);
 
   const expectProven = (scan: any) => {
     expect(scan.shifts).toMatchObject([
-      { provider: AWS, from: ['5.84.0'], to: '6.46.0', affected: ['app', 'network'], unaffected: [], notMoved: [] },
+      {
+        provider: AWS,
+        from: ['5.84.0'],
+        to: '6.46.0',
+        affected: ['app', 'network'],
+        unaffected: [],
+        notMoved: [],
+      },
     ]);
-    const others = (name: string) => causesIn(scan, name).filter((line) => !line.includes(' provider-change proven '));
-    expect([others('app'), others('network')]).toEqual([['aws_instance.web out-of-band-change likely instance_type'], []]);
-    expect(causesIn(scan, 'app')).toContainEqual(expect.stringMatching(/^aws_instance.web provider-change proven .*region/));
+    const others = (name: string) =>
+      causesIn(scan, name).filter((line) => !line.includes(' provider-change proven '));
+    expect([others('app'), others('network')]).toEqual([
+      ['aws_instance.web out-of-band-change likely instance_type'],
+      [],
+    ]);
+    expect(causesIn(scan, 'app')).toContainEqual(
+      expect.stringMatching(/^aws_instance.web provider-change proven .*region/),
+    );
     expect(causesIn(scan, 'network')).toContain('aws_vpc.main provider-change proven region');
     expect([scan.exitCode, scan.anomalies]).toEqual([2, []]);
   };

@@ -4,10 +4,18 @@ import { aFinding, AWS } from '#test/builders';
 
 const json = (value: unknown) => `'${JSON.stringify(value)}'::jsonb`;
 const HARM = json(
-  impactOf([aFinding({ cause: 'provider-change', confidence: 'proven', nextApply: 'replaces', severity: 'high' })]),
+  impactOf([
+    aFinding({ cause: 'provider-change', confidence: 'proven', nextApply: 'replaces', severity: 'high' }),
+  ]),
 );
 const NO_HARM = json(impactOf([]));
-const EVIDENCE = json({ runs: [], obstacle: null, oldVersion: '5.83.1', engine: 'terraform 1.15.5', samples: [] });
+const EVIDENCE = json({
+  runs: [],
+  obstacle: null,
+  oldVersion: '5.83.1',
+  engine: 'terraform 1.15.5',
+  samples: [],
+});
 const HIT = `hashtext(w.id) % 3 = 0`;
 const OBJECTS_EACH = 50;
 
@@ -66,6 +74,7 @@ const PAST = [
 /** Adds versions, a shift, a canary and managed objects to the large fleet, and with `history` a year of them. */
 export async function seedVersions(databaseUrl: string, { history }: { history: boolean }): Promise<void> {
   const pool = createPool(databaseUrl, { max: 1 });
-  for (const statement of [...(history ? PAST : []), ...PRESENT, 'VACUUM ANALYZE']) await pool.query(statement);
+  for (const statement of [...(history ? PAST : []), ...PRESENT, 'VACUUM ANALYZE'])
+    await pool.query(statement);
   await pool.end();
 }

@@ -14,7 +14,8 @@ const daysAgo = (days: number) => ({ outcome: { startedAt: new Date(Date.now() -
 
 test('moves that are days apart are one shift, which opens, worsens and resolves once each', async () => {
   const fleet = await recordedFleet();
-  for (const name of ['a', 'b', 'spared', 'waiting']) await fleet.scan(name, { version: name === 'b' ? '5.62.0' : '5.83.1', ...daysAgo(9) });
+  for (const name of ['a', 'b', 'spared', 'waiting'])
+    await fleet.scan(name, { version: name === 'b' ? '5.62.0' : '5.83.1', ...daysAgo(9) });
   await fleet.scan('ahead', { version: '6.46.0' });
   await fleet.scan('spared', { version: '5.84.0', commit: 'c0ffee', ...daysAgo(5) });
   expect(await fleet.alerts()).toEqual([]);
@@ -22,9 +23,13 @@ test('moves that are days apart are one shift, which opens, worsens and resolves
   await fleet.scan('a', { ...harmed, ...daysAgo(3) });
   await Promise.all([evaluate(fleet.context), evaluate(fleet.context), evaluate(fleet.context)]);
   await fleet.scan('a', harmed);
-  expect(await fleet.alerts()).toEqual(['shift opened: aws 5.83.1 to 5.84.0 would replace 2 resources in 1 workspace']);
+  expect(await fleet.alerts()).toEqual([
+    'shift opened: aws 5.83.1 to 5.84.0 would replace 2 resources in 1 workspace',
+  ]);
   await fleet.scan('b', harmed);
-  expect(await fleet.alerts()).toEqual(['shift worsened: aws 5.62.0, 5.83.1 to 5.84.0 would replace 4 resources in 2 workspaces']);
+  expect(await fleet.alerts()).toEqual([
+    'shift worsened: aws 5.62.0, 5.83.1 to 5.84.0 would replace 4 resources in 2 workspaces',
+  ]);
 
   const { items } = await listShifts(fleet.db, page);
   expect(items).toMatchObject([
@@ -37,12 +42,25 @@ test('moves that are days apart are one shift, which opens, worsens and resolves
     },
   ]);
   const { id } = items[0]!;
-  const rollout = (await getShift(fleet.db, id)).rollout.map(({ affected, unaffected }) => [affected, unaffected]);
-  expect(rollout).toEqual([[0, 1], [1, 1], [2, 1]]);
+  const rollout = (await getShift(fleet.db, id)).rollout.map(({ affected, unaffected }) => [
+    affected,
+    unaffected,
+  ]);
+  expect(rollout).toEqual([
+    [0, 1],
+    [1, 1],
+    [2, 1],
+  ]);
   const first = await listShiftMembers(fleet.db, id, { limit: 2 });
   const rest = await listShiftMembers(fleet.db, id, { limit: 2, cursor: first.nextCursor! });
-  expect([...first.items, ...rest.items].map(({ standing }) => standing)).toEqual(['affected', 'affected', 'unaffected']);
-  expect((await listShiftMembers(fleet.db, id, { ...page, standing: 'not-moved' })).items).toMatchObject([{ from: '5.83.1' }]);
+  expect([...first.items, ...rest.items].map(({ standing }) => standing)).toEqual([
+    'affected',
+    'affected',
+    'unaffected',
+  ]);
+  expect((await listShiftMembers(fleet.db, id, { ...page, standing: 'not-moved' })).items).toMatchObject([
+    { from: '5.83.1' },
+  ]);
 
   await fleet.scan('a', { fails: true });
   await fleet.db.workspace.update({ where: { id: 'b' }, data: { removedAt: new Date() } });
@@ -64,7 +82,12 @@ test('a provider change that belongs to no shift has an alert of its own', async
 });
 
 test('what a rule ignores opens no shift', async () => {
-  const rule = { attributes: ['subnet_id'], reason: 'Known and accepted', owner: 'platform-team', expiresAt: '2099-01-01' };
+  const rule = {
+    attributes: ['subnet_id'],
+    reason: 'Known and accepted',
+    owner: 'platform-team',
+    expiresAt: '2099-01-01',
+  };
   const fleet = await recordedFleet({ ignore: [rule] });
   await fleet.scan('app');
   await fleet.scan('app', harmed);
@@ -75,12 +98,17 @@ test('versions are kept over time, and production is told when it goes first', a
   const fleet = await recordedFleet();
   await fleet.add('prod', { environment: 'Production-EU' });
   await fleet.add('staging', { environment: 'staging' });
-  const vpc = (version: string) => ({ modules: [{ key: 'vpc', source: 'corp/vpc/aws', version, constraint: '~> 5.0' }] });
+  const vpc = (version: string) => ({
+    modules: [{ key: 'vpc', source: 'corp/vpc/aws', version, constraint: '~> 5.0' }],
+  });
   for (const name of ['prod', 'staging']) await fleet.scan(name, vpc('5.0.0'));
   await fleet.scan('prod', { version: '5.84.0', ...vpc('5.1.0') });
   await evaluate(fleet.context);
 
-  const events = await fleet.db.workspaceEvent.findMany({ where: { kind: 'version' }, orderBy: { id: 'asc' } });
+  const events = await fleet.db.workspaceEvent.findMany({
+    where: { kind: 'version' },
+    orderBy: { id: 'asc' },
+  });
   expect(events.map(({ summary }) => summary)).toEqual([
     `Provider ${AWS} went from 5.83.1 to 5.84.0`,
     'Module vpc went from 5.0.0 to 5.1.0',
@@ -93,7 +121,9 @@ test('versions are kept over time, and production is told when it goes first', a
   expect((await listMatrix(fleet.db, { ...page, provider: AWS, version: '5.84.0' })).items).toMatchObject([
     { workspace: { name: 'prod' }, versions: [{ kind: 'provider' }, { kind: 'engine' }] },
   ]);
-  expect((await listExposures(fleet.db, page)).items).toMatchObject([{ kind: 'production-first', workspace: { name: 'prod' } }]);
+  expect((await listExposures(fleet.db, page)).items).toMatchObject([
+    { kind: 'production-first', workspace: { name: 'prod' } },
+  ]);
 
   await fleet.scan('staging', { version: '5.84.0' });
   await fleet.scan('staging', { version: '6.46.0' });

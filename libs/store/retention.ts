@@ -26,7 +26,10 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
     ['VersionSpan', sql`until < ${old}`],
     ['LockEpisode', sql`"endedAt" < ${old}`],
     ['ProviderMove', sql`"leftAt" < ${old}`],
-    ['Shift', sql`(provider, "toVersion") NOT IN (SELECT DISTINCT provider, "toVersion" FROM "ProviderMove")`],
+    [
+      'Shift',
+      sql`(provider, "toVersion") NOT IN (SELECT DISTINCT provider, "toVersion" FROM "ProviderMove")`,
+    ],
     ['Canary', sql`"updatedAt" < ${old}`],
     ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
     ['Login', sql`"expiresAt" < ${now}`],

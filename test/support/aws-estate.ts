@@ -34,14 +34,20 @@ export async function initialised(endpoint: string, constraint: string, files: R
 export async function appliedWorkspaces(endpoint: string, version: string, codes: Record<string, string>) {
   const modules = Object.keys(codes).map((name) => `module "${name}" {\n  source = "./${name}"\n}\n`);
   const files = Object.entries(codes).map(([name, code]) => [`${name}/main.tf`, code]);
-  const root = await initialised(endpoint, version, { 'main.tf': modules.join(''), ...Object.fromEntries(files) });
+  const root = await initialised(endpoint, version, {
+    'main.tf': modules.join(''),
+    ...Object.fromEntries(files),
+  });
   await root.terraform`terraform apply -auto-approve -parallelism=60`;
   const state = JSON.parse(root.read('terraform.tfstate'));
   return Object.entries(codes).map(([name, code]) => {
     const resources = state.resources
       .filter(({ module }: any) => module === `module.${name}`)
       .map(({ module: _, ...resource }: any) => resource);
-    const own = JSON.stringify({ ...state, lineage: randomUUID(), resources }).replaceAll(`"module.${name}.`, '"');
+    const own = JSON.stringify({ ...state, lineage: randomUUID(), resources }).replaceAll(
+      `"module.${name}.`,
+      '"',
+    );
     return { name, files: { 'main.tf': code, [LOCK_FILE]: root.read(LOCK_FILE), 'terraform.tfstate': own } };
   });
 }
@@ -63,7 +69,9 @@ export async function startRegressionProxy(moto: string, version: string) {
       const text = await answer.text();
       response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? 'text/xml' });
       response.end(
-        regressed ? text.replaceAll('<subnetId>', '<subnetId>arn:aws:ec2:us-east-1:123456789012:subnet/') : text,
+        regressed
+          ? text.replaceAll('<subnetId>', '<subnetId>arn:aws:ec2:us-east-1:123456789012:subnet/')
+          : text,
       );
     };
     relay().catch(() => response.destroy());

@@ -21,7 +21,9 @@ export interface GivenScan extends Partial<Omit<Snapshot, 'state'>> {
 }
 
 export const many = (count: number, overrides: Partial<Finding> = {}) =>
-  Array.from({ length: count }, (_, index) => aFinding({ address: `aws_instance.web[${index}]`, ...overrides }));
+  Array.from({ length: count }, (_, index) =>
+    aFinding({ address: `aws_instance.web[${index}]`, ...overrides }),
+  );
 
 export const REPLACED_BY_PROVIDER: Partial<Finding> = {
   cause: 'provider-change',
@@ -59,20 +61,33 @@ export async function recordedFleet(settings: object = {}) {
     url,
     context,
     add,
-    async scan(name: string, { version = '5.83.1', findings = [], state, fails, outcome, ...rest }: GivenScan = {}) {
+    async scan(
+      name: string,
+      { version = '5.83.1', findings = [], state, fails, outcome, ...rest }: GivenScan = {},
+    ) {
       const { id: workspaceId } = await add(name);
       const providers = [{ source: AWS, version, constraint: '~> 5.83', locked: true }];
       const snapshot = aSnapshot({ providers, state: headerOf(name, state), ...rest });
       const given = fails
-        ? anOutcome({ result: aResult({ status: 'unknown', reason: 'access-denied' }), state: snapshot.state })
+        ? anOutcome({
+            result: aResult({ status: 'unknown', reason: 'access-denied' }),
+            state: snapshot.state,
+          })
         : anOutcome({ result: aResult({ findings, providers: { [AWS]: version } }), snapshot, ...outcome });
       const previous = await previousScan(db, workspaceId);
       const lease: any = { workspaceId, trigger: 'cli' };
-      await db.$transaction((tx) => recordScan(tx, context, { lease, previous, outcome: given, willRetry: false }));
+      await db.$transaction((tx) =>
+        recordScan(tx, context, { lease, previous, outcome: given, willRetry: false }),
+      );
     },
     /** What the lock watch reports. */
     async watch(name: string, state: Partial<StateHeader>, holder: string | null = null) {
-      const change = { workspaceId: (await add(name)).id, header: headerOf(name, state), readAt: new Date(), holder };
+      const change = {
+        workspaceId: (await add(name)).id,
+        header: headerOf(name, state),
+        readAt: new Date(),
+        holder,
+      };
       await db.$transaction((tx) => onStateChange(tx, context, change));
     },
     async anomalies() {

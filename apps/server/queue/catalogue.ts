@@ -8,6 +8,8 @@ import { applyRetention } from '#jobs/retention';
 import { releaseLock } from '#jobs/release-lock';
 import { publishReports } from '#jobs/reports';
 import { recordTrend } from '#jobs/trend';
+import { runScheduledCanaries } from '#jobs/versions/run-canaries';
+import { verifyRecoveries } from '#jobs/versions/verify-recoveries';
 import { watchLocks } from '#jobs/watch-locks';
 
 export const MINUTE = 60_000;
@@ -26,6 +28,8 @@ export interface JobDefinition {
 /** Every job beside scans. */
 export const catalogue = {
   attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
+  canaries: { run: runScheduledCanaries, everyOnEachWorker: MINUTE / 2 },
+  recoveries: { run: verifyRecoveries, everyOnEachWorker: MINUTE / 2 },
   evaluate: { run: evaluate, every: MINUTE },
   push: { run: scanAfterPush, afterDiscovery: true },
   retention: { run: applyRetention, every: 60 * MINUTE },

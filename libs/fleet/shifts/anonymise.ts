@@ -1,6 +1,7 @@
 const ARN = /^(arn:[\w-]+:[\w-]+:[\w-]*:)(\d{12})?:([a-z-]+\/)?(.+)$/s;
 /** Only the cloud's own prefixes: a user's `payments-0a1b2c3d` has the same shape. */
-const CLOUD_ID = /^((?:i|ami|vol|snap|vpc|vpce|subnet|sg|sgr|eni|igw|nat|rtb|rtbassoc|acl|eipalloc|lt|pcx|tgw|fs)-)[\da-f]{8,}$/;
+const CLOUD_ID =
+  /^((?:i|ami|vol|snap|vpc|vpce|subnet|sg|sgr|eni|igw|nat|rtb|rtbassoc|acl|eipalloc|lt|pcx|tgw|fs)-)[\da-f]{8,}$/;
 /** Says nothing about whose it is. */
 const HARMLESS = /^$|^(true|false|null)$|^[a-z]{2}(-gov)?-[a-z]+-\d[a-z]?$/;
 

@@ -1,14 +1,18 @@
 import { expect, test } from 'vitest';
 import { flagsFor, readPipelineFile } from './pipeline.ts';
 
-const found = (text: string) => readPipelineFile('ci.yml', text).flags.map(({ kind, line }) => `${kind}:${line}`);
+const found = (text: string) =>
+  readPipelineFile('ci.yml', text).flags.map(({ kind, line }) => `${kind}:${line}`);
 
 test.for([
   ['terraform init -upgrade', ['init-upgrade:1']],
   ['steps:\r\n  - run: tofu -chdir=app init -input=false --upgrade=true\r\n', ['init-upgrade:2']],
   ['$(TF) init \\\n  -backend-config=https://example.test \\\n  -upgrade', ['init-upgrade:3']],
   ["sh 'terragrunt run-all init -upgrade'", ['init-upgrade:1']],
-  ['env:\n  TF_CLI_ARGS_init: "-upgrade"\n  TF_CLI_ARGS_plan: -refresh=false', ['init-upgrade:2', 'refresh-off:3']],
+  [
+    'env:\n  TF_CLI_ARGS_init: "-upgrade"\n  TF_CLI_ARGS_plan: -refresh=false',
+    ['init-upgrade:2', 'refresh-off:3'],
+  ],
   ['- init:\n    extra_args: ["-upgrade"]', ['init-upgrade:2']],
   ['commands = ["init"]\narguments = [\n  "-upgrade",\n]', ['init-upgrade:3']],
   ['terraform init -upgrade=false', []],
@@ -29,5 +33,9 @@ test("a pipeline that names other root modules, or lies in one, is not this one'
     readPipelineFile('prod/db/Makefile', 'terraform init -upgrade'),
   ];
   const filesOf = (folder: string) => flagsFor(folder, files, roots).map(({ file }) => file);
-  expect([...roots].map(filesOf)).toEqual([['all.yml'], ['all.yml', 'prod/db/Makefile'], ['all.yml', 'staging.yml']]);
+  expect([...roots].map(filesOf)).toEqual([
+    ['all.yml'],
+    ['all.yml', 'prod/db/Makefile'],
+    ['all.yml', 'staging.yml'],
+  ]);
 });

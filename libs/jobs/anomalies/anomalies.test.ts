@@ -13,12 +13,21 @@ const pending = { cause: 'config-change', nextApply: 'updates' } as const;
 test('a quiet fleet, an ordinary merge and apply, and a scan by hand after weeks raise nothing', async () => {
   const fleet = await recordedFleet({ anomalies: { pipelineHolders: ['runner@*'] } });
   for (let day = 0; day < 4; day++) await fleet.scan('app', { state: { resourceCount: 40 } });
-  const merged = [...many(30, pending), ...many(20, { ...pending, nextApply: 'destroys' }).map((one) => ({ ...one, address: `${one.address}.old` }))];
+  const merged = [
+    ...many(30, pending),
+    ...many(20, { ...pending, nextApply: 'destroys' }).map((one) => ({
+      ...one,
+      address: `${one.address}.old`,
+    })),
+  ];
   await fleet.scan('app', { inputsDigest: 'merged', findings: merged, state: { resourceCount: 40 } });
   await fleet.watch('app', { serial: 2, resourceCount: 20 }, 'runner@ci/agent-7');
   await fleet.scan('app', { inputsDigest: 'merged', state: { serial: 2, resourceCount: 20 } });
   // Merged and applied between two scans.
-  await fleet.scan('app', { inputsDigest: 'again', state: { serial: 3, resourceCount: 5, engineVersion: '1.15.6' } });
+  await fleet.scan('app', {
+    inputsDigest: 'again',
+    state: { serial: 3, resourceCount: 5, engineVersion: '1.15.6' },
+  });
   await fleet.db.workspace.updateMany({ data: { lastScanAt: inDays(-30) } });
   expect(await fleet.alerts()).toEqual([]);
   expect(await fleet.db.anomaly.count()).toBe(0);
@@ -33,9 +42,13 @@ describe('a plan', () => {
     await fleet.scan('app', { findings: many(1, pending) });
     await fleet.scan('app', { findings: many(1, pending) });
     await fleet.scan('app', { fails: true });
-    expect(await fleet.alerts()).toEqual(['anomaly opened: The plan of app changed, though its code did not']);
+    expect(await fleet.alerts()).toEqual([
+      'anomaly opened: The plan of app changed, though its code did not',
+    ]);
     await fleet.scan('app');
-    expect(await fleet.alerts()).toEqual(['anomaly resolved: The plan of app changed, though its code did not']);
+    expect(await fleet.alerts()).toEqual([
+      'anomaly resolved: The plan of app changed, though its code did not',
+    ]);
   });
 
   test("spikes against the workspace's own history, and stays a spike for as long as it lasts", async () => {
@@ -46,19 +59,30 @@ describe('a plan', () => {
     }
     for (let day = 0; day < 5; day++) await fleet.scan('calm', { findings: many(12) });
     await fleet.scan('busy', { findings: many(12) });
-    expect(await fleet.anomalies()).toMatchObject([{ title: '12 resources drifted in calm, where 1 is usual' }]);
+    expect(await fleet.anomalies()).toMatchObject([
+      { title: '12 resources drifted in calm, where 1 is usual' },
+    ]);
   });
 
   test("that replaces many is an anomaly, which a shift's alert tells of where a provider did it", async () => {
     const fleet = await recordedFleet();
     await fleet.scan('moved');
-    await fleet.scan('moved', { version: '5.84.0', lockFileDigest: 'new', findings: many(10, REPLACED_BY_PROVIDER) });
-    await fleet.scan('edited', { findings: many(10, { ...pending, nextApply: 'replaces', harm: 'data-loss' }) });
+    await fleet.scan('moved', {
+      version: '5.84.0',
+      lockFileDigest: 'new',
+      findings: many(10, REPLACED_BY_PROVIDER),
+    });
+    await fleet.scan('edited', {
+      findings: many(10, { ...pending, nextApply: 'replaces', harm: 'data-loss' }),
+    });
     expect(await fleet.anomalies()).toMatchObject([
       { kind: 'mass-replacement', severity: 'critical', workspaces: [{ name: 'edited' }] },
       { kind: 'mass-replacement', severity: 'high', workspaces: [{ name: 'moved' }] },
     ]);
-    expect((await fleet.alerts()).map((line) => line.split(':')[0])).toEqual(['anomaly opened', 'shift opened']);
+    expect((await fleet.alerts()).map((line) => line.split(':')[0])).toEqual([
+      'anomaly opened',
+      'shift opened',
+    ]);
   });
 });
 
@@ -73,7 +97,9 @@ test('the same drift in many workspaces counts only where it can have happened a
   for (const name of ['a', 'b']) await fleet.scan(name, { findings });
   expect(await fleet.kinds()).toEqual([]);
   await fleet.scan('c', { findings });
-  expect(await fleet.alerts()).toEqual(['anomaly opened: tags of aws_instance changed in 3 workspaces at once']);
+  expect(await fleet.alerts()).toEqual([
+    'anomaly opened: tags of aws_instance changed in 3 workspaces at once',
+  ]);
   await fleet.scan('a');
   expect(await fleet.kinds()).toEqual([]);
 });
@@ -93,15 +119,23 @@ describe('a state', () => {
     await triageAnomaly(fleet.db, id, { resolved: true, note: 'An agreed repair' }, 'on-call');
     await fleet.watch('app', { serial: 2 }, 'on-call@laptop');
     expect(await fleet.kinds()).toEqual([]);
-    expect(await fleet.db.auditEntry.findMany()).toMatchObject([{ action: 'anomaly.triage', actor: 'on-call' }]);
+    expect(await fleet.db.auditEntry.findMany()).toMatchObject([
+      { action: 'anomaly.triage', actor: 'on-call' },
+    ]);
   });
 
   test('written outside a run names its writer, unless that was long before the first scan', async () => {
     const fleet = await recordedFleet();
-    const written = (days: number) => ({ outsideRun: true, writtenBy: 'network-team', writtenAt: inDays(days).toISOString() });
+    const written = (days: number) => ({
+      outsideRun: true,
+      writtenBy: 'network-team',
+      writtenAt: inDays(days).toISOString(),
+    });
     await fleet.scan('old', { state: written(-100) });
     await fleet.scan('new', { state: written(-1) });
-    expect(await fleet.alerts()).toEqual(['anomaly opened: The state of new was written outside a run, by network-team']);
+    expect(await fleet.alerts()).toEqual([
+      'anomaly opened: The state of new was written outside a run, by network-team',
+    ]);
     await fleet.db.anomaly.updateMany({ data: { changedAt: inDays(-8) } });
     expect(await fleet.kinds()).toEqual([]);
   });
@@ -110,7 +144,13 @@ describe('a state', () => {
     const fleet = await recordedFleet();
     await fleet.scan('held', { version: '5.84.0' });
     await fleet.scan('spared');
-    const wanted = { provider: 'aws', version: '5.84.0', workspaces: [], owner: 'on-call', reason: 'Replacements' };
+    const wanted = {
+      provider: 'aws',
+      version: '5.84.0',
+      workspaces: [],
+      owner: 'on-call',
+      reason: 'Replacements',
+    };
     const hold = await placeHold(fleet.db, { ...wanted, reconveneAt: inDays(1).toISOString() }, 'on-call');
     await fleet.watch('held', { serial: 2, writtenAt: inDays(-1).toISOString() });
     await fleet.watch('spared', { serial: 2 });
@@ -125,7 +165,9 @@ describe('a state', () => {
     ]);
     await releaseHold(fleet.db, hold.id, 'Pinned', 'on-call');
     await fleet.watch('held', { serial: 4 });
-    expect(await fleet.alerts()).toEqual(['hold resolved: Hold released by on-call: aws 5.84.0 in every workspace']);
+    expect(await fleet.alerts()).toEqual([
+      'hold resolved: Hold released by on-call: aws 5.84.0 in every workspace',
+    ]);
   });
 
   test.for([
@@ -166,7 +208,10 @@ test('two workspaces on one state or one object are found, but not one folder re
   await fleet.db.workspace.update({ where: { id: 'nested' }, data: { removedAt: new Date() } });
   await fleet.scan('b', { inventory: item('vpc-1') });
   await fleet.scan('copy', { state: { location: 's3://state/b' } });
-  expect((await fleet.anomalies()).map(({ title }) => title)).toEqual(['b and copy use one state', 'a and b manage the same object']);
+  expect((await fleet.anomalies()).map(({ title }) => title)).toEqual([
+    'b and copy use one state',
+    'a and b manage the same object',
+  ]);
   await fleet.scan('a', { inventory: [] });
   expect(await fleet.kinds()).toEqual(['shared-state']);
 });
@@ -176,15 +221,19 @@ describe('scans', () => {
     const fleet = await recordedFleet();
     await fleet.add('yearly', { schedule: `0 0 1 ${((new Date().getUTCMonth() + 6) % 12) + 1} *` });
     await fleet.add('nightly', { schedule: '30 23 * * *', timezone: 'Europe/Berlin' });
-    for (const name of ['hourly', 'nightly', 'yearly', 'paused']) await fleet.scan(name, { outcome: { startedAt: inDays(-2) } });
+    for (const name of ['hourly', 'nightly', 'yearly', 'paused'])
+      await fleet.scan(name, { outcome: { startedAt: inDays(-2) } });
     await fleet.db.workspace.update({ where: { id: 'paused' }, data: { paused: true } });
     const worker = { id: 'worker', host: 'host', cache: 'cache', accounts: null, slots: 1, problems: [] };
-    const presence = await holdPresence(fleet.url, worker.id, { onConnect: () => saveWorker(fleet.db, worker) });
+    const presence = await holdPresence(fleet.url, worker.id, {
+      onConnect: () => saveWorker(fleet.db, worker),
+    });
     onTestFinished(async () => presence[Symbol.asyncDispose]());
     expect(await fleet.kinds()).toEqual([]);
 
     await fleet.db.worker.updateMany({ data: { startedAt: inDays(-3) } });
-    const names = async () => (await fleet.anomalies()).map(({ workspaces }) => workspaces[0]!.name).toSorted();
+    const names = async () =>
+      (await fleet.anomalies()).map(({ workspaces }) => workspaces[0]!.name).toSorted();
     expect(await names()).toEqual(['hourly', 'nightly']);
     await fleet.db.worker.updateMany({ data: { startedAt: new Date() } });
     await fleet.scan('hourly');
@@ -200,8 +249,13 @@ describe('scans', () => {
     }
     for (const name of ['slow', 'large']) await fleet.scan(name, { outcome: { durationMs: 700_000 } });
     const anomalies = await fleet.anomalies();
-    expect(anomalies).toMatchObject([{ kind: 'scan-failing' }, { kind: 'scan-slow', workspaces: [{ name: 'slow' }] }]);
-    await expect(triageAnomaly(fleet.db, anomalies[0]!.id, { resolved: true }, 'on-call')).rejects.toThrow(/resolves itself/);
+    expect(anomalies).toMatchObject([
+      { kind: 'scan-failing' },
+      { kind: 'scan-slow', workspaces: [{ name: 'slow' }] },
+    ]);
+    await expect(triageAnomaly(fleet.db, anomalies[0]!.id, { resolved: true }, 'on-call')).rejects.toThrow(
+      /resolves itself/,
+    );
     for (const name of ['broken', 'slow']) await fleet.scan(name);
     expect(await fleet.kinds()).toEqual([]);
   });
@@ -210,7 +264,13 @@ describe('scans', () => {
 test('a pin past its review date is an anomaly until the date is moved', async () => {
   const fleet = await recordedFleet();
   await fleet.scan('app');
-  const wanted = { provider: 'aws', version: '5.83.1', workspaces: [], owner: 'on-call', link: 'https://example.test/1' };
+  const wanted = {
+    provider: 'aws',
+    version: '5.83.1',
+    workspaces: [],
+    owner: 'on-call',
+    link: 'https://example.test/1',
+  };
   const pin = await createPin(fleet.db, { ...wanted, reviewAt: inDays(1).toISOString() }, 'on-call');
   await fleet.db.pin.updateMany({ data: { reviewAt: inDays(-1) } });
   expect(await fleet.kinds()).toEqual(['pin-overdue']);

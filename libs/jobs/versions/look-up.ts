@@ -98,7 +98,3 @@ export async function lookUpVersions(
   });
   return done;
 }
-
-export async function lookUpOnSchedule(context: JobContext): Promise<void> {
-  for (const problem of (await lookUpVersions(context)).problems) context.log.warn(problem);
-}

@@ -11,6 +11,7 @@ import { storable } from '#store/database';
 import { previousScan } from '#store/scans';
 import { sha256 } from '#system/digest';
 import type { JobContext } from '../context.ts';
+import { lookUpVersions } from './look-up.ts';
 
 /** A run that takes longer may be begun by a second worker too, which costs only the plans. */
 const CLAIM_MS = 30 * 60_000;
@@ -67,4 +68,9 @@ export async function runCanaries(
     }
   }
   if (ran) await db.$transaction((transaction) => sumUpCanaries(transaction, new Date()));
+}
+
+export async function runScheduledCanaries(context: JobContext): Promise<void> {
+  for (const problem of (await lookUpVersions(context)).problems) context.log.warn(problem);
+  await runCanaries(context);
 }

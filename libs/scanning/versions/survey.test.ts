@@ -9,16 +9,31 @@ import { tempFolder } from '#test/folders';
 import { applyPatch, commitAll } from '#test/shifts';
 import { surveyWorkspace } from './survey.ts';
 
-const lockEntry = (version: string) => `provider "${AWS}" {\n  version = "${version}"\n  hashes = [\n    "h1:${version}",\n  ]\n}\n`;
+const lockEntry = (version: string) =>
+  `provider "${AWS}" {\n  version = "${version}"\n  hashes = [\n    "h1:${version}",\n  ]\n}\n`;
 const requiring = (entry: string) =>
   `terraform {\n  required_providers {\n${entry}\n    tls = { version = "~> 4.0" }\n  }\n  backend "pg" {\n    conn_str = "hunter2"\n  }\n}\n`;
 
 async function surveyed(files: Record<string, string>, name = 'app') {
-  const repository = tempFolder(Object.fromEntries(Object.entries(files).map(([file, text]) => [file.replace('ROOT', `infra/${name}`), text])));
+  const repository = tempFolder(
+    Object.fromEntries(
+      Object.entries(files).map(([file, text]) => [file.replace('ROOT', `infra/${name}`), text]),
+    ),
+  );
   await commitAll(repository, 'Start');
-  const source = { id: 'infra', name: 'infra', kind: 'path' as const, folder: path.join(repository, 'infra') };
+  const source = {
+    id: 'infra',
+    name: 'infra',
+    kind: 'path' as const,
+    folder: path.join(repository, 'infra'),
+  };
   const workspace = aWorkspace({ name, source });
-  const survey = (await surveyWorkspace({ workspace, providers: [AWS], commit: null, listRoots: async () => [name] }))!;
+  const survey = (await surveyWorkspace({
+    workspace,
+    providers: [AWS],
+    commit: null,
+    listRoots: async () => [name],
+  }))!;
   return { repository, survey, root: path.join(source.folder, name) };
 }
 
@@ -35,7 +50,11 @@ test.for([
   [
     'JSON',
     'versions.tf.json',
-    JSON.stringify({ terraform: { required_providers: { aws: { version: '>= 5' }, tls: { version: '~> 4.0' } } } }, null, 2),
+    JSON.stringify(
+      { terraform: { required_providers: { aws: { version: '>= 5' }, tls: { version: '~> 4.0' } } } },
+      null,
+      2,
+    ),
     'app',
   ],
 ] as const)('git applies the pin to %s', async ([, file, text, name]) => {
@@ -47,16 +66,30 @@ test.for([
 
   expect(notes).toEqual([]);
   expect(readCode(root).root.providers.map(({ constraint }) => constraint)).toEqual(['5.83.1', '~> 4.0']);
-  expect(readFileSync(path.join(root, '.terraform.lock.hcl'), 'utf8')).toBe(`# Locked\n\n${lockEntry('5.83.1')}`);
+  expect(readFileSync(path.join(root, '.terraform.lock.hcl'), 'utf8')).toBe(
+    `# Locked\n\n${lockEntry('5.83.1')}`,
+  );
   expect(JSON.stringify(survey)).not.toContain('hunter2');
 });
 
 test('code on one line is not kept, and its pin is left to a person', async () => {
-  const code = { terraform: { required_providers: { aws: { version: '>= 5' } }, backend: { pg: { conn_str: 'hunter2' } } } };
+  const code = {
+    terraform: { required_providers: { aws: { version: '>= 5' } }, backend: { pg: { conn_str: 'hunter2' } } },
+  };
   const { survey } = await surveyed({ 'ROOT/main.tf.json': JSON.stringify(code) });
-  const target = { workspace: 'app', source: 'infra', survey, version: '5.83.1', current: '5.84.0', lockEntry: null };
+  const target = {
+    workspace: 'app',
+    source: 'infra',
+    survey,
+    version: '5.83.1',
+    current: '5.84.0',
+    lockEntry: null,
+  };
   expect(JSON.stringify(survey)).not.toContain('hunter2');
-  expect(pinPatch(AWS, [target])).toMatchObject({ patches: [], notes: [expect.stringContaining('by hand'), expect.stringContaining('lock file')] });
+  expect(pinPatch(AWS, [target])).toMatchObject({
+    patches: [],
+    notes: [expect.stringContaining('by hand'), expect.stringContaining('lock file')],
+  });
 });
 
 test('each way in is reported with its file and line, from the root of the repository', async () => {
@@ -64,9 +97,16 @@ test('each way in is reported with its file and line, from the root of the repos
     'ROOT/versions.tf': requiring(BLOCK.replace('~>', '>=')),
     'ROOT/.terraform.lock.hcl': `# Locked\n\n${lockEntry('5.84.0')}`,
     '.gitignore': '*.log\n.terraform*\n',
-    '.gitlab-ci.yml': 'plan:\n  script:\n    - terraform init -upgrade -backend-config=token=hunter2\n    - terraform plan -refresh=false\n',
+    '.gitlab-ci.yml':
+      'plan:\n  script:\n    - terraform init -upgrade -backend-config=token=hunter2\n    - terraform plan -refresh=false\n',
   });
-  const use = { source: AWS, version: '5.84.0', constraint: '>= 5.83', locked: true, lacksPlatform: 'linux_amd64' };
+  const use = {
+    source: AWS,
+    version: '5.84.0',
+    constraint: '>= 5.83',
+    locked: true,
+    lacksPlatform: 'linux_amd64',
+  };
   const exposures = exposuresOf(survey, [use]);
   expect(exposures.map(({ kind, file, line }) => `${kind} ${file}:${line}`)).toEqual([
     'init-upgrade .gitlab-ci.yml:3',
