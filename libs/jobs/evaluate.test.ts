@@ -83,7 +83,7 @@ test('a provider change that belongs to no shift has an alert of its own', async
 
 test('what a rule ignores opens no shift', async () => {
   const rule = {
-    attributes: ['subnet_id'],
+    address: 'aws_instance.*',
     reason: 'Known and accepted',
     owner: 'platform-team',
     expiresAt: '2099-01-01',
