@@ -2,6 +2,7 @@ import colors from 'picocolors';
 import { groupFindings, type FindingGroup } from '#analysis/groups';
 import type { AttributeDiff, Finding, Fix, Severity } from '#contracts/finding';
 import type { Result, Status } from '#contracts/result';
+import { embeddedJson, scalarsOf, type Json } from '#formats/json';
 
 /** `brief`: a line for each group of like changes. `normal`: and one example of each. `full`: every finding. */
 export type Detail = 'brief' | 'normal' | 'full';
@@ -94,6 +95,9 @@ function repeats({ path, origin }: AttributeDiff, all: AttributeDiff[]): boolean
 }
 
 function valueLine({ path, before, after, forcesReplacement }: AttributeDiff, whole: boolean): string {
+  const forces = forcesReplacement ? ' (forces replacement)' : '';
+  const inside = whole ? '' : wordsChanged(before, after);
+  if (inside) return `${path}: ${inside}${forces}`;
   const [old = '', now = ''] = [before, after].map(textOf);
   // Long values, such as policies, are shown from a little before where they part.
   let parting = 0;
@@ -103,7 +107,17 @@ function valueLine({ path, before, after, forcesReplacement }: AttributeDiff, wh
     whole
       ? text
       : `${start > 0 ? '…' : ''}${text.slice(start, start + LONGEST_VALUE)}${text.length > start + LONGEST_VALUE ? '…' : ''}`;
-  return `${path}: ${cut(old)} -> ${cut(now)}${forcesReplacement ? ' (forces replacement)' : ''}`;
+  return `${path}: ${cut(old)} -> ${cut(now)}${forces}`;
+}
+
+/** For two JSON documents, such as policies: the values that only one of them has, if they are few. */
+function wordsChanged(before: unknown, after: unknown): string {
+  const [old, now] = [before, after].map((side) => new Set(scalarsOf(embeddedJson(side as Json))));
+  if (!old?.size || !now?.size) return '';
+  const only = (sign: string, own: Set<unknown>, other: Set<unknown>): string[] =>
+    [...own].filter((word) => !other.has(word)).map((word) => `${sign} ${JSON.stringify(word)}`);
+  const text = [...only('loses', old, now), ...only('gains', now, old)].join(', ');
+  return text.length <= 2 * LONGEST_VALUE ? text : '';
 }
 
 function textOf(value: unknown): string {

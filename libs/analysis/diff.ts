@@ -1,8 +1,11 @@
-import { childOf, isObject, scalarsOf, type Json, type JsonObject, type Path } from '#formats/json';
+import { childOf, isObject, type Json, type JsonObject, type Path } from '#formats/json';
 import { isEmpty, meaningOf, same } from './compare.ts';
 
 /** Stands in a planned value for what only the apply will tell. */
 const UNKNOWN = '(known after apply)';
+
+/** Past this many changed entries a value counts as one change, since entries are compared in pairs. */
+const MOST_DIFFERENCES = 1000;
 
 /** The smallest piece of a change that can have a cause of its own. */
 export interface Difference {
@@ -16,7 +19,9 @@ export interface Difference {
 }
 
 export function isUnknown(value: Json): boolean {
-  return scalarsOf(value).includes(UNKNOWN);
+  return (
+    value === UNKNOWN || (typeof value === 'object' && value !== null && Object.values(value).some(isUnknown))
+  );
 }
 
 export function withUnknowns(value: Json, marks: Json): Json {
@@ -25,33 +30,35 @@ export function withUnknowns(value: Json, marks: Json): Json {
     return value.map((item, index) => withUnknowns(item, childOf(marks, index)));
   }
   if (!isObject(marks) || !isObject(value)) return value;
-  const marked = Object.entries(marks).map(
-    ([key, mark]) => [key, withUnknowns(childOf(value, key), mark)] as const,
-  );
-  return { ...value, ...Object.fromEntries(marked) };
+  const copy = { ...value };
+  for (const key in marks) copy[key] = withUnknowns(childOf(value, key), marks[key] ?? null);
+  return copy;
 }
 
-export function differences(before: Json, after: Json): Difference[] {
+export function differences(before: Json, after: Json, skip?: (attribute: string) => boolean): Difference[] {
   if (!isObject(before) || !isObject(after)) return [];
-  return keysOf(before, after).flatMap((key) =>
-    compare([key], childOf(before, key), childOf(after, key), false),
-  );
+  return changedKeys(before, after)
+    .filter((key) => !skip?.(key))
+    .flatMap((key) => compare([key], childOf(before, key), childOf(after, key), false));
 }
 
-function keysOf(before: JsonObject, after: JsonObject): string[] {
-  return [...new Set([...Object.keys(before), ...Object.keys(after)])].toSorted();
+function changedKeys(before: JsonObject, after: JsonObject): string[] {
+  const changed = Object.keys(before).filter((key) => before[key] !== after[key]);
+  return changed.concat(Object.keys(after).filter((key) => !Object.hasOwn(before, key))).toSorted();
 }
 
 function compare(path: Path, before: Json, after: Json, entry: boolean): Difference[] {
   if (same(before, after)) return [];
   const inner = isEmpty(before) && isEmpty(after) ? [] : compareInside(path, before, after);
-  return inner.length > 0 ? inner : [{ attribute: String(path[0]), path, before, after, entry }];
+  return inner.length > 0 && inner.length <= MOST_DIFFERENCES
+    ? inner
+    : [{ attribute: String(path[0]), path, before, after, entry }];
 }
 
 function compareInside(path: Path, before: Json, after: Json): Difference[] {
   const [oldMap, newMap] = [before ?? {}, after ?? {}];
   if (isObject(oldMap) && isObject(newMap)) {
-    return keysOf(oldMap, newMap).flatMap((key) => {
+    return changedKeys(oldMap, newMap).flatMap((key) => {
       const entry = Object.hasOwn(oldMap, key) !== Object.hasOwn(newMap, key);
       return compare([...path, key], childOf(oldMap, key), childOf(newMap, key), entry);
     });
@@ -92,16 +99,23 @@ function surplus(list: Json[], other: Json[]): [number, Json][] {
 
 /** Whether one path lies within the other, whatever their positions in lists. */
 export function overlap(left: Path, right: Path): boolean {
+  if (left[0] !== right[0]) return left.length === 0 || right.length === 0;
   const [first = [], second = []] = [left, right].map((path) =>
     path.filter((step) => typeof step === 'string'),
   );
   return first.every((step, index) => index >= second.length || step === second[index]);
 }
 
+const MEANINGS = new WeakMap<Json[], Set<string>>();
+
 /** Whether `whole` has `value` at `path`; for an entry of a list, anywhere in that list. */
 export function holds(whole: Json, path: Path, value: Json): boolean {
   const [step, ...rest] = path;
   if (step === undefined) return meaningOf(whole) === meaningOf(value);
   if (typeof step === 'string') return holds(childOf(whole, step), rest, value);
-  return Array.isArray(whole) && whole.some((item) => holds(item, rest, value));
+  if (!Array.isArray(whole)) return false;
+  if (rest.length > 0) return whole.some((item) => holds(item, rest, value));
+  const meanings = MEANINGS.get(whole) ?? new Set(whole.map(meaningOf));
+  MEANINGS.set(whole, meanings);
+  return meanings.has(meaningOf(value));
 }

@@ -199,6 +199,14 @@ describe('values that keep changing', () => {
     expect(first.findings).toMatchObject([{ actionable: false, fixes: [{ kind: 'ignore' }] }]);
   });
 
+  test.each([
+    ['acme_thing', { bytes: 1_073_741_824 }, { bytes: 1_610_612_736 }],
+    ['aws_s3_object', { etag: 'a' }, { etag: 'b' }],
+    ['aws_ssm_parameter', { value_wo_version: 1, version: 1 }, { version: 2 }],
+  ])('%s %j is no bookkeeping', (type, state, cloud) => {
+    expect(analyseSketch([drifted(state, cloud, `${type}.a`)]).status).toBe('drifted');
+  });
+
   test('an expiry date that moves is real', () => {
     expect(analyseSketch([drifted({ expires_at: '2027-01-01' }, { expires_at: '2037-01-01' })]).status).toBe(
       'drifted',
@@ -246,4 +254,15 @@ describe('after a refresh-only apply', () => {
 test('an object made again under the same name is a look-alike', () => {
   const sketch = drifted({ unique_id: 'AROA1' }, { unique_id: 'AROA2' }, 'aws_iam_role.a');
   expect(analyseSketch([sketch]).findings).toMatchObject([{ pattern: 'look-alike', severity: 'high' }]);
+});
+
+test('a rule that is gone from a group with dynamic blocks is real, even in a refresh-only plan', () => {
+  const sketch = drifted({ ingress: [{ from_port: 80 }] }, { ingress: [] }, 'aws_security_group.a');
+  expect(analyseSketch([sketch], {}, { resource_changes: [] }).status).toBe('drifted');
+});
+
+test('thousands of new entries in one list are one change', () => {
+  const ranges = Array.from({ length: 10_000 }, (_, n) => `range-${n}`);
+  const { findings } = analyseSketch([{ ...drifted({ ranges: [] }, { ranges }), plan: { ranges: [] } }]);
+  expect(findings).toMatchObject([{ cause: 'out-of-band-change', diff: [{ path: 'ranges' }, { path: 'ranges' }] }]);
 });

@@ -52,7 +52,8 @@ function groupOf(findings: Finding[], followers: Finding[]): FindingGroup[] {
 function counted(findings: Finding[]): string {
   if (findings.length === 1) return findings[0]?.address ?? '';
   const types = unique(findings.map(({ type }) => type));
-  return `${findings.length} ${types.length <= 2 ? listed(types) : `resources of ${types.length} types`}`;
+  if (types.length === 1) return `${findings.length} ${listed(types)}`;
+  return `${findings.length} resources ${types.length === 2 ? `(${types.join(', ')})` : `of ${types.length} types`}`;
 }
 
 function sentenceFor(example: Finding, findings: Finding[]): string {

@@ -44,22 +44,15 @@ export class Masks {
       this.#labels.set(secret, numbered);
       return numbered;
     };
-    return this.#anywhere
-      .known(text, label)
-      .replaceAll(QUOTED, (quoted) => this.#inQuotes.known(quoted, label));
+    const masked = this.#anywhere.known(text, label);
+    if (!masked.includes('"')) return masked;
+    return masked.replaceAll(QUOTED, (quoted) => this.#inQuotes.known(quoted, label));
   }
 
   /** A value of `subject` at `path`, masked by the marks of every side. */
   value(subject: Subject, path: Path, value: Json): Json {
-    const key = path.at(-1);
-    const holders = [subject.stored, subject.actual, subject.planned].map((side) =>
-      valueAt(side, path.slice(0, -1)),
-    );
-    const named =
-      typeof value === 'string' &&
-      !value.startsWith('arn:') &&
-      (path.some((step) => typeof step === 'string' && isSecretName(step)) ||
-        holders.some((holder) => typeof key === 'string' && isSecretField(holder, key)));
+    if (value === null) return null;
+    const named = typeof value === 'string' && !value.startsWith('arn:') && isNamedSecret(subject, path);
     return named ? MASK : this.redactor.value(value, marksAt(subject, path));
   }
 
@@ -87,14 +80,40 @@ export class Masks {
 
 type MaskedDifference = Pick<AttributeDiff, 'path' | 'before' | 'after' | 'sensitive'>;
 
+function isNamedSecret({ stored, actual, planned }: Subject, path: Path): boolean {
+  if (path.some((step) => typeof step === 'string' && isSecretName(step))) return true;
+  const key = String(path.at(-1));
+  return (
+    /^value$/i.test(key) &&
+    [stored, actual, planned].some((side) => isSecretField(valueAt(side, path.slice(0, -1)), key))
+  );
+}
+
+function hasMark(mark: Json): boolean {
+  return mark === true || (typeof mark === 'object' && mark !== null && Object.values(mark).some(hasMark));
+}
+
 /** Positions in a set differ from side to side, so a mark on any entry counts for all. */
+function marksBelow(marks: Json[], step: string | number): Json[] {
+  const below: Json[] = [];
+  for (const mark of marks) {
+    if (mark === true) return [true];
+    for (const inner of Array.isArray(mark) ? mark : [childOf(mark, step)])
+      if (hasMark(inner)) below.push(inner);
+  }
+  return below;
+}
+
 function marksAt({ drift, change, state }: Subject, path: Path): Json[] {
-  const roots = [drift, change].flatMap((one) => (one ? [one.beforeSensitive, one.afterSensitive] : []));
-  const below = (marks: Json[], step: string | number): Json[] =>
-    marks.flatMap((mark) => {
-      if (mark === true) return [true];
-      return Array.isArray(mark) ? mark : [childOf(mark, step)];
-    });
-  const paths = [path, originalOf(path)];
-  return paths.flatMap((steps) => steps.reduce(below, [...roots, state?.sensitive ?? null]));
+  const sides = [
+    drift?.beforeSensitive,
+    drift?.afterSensitive,
+    change?.beforeSensitive,
+    change?.afterSensitive,
+    state?.sensitive,
+  ];
+  const roots = sides.filter((marks) => marks !== undefined);
+  const original = originalOf(path);
+  const own = path.reduce(marksBelow, roots);
+  return original === path ? own : own.concat(original.reduce(marksBelow, roots));
 }

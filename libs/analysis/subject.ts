@@ -1,5 +1,5 @@
 import { blockAddress } from '#formats/address';
-import type { Json, JsonObject } from '#formats/json';
+import { childOf, type Json, type JsonObject } from '#formats/json';
 import type { ConfigBlock, Plan, Resource, ResourceChange, StateResource } from '#formats/plan';
 import { differences, withUnknowns, type Difference } from './diff.ts';
 
@@ -50,9 +50,15 @@ export function subjectsOf(plan: Plan): Subject[] {
       actual,
       planned,
       drifted: drift ? differences(drift.before, drift.after) : [],
-      pending: acts && managed ? differences(change.before, planned) : [],
+      pending: acts && managed ? differences(change.before, planned, (name) => isOnlyReset(change, name)) : [],
     };
   });
+}
+
+/** A replacement leaves every computed attribute unknown, which says nothing of why it happens. */
+function isOnlyReset({ action, afterUnknown, replacePaths }: ResourceChange, attribute: string): boolean {
+  const unknown = action === 'replace' && childOf(afterUnknown, attribute) === true;
+  return unknown && !replacePaths.some(([forcing]) => forcing === attribute);
 }
 
 export function isReplaced({ change }: Subject): boolean {

@@ -30,13 +30,13 @@ export function summaryOf({ cause, attributes, nextApply, actionable }: Finding,
     case 'provider-change':
       return `The provider ${judged[0]?.origin === 'drift' ? 'reads' : 'plans'} ${names} differently${next}.`;
     case 'representation-only':
-      return `${names || 'The state'} differs only in how it is written${next}.`;
+      return `Only the form of ${names || 'its state'} differs${next}.`;
     case 'cascade':
       return `Follows another resource through ${names}${next}.`;
     case 'config-change':
       if (names) return `The code changes ${names}${next}.`;
       return `${{ creates: 'New in the code', destroys: 'Gone from the code' }[String(nextApply)] ?? 'Asked for by the code'}${next}.`;
     default:
-      return `${names ? `${names} changes` : 'Changes'} for a reason that the plan does not show${next}.`;
+      return `Changes${names && ` in ${names}`} for a reason that the plan does not show${next}.`;
   }
 }

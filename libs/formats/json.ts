@@ -28,20 +28,32 @@ export function scalarsOf(value: Json): (string | number | boolean)[] {
   return typeof value === 'object' ? Object.values(value).flatMap(scalarsOf) : [value];
 }
 
-/** `JSON.parse` with a limit on nesting. A number that a double would round becomes a string of its digits. */
-export function parseJson(text: string): Json {
+/**
+ * `JSON.parse` with a limit on nesting. A number that a double would round becomes a string of its digits.
+ * The object under the top-level key `unread` comes back empty, which saves building it.
+ */
+export function parseJson(text: string, unread?: string): Json {
   const tokens = /["[\]{}]|-?\d[\d.eE+-]{15,}/g;
   const pieces: string[] = [];
   let copied = 0;
   let depth = 0;
+  let skipping = false;
   while (tokens.test(text)) {
     const end = tokens.lastIndex;
     const last = text[end - 1];
-    if (last === '"') tokens.lastIndex = endOfString(text, end);
-    else if (last === ']' || last === '}') depth--;
-    else if (last === '[' || last === '{') {
+    if (last === '"') {
+      tokens.lastIndex = endOfString(text, end);
+    } else if (last === '[' || last === '{') {
       if (++depth > MAX_NESTING) throw new UserError(`is nested more than ${MAX_NESTING} levels deep`);
-    } else {
+      if (depth !== 2 || unread === undefined || !text.endsWith(`"${unread}":{`, end)) continue;
+      pieces.push(text.slice(copied, end));
+      skipping = true;
+      copied = text.length;
+    } else if (last === ']' || last === '}') {
+      if (--depth !== 1 || !skipping) continue;
+      skipping = false;
+      copied = end - 1;
+    } else if (!skipping) {
       const start = startOfNumber(text, end);
       const digits = text.slice(start, end);
       if (String(Number(digits)) === digits) continue;

@@ -9,7 +9,8 @@ export function readPlanDocument(text: string, source: string): WirePlan {
   const refuse = (what: string): UserError => new UserError(`${source} ${what}. ${MAKE_ONE}`);
   let document: Json;
   try {
-    document = parseJson(text);
+    // `planned_values` repeats what the changes say, and is a quarter of the text.
+    document = parseJson(text, 'planned_values');
   } catch (error) {
     throw refuse(error instanceof UserError ? error.message : describeText(text));
   }

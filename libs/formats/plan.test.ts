@@ -62,7 +62,7 @@ test('tells apart numbers that a double would round to one', () => {
 
 test('parses any JSON as JSON.parse does', () => {
   fc.assert(
-    fc.property(fc.json(), (text) => void expect(parseJson(text)).toEqual(JSON.parse(text))),
+    fc.property(fc.json(), (text) => expect(parseJson(text)).toEqual(JSON.parse(text))),
     { numRuns: 500 },
   );
 });
@@ -108,3 +108,9 @@ test.each(['03b', '04c', '07', '11'])(
     );
   },
 );
+
+test('leaves out the one value that it is told not to read', () => {
+  const text = '{"a":{"b":{"c":1}},"b":{"x":["}",12345678901234567890]},"c":12345678901234567891}';
+  expect(parseJson(text, 'b')).toEqual({ a: { b: { c: 1 } }, b: {}, c: '12345678901234567891' });
+  expect(() => parseJson(text.slice(0, 30), 'b')).toThrow(SyntaxError);
+});

@@ -9,6 +9,11 @@ const SHORTEST = 4;
 /** Shorter secrets are masked inside text only as whole words. */
 const SHORTEST_INSIDE_WORDS = 6;
 
+const NONE: number[] = [];
+
+/** Too short and plain for any of the shapes below. */
+const PLAIN_WORD = /^(?!xox)[\w.-]{0,25}$/;
+
 /** Secrets that give themselves away, whether or not anything marked them. */
 const SHAPES = [
   /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g,
@@ -27,7 +32,7 @@ const ASSIGNED = /"(?:[^"\\\n]|\\.)+"|'[^'\n]+'|[^\s"'&;,]+/y;
 export class Redactor {
   readonly #secrets = new Set<string>();
   /** The lengths of the secrets that start with given characters, so that time does not grow with their number. */
-  readonly #lengths = new Map<string, number[]>();
+  readonly #lengths = new Map<number, number[]>();
 
   constructor(secrets: Iterable<string>) {
     for (const secret of new Set(secrets)) {
@@ -39,13 +44,14 @@ export class Redactor {
     if (form.trim() === '') return;
     this.#secrets.add(form);
     if (form.length < SHORTEST) return;
-    const start = form.slice(0, SHORTEST);
+    const start = startAt(form, 0);
     const lengths = this.#lengths.get(start) ?? [];
     if (!lengths.includes(form.length)) this.#lengths.set(start, [...lengths, form.length]);
   }
 
   /** For free text such as a log or an error message. */
   text(text: string): string {
+    if (PLAIN_WORD.test(text)) return this.known(text);
     const shaped = SHAPES.reduce((rest, shape) => rest.replaceAll(shape, MASK), this.known(text));
     let result = '';
     let copied = 0;
@@ -77,7 +83,7 @@ export class Redactor {
 
   #longestAt(text: string, at: number): number {
     let longest = 0;
-    for (const length of this.#lengths.get(text.slice(at, at + SHORTEST)) ?? []) {
+    for (const length of this.#lengths.get(startAt(text, at)) ?? NONE) {
       if (length <= longest || !this.#secrets.has(text.slice(at, at + length))) continue;
       const neighbours = (text[at - 1] ?? '') + (text[at + length] ?? '');
       if (length >= SHORTEST_INSIDE_WORDS || !/[A-Za-z\d]/.test(neighbours)) longest = length;
@@ -109,6 +115,13 @@ export class Redactor {
     const masked = JSON.stringify(this.value(document));
     return this.known(masked === JSON.stringify(document) ? value : masked);
   }
+}
+
+/** A small number for the characters at a place, which unlike a slice costs no memory. */
+function startAt(text: string, at: number): number {
+  let hash = 0;
+  for (let next = at; next < at + SHORTEST; next++) hash = (hash * 127 + text.charCodeAt(next)) & 0xfffffff;
+  return hash;
 }
 
 function formsOf(secret: string): string[] {

@@ -1,6 +1,7 @@
 import type { AttributeDiff, Finding } from '#contracts/finding';
 import { parsePath } from '#formats/attribute-path';
-import { childOf, type Json } from '#formats/json';
+import type { Json } from '#formats/json';
+import { meaningOf } from '../compare.ts';
 import type { Context } from '../context.ts';
 import { holds, type Difference } from '../diff.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
@@ -16,14 +17,13 @@ export function absorbedDrift(subject: Subject, context: Context): Judged[] {
   if (subject.actual === null || subject.deposed) return [];
   return context.openFindings(subject.address).flatMap((finding) => {
     if (!finding.actionable || !(finding.absorbed || context.history?.stateChanged)) return [];
+    const stillHolds = holderOf(subject, context);
     const evidence = [...finding.evidence, ABSORBED];
     const verdict = { ...verdictOf(finding), evidence, absorbed: true };
     return finding.diff.flatMap((old): Judged[] => {
       const difference = differenceOf(old);
       const lingers = old.origin === 'drift' && stillMatters(difference, finding, subject, context);
-      return lingers && stillHolds(difference, old, subject, context)
-        ? [{ origin: 'drift', difference, verdict }]
-        : [];
+      return lingers && stillHolds(difference, old) ? [{ origin: 'drift', difference, verdict }] : [];
     });
   });
 }
@@ -49,19 +49,21 @@ function stillMatters(difference: Difference, finding: Finding, subject: Subject
   );
 }
 
-function stillHolds(difference: Difference, old: AttributeDiff, subject: Subject, context: Context): boolean {
-  const { attribute, path, before, after } = difference;
-  const driftsNow = subject.drifted.some(
-    (now) =>
-      context.masks.difference(subject, now).path === old.path &&
-      (!now.entry || holds([now.before, now.after], [0], before ?? after)),
-  );
-  if (driftsNow) return false;
-  if (old.sensitive) return applyLeaves(subject, path) === false && !context.history?.inputsChanged;
-  const actual = {
-    [attribute]: context.masks.value(subject, [attribute], childOf(subject.actual, attribute)),
+/** Whether the cloud, masked as the earlier finding was, still has what that finding saw. */
+function holderOf(
+  subject: Subject,
+  context: Context,
+): (difference: Difference, old: AttributeDiff) => boolean {
+  const { masks, history } = context;
+  const keyOf = ({ path, before, after }: Pick<AttributeDiff, 'path' | 'before' | 'after'>): string =>
+    path.replace(/\[\d+\]$/, () => meaningOf((before ?? after) as Json));
+  const driftingNow = new Set(subject.drifted.map((now) => keyOf(masks.difference(subject, now))));
+  const actual = masks.value(subject, [], subject.actual);
+  return ({ path, before, after }, old) => {
+    if (driftingNow.has(keyOf(old))) return false;
+    if (old.sensitive) return applyLeaves(subject, path) === false && !history?.inputsChanged;
+    return after === null && typeof path.at(-1) === 'number'
+      ? !holds(actual, path, before)
+      : holds(actual, path, after);
   };
-  return after === null && typeof path.at(-1) === 'number'
-    ? !holds(actual, path, before)
-    : holds(actual, path, after);
 }

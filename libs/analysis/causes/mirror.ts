@@ -2,7 +2,7 @@ import { childOf, isObject, valueAt, type Json } from '#formats/json';
 import { equivalent, isZero } from '../compare.ts';
 import type { Context } from '../context.ts';
 import type { Difference } from '../diff.ts';
-import { applyLeaves, isConfigured } from '../source.ts';
+import { applyLeaves, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { accountFor } from './mirror-match.ts';
@@ -48,7 +48,11 @@ function forEntry(
   }
   // An entry went. If a child stood for it, that child is reported as deleted or changed.
   const remaining = childOf(subject.actual, attribute);
-  if (listed.length > 0) return isConfigured(context, subject, attribute) === false ? [] : null;
+  if (listed.length > 0) {
+    // A plan does not show dynamic blocks, so a refresh-only one alone cannot say that the code sets none.
+    const sure = subject.change !== null || sourceOf(context, subject.address) !== null || children.length > 0;
+    return sure && isConfigured(context, subject, attribute) === false ? [] : null;
+  }
   const entries = Array.isArray(remaining) ? remaining : [];
   const accounted = entries.map((entry) => accountFor(entry, children, subject, listed));
   return entries.length > 0 && accounted.every((found) => found !== null) ? accounted.flat() : null;

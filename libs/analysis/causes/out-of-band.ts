@@ -9,7 +9,7 @@ export function outOfBand(
   subject: Subject,
   context: Context,
 ): Verdict {
-  const evidence = [`The cloud's ${attribute} is not what Terraform last stored.`];
+  const evidence = [`The cloud and the state differ in ${attribute}.`];
   if (
     entry &&
     before === null &&

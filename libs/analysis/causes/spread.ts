@@ -19,8 +19,7 @@ const census = indexed(({ subjects }) => {
   for (const subject of existing) {
     const own = (['drifted', 'pending'] as const).flatMap((side) =>
       subject[side]
-        // A replacement resets every computed value, which is no pattern and most of a large plan.
-        .filter(({ after }) => side === 'drifted' || !isUnknown(after))
+        .filter(({ after }) => !isUnknown(after))
         .map((one) => shapeOf(subject.type, side, one)),
     );
     for (const shape of new Set(own)) shapes.set(shape, (shapes.get(shape) ?? 0) + 1);

@@ -83,7 +83,8 @@ export const AZURE: TypeFacts = {
     'azurerm_storage_container.container_access_type',
     'azurerm_container_registry.anonymous_pull_enabled',
   ],
-  elastic: [
+  volatile: ['azurerm_*.etag'],
+elastic: [
     'azurerm_kubernetes_cluster.default_node_pool.node_count',
     'azurerm_kubernetes_cluster_node_pool.node_count',
     'azurerm_*virtual_machine_scale_set.instances',
