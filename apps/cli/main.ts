@@ -11,6 +11,11 @@ const program = new Command('driftline')
   .showSuggestionAfterError();
 for (const register of commands) register(program);
 
+// A reader such as `head` may leave early. The command still ends with its own exit code.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 addPrivateProgramsToPath();
 try {
   await program.parseAsync();

@@ -264,5 +264,7 @@ test('a rule that is gone from a group with dynamic blocks is real, even in a re
 test('thousands of new entries in one list are one change', () => {
   const ranges = Array.from({ length: 10_000 }, (_, n) => `range-${n}`);
   const { findings } = analyseSketch([{ ...drifted({ ranges: [] }, { ranges }), plan: { ranges: [] } }]);
-  expect(findings).toMatchObject([{ cause: 'out-of-band-change', diff: [{ path: 'ranges' }, { path: 'ranges' }] }]);
+  expect(findings).toMatchObject([
+    { cause: 'out-of-band-change', diff: [{ path: 'ranges' }, { path: 'ranges' }] },
+  ]);
 });

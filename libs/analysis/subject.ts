@@ -50,7 +50,8 @@ export function subjectsOf(plan: Plan): Subject[] {
       actual,
       planned,
       drifted: drift ? differences(drift.before, drift.after) : [],
-      pending: acts && managed ? differences(change.before, planned, (name) => isOnlyReset(change, name)) : [],
+      pending:
+        acts && managed ? differences(change.before, planned, (name) => isOnlyReset(change, name)) : [],
     };
   });
 }

@@ -62,7 +62,9 @@ test('tells apart numbers that a double would round to one', () => {
 
 test('parses any JSON as JSON.parse does', () => {
   fc.assert(
-    fc.property(fc.json(), (text) => expect(parseJson(text)).toEqual(JSON.parse(text))),
+    fc.property(fc.json(), (text) => {
+      expect(parseJson(text)).toEqual(JSON.parse(text));
+    }),
     { numRuns: 500 },
   );
 });

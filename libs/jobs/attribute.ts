@@ -12,6 +12,7 @@ import type { JobContext } from './context.ts';
 import { findCaller } from './find-caller.ts';
 
 const FINDINGS_A_RUN = 100;
+const COMMAND_PATIENCE_MS = 15_000;
 const ACCOUNTS_AT_ONCE = 8;
 const TRAIL_KEEPS_MS = 90 * 24 * 3_600_000;
 
@@ -28,6 +29,17 @@ export async function attributeChanges(
   await pLimit(ACCOUNTS_AT_ONCE).map(byAccount, ([account, changes]) =>
     attributeIn(context, account, changes, now),
   );
+}
+
+/** For the end of a command that is about to send alerts: as much as a few seconds allow. */
+export async function attributeBriefly(context: JobContext): Promise<void> {
+  if (context.config.notifications.length === 0) return;
+  const patience = AbortSignal.timeout(COMMAND_PATIENCE_MS);
+  try {
+    await attributeChanges({ ...context, signal: AbortSignal.any([context.signal, patience]) });
+  } catch (error) {
+    if (!patience.aborted) throw error;
+  }
 }
 
 async function attributeIn(

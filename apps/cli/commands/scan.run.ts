@@ -1,4 +1,5 @@
 import type { Result } from '#contracts/result';
+import { attributeBriefly } from '#jobs/attribute';
 import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
 import { sweep } from '#jobs/sweep';
@@ -40,6 +41,7 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     if (flags.json) printJson({ ...found, problems: context.problems });
     else process.stdout.write(renderSweep(found));
     process.exitCode = exitCode(workspaces, context.problems);
+    await attributeBriefly(context);
     await deliverNow(context);
   });
 }

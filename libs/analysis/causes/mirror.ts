@@ -50,7 +50,8 @@ function forEntry(
   const remaining = childOf(subject.actual, attribute);
   if (listed.length > 0) {
     // A plan does not show dynamic blocks, so a refresh-only one alone cannot say that the code sets none.
-    const sure = subject.change !== null || sourceOf(context, subject.address) !== null || children.length > 0;
+    const sure =
+      subject.change !== null || sourceOf(context, subject.address) !== null || children.length > 0;
     return sure && isConfigured(context, subject, attribute) === false ? [] : null;
   }
   const entries = Array.isArray(remaining) ? remaining : [];

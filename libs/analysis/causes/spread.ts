@@ -18,9 +18,7 @@ const census = indexed(({ subjects }) => {
   const shapes = new Map<string, number>();
   for (const subject of existing) {
     const own = (['drifted', 'pending'] as const).flatMap((side) =>
-      subject[side]
-        .filter(({ after }) => !isUnknown(after))
-        .map((one) => shapeOf(subject.type, side, one)),
+      subject[side].filter(({ after }) => !isUnknown(after)).map((one) => shapeOf(subject.type, side, one)),
     );
     for (const shape of new Set(own)) shapes.set(shape, (shapes.get(shape) ?? 0) + 1);
   }

@@ -110,10 +110,14 @@ function swappedObject(subject: Subject, item: InventoryItem, context: Context):
   // An apply that a finding foretold, or a swap that was already reported, explains the new id.
   const foretold = context
     .openFindings(subject.address)
-    .some(({ nextApply, pattern }) => nextApply === 'replaces' || nextApply === 'creates' || pattern === 'look-alike');
-  const routine = context.knowledge.is('replaceable', subject.type) || context.knowledge.is('local', subject.type);
+    .some(
+      ({ nextApply, pattern }) =>
+        nextApply === 'replaces' || nextApply === 'creates' || pattern === 'look-alike',
+    );
+  const routine =
+    context.knowledge.is('replaceable', subject.type) || context.knowledge.is('local', subject.type);
   if (foretold || routine) return null;
-  
+
   return {
     cause: 'state-edit',
     pattern: 'look-alike',

@@ -21,7 +21,8 @@ export const volatile: AttributeCause = ({ attribute, path, before, after, entry
   if (entry) return null;
   const readOnly = isConfigured(context, subject, attribute) !== true && applyLeaves(subject, path) !== false;
   const isTime = typeof after === 'string' ? after.includes('-') : /time|date|_at$/.test(path.join());
-  const clock = readOnly && isTime && isTimestamp(before) && isTimestamp(after) && !MEANINGFUL_TIME.test(path.join());
+  const clock =
+    readOnly && isTime && isTimestamp(before) && isTimestamp(after) && !MEANINGFUL_TIME.test(path.join());
   const known = context.knowledge.has('volatile', subject.type, path);
   if (!clock && !(known && (path.length > 1 || isConfigured(context, subject, attribute) !== true)))
     return null;

@@ -135,7 +135,10 @@ export const AWS: TypeFacts = {
     'aws_*.assign_public_ip',
     'aws_eks_cluster.vpc_config.endpoint_public_access',
   ],
-  volatile: ['aws_cloudfront_*.etag', 'aws_wafv2_*.lock_token', 'aws_ec2_managed_prefix_list.version',
+  volatile: [
+    'aws_cloudfront_*.etag',
+    'aws_wafv2_*.lock_token',
+    'aws_ec2_managed_prefix_list.version',
     'aws_ssm_parameter.version',
     'aws_*.latest_restorable_time',
     'aws_efs_file_system.size_in_bytes*',

@@ -84,7 +84,7 @@ export const AZURE: TypeFacts = {
     'azurerm_container_registry.anonymous_pull_enabled',
   ],
   volatile: ['azurerm_*.etag'],
-elastic: [
+  elastic: [
     'azurerm_kubernetes_cluster.default_node_pool.node_count',
     'azurerm_kubernetes_cluster_node_pool.node_count',
     'azurerm_*virtual_machine_scale_set.instances',

@@ -45,7 +45,8 @@ export const COMMON: TypeFacts = {
     '*.versioning.enabled',
   ],
   publicSwitches: ['*.publicly_accessible', '*.public_network_access_enabled'],
-  volatile: ['github_*.etag',
+  volatile: [
+    'github_*.etag',
     '*.last_modified*',
     '*.last_updated*',
     '*.updated_at',

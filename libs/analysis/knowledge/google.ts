@@ -70,7 +70,9 @@ export const GOOGLE: TypeFacts = {
     'google_sql_database_instance.settings.ip_configuration.ipv4_enabled',
     'google_compute_instance.network_interface.access_config',
   ],
-  volatile: ['google_*.etag', 'google_*fingerprint',
+  volatile: [
+    'google_*.etag',
+    'google_*fingerprint',
     'google_bigquery_table.num_*',
     'google_sql_database_instance.settings.version',
     'google_storage_bucket.updated',

@@ -65,7 +65,9 @@ export function conclude({ events: found, cutShort }: Search, window: Window, no
       ? 'CloudTrail has no call that matches this change.'
       : 'CloudTrail has no matching call yet; its events can come late.',
     cutShort ? 'It had more events in that time than Driftline reads.' : null,
-    sorted.some(({ via }) => via === 'terraform') ? 'Terraform itself changed the object in that time.' : null,
+    sorted.some(({ via }) => via === 'terraform')
+      ? 'Terraform itself changed the object in that time.'
+      : null,
     recorded ? `AWS Config recorded a change at ${timeOf(recorded)}.` : null,
   ];
   return {
