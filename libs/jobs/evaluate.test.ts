@@ -90,8 +90,12 @@ test('what a rule ignores opens no shift', async () => {
   };
   const fleet = await recordedFleet({ ignore: [rule] });
   await fleet.scan('app');
-  await fleet.scan('app', harmed);
+  await fleet.scan('app', {
+    ...harmed,
+    findings: many(2, { ...REPLACED_BY_PROVIDER, nextApply: 'updates' }),
+  });
   expect(await fleet.alerts()).toEqual([]);
+  expect((await listShifts(fleet.db, page)).items).toMatchObject([{ affected: ['app'], advice: [] }]);
 });
 
 test('versions are kept over time, and production is told when it goes first', async () => {
