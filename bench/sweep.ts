@@ -32,10 +32,23 @@ const { values: flags } = parseArgs({
   },
 });
 
+/** Workspaces for the daemon's full scans and for the provider alone. */
+const SMALL_SAMPLE = 10;
+
 interface Spent {
   cpu: number;
   /** Of each workspace scanned. */
   results: { status: string; via: string }[];
+}
+
+/** The fleet is quiet, so a probe that stood aside is worth a look. */
+async function explainMisses(daemon: Daemon) {
+  for (const { id, via } of (await daemon.get('scans?limit=1000')).items) {
+    const reason =
+      via === 'plan' &&
+      /^(The engine must run|warning: Planning again).*/m.exec((await daemon.get(`scans/${id}`)).log);
+    if (reason) console.log(reason[0]);
+  }
 }
 
 async function compare(fleet: AwsFleet & { endpoint: string }) {
@@ -91,10 +104,12 @@ async function compare(fleet: AwsFleet & { endpoint: string }) {
     };
 
   const byDaemon = (daemon: Daemon, full: boolean) => async (): Promise<Spent> => {
-    const list = async (): Promise<any[]> => (await daemon.get('workspaces?limit=1000')).items;
+    const query = `workspaces?limit=${full ? SMALL_SAMPLE : 1000}&sort=name`;
+    const list = async (): Promise<any[]> => (await daemon.get(query)).items;
     const before = cpuOfTree(daemon.pid);
     for (const { id } of await list()) await daemon.post(`workspaces/${id}/scan`, { full });
-    while ((await list()).some(({ activity }) => activity !== 'idle')) await sleep(250);
+    while ((await list()).some(({ activity }) => activity !== 'idle'))
+      await sleep(fleet.names.length > SMALL_SAMPLE ? 1000 : 250);
     return { results: await list(), cpu: cpuOfTree(daemon.pid) - before };
   };
 
@@ -103,7 +118,7 @@ async function compare(fleet: AwsFleet & { endpoint: string }) {
     process.env.DRIFTLINE_KEY_DIR = env.DRIFTLINE_KEY_DIR;
     const [executable = ''] = globSync('**/5.84.0/*/*', { cwd: PROVIDER_MIRROR, absolute: true });
     const launch = { cwd: copy, env, signal: new AbortController().signal };
-    const ids = readdirSync(path.join(env.DRIFTLINE_DATA_DIR, 'recordings')).slice(0, 10);
+    const ids = readdirSync(path.join(env.DRIFTLINE_DATA_DIR, 'recordings')).slice(0, SMALL_SAMPLE);
     const sessions = ids.flatMap((id) => loadRecording(env.DRIFTLINE_DATA_DIR, id)!.sessions);
     const before = cpuOfEndedChildren();
     await cores.map(sessions, (session) =>
@@ -130,6 +145,7 @@ async function compare(fleet: AwsFleet & { endpoint: string }) {
   try {
     rows['daemon, full'] = await measure(byDaemon(daemon, true));
     rows['daemon, quiet'] = await measure(byDaemon(daemon, false), rounds);
+    await explainMisses(daemon);
   } finally {
     await daemon.stop();
   }

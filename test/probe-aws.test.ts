@@ -35,6 +35,7 @@ resource "aws_vpc_security_group_ingress_rule" "https" {
   to_port           = 443
   tags              = { for key in ["a", "b", "c", "d", "e", "f", "g", "h", "i"] : key => key }
 }
+output "caller" { value = data.aws_caller_identity.deploy.arn }
 output "group" { value = aws_security_group.web.id }
 `;
 

@@ -172,7 +172,7 @@ test('probes that always disagree stop, and the scan says why', async () => {
   const { scan } = await scanned(`${CODE}data "demo_clock" "now" {}`);
   for (let round = 0; round < 2; round++) expect((await scan()).snapshot!.probeBlocker).toBeNull();
   expect((await scan()).snapshot!.probeBlocker).toMatch(/3 probes in a row disagreed .* demo_clock/);
-  expect((await scan()).log).not.toMatch(/probe/i);
+  expect((await scan()).log).toContain('The engine must run: probes keep disagreeing.');
 });
 
 test('what only the engine can see keeps a workspace from being probed', async () => {

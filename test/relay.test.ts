@@ -18,7 +18,7 @@ async function openRelay(dataDir = tempFolder(), signal = new AbortController().
   const provider = { source: 'driftline.test/examples/demo', executable, digest: 'one' };
   const launch = { cwd: web.folder, env: estate.env, signal };
   const cache = { dataDir, scratch: tempFolder(), signal, maxBytes: Infinity };
-  const recorder = new Recorder();
+  const recorder = new Recorder('generated');
   const relay = await Relay.open({ providers: [provider], launch, cache, types: null, recorder });
   onTestFinished(() => relay.close());
   return { relay, recorder, provider, launch };

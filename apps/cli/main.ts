@@ -1,9 +1,13 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import manifest from '#manifest' with { type: 'json' };
 import { UserError } from '#system/errors';
 import { addPrivateProgramsToPath } from '#system/private-programs';
 import { commands } from './commands.ts';
+
+// V8 would spend seconds of CPU optimising the HCL parser's WebAssembly, longer than most commands run.
+setFlagsFromString('--wasm-tiering-budget=1000000000');
 
 const program = new Command('driftline')
   .description(manifest.description)

@@ -4,6 +4,7 @@ import { Relay } from '#engine/relay/relay';
 import type { Plan } from '#formats/plan';
 import { messageOf } from '#system/errors';
 import type { Attempt } from './attempt.ts';
+import { readsCallerName } from './probe/caller-name.ts';
 import type { WorkingCopy } from './working-copy.ts';
 
 class RelayFailure extends Error {}
@@ -33,7 +34,7 @@ export async function relayedPlan(
 async function planThroughRelay(copy: WorkingCopy, mode: PlanMode): Promise<Plan> {
   const { engine, cache, varFiles } = copy;
   const providers = copy.providers.packages;
-  const recorder = new Recorder();
+  const recorder = new Recorder(readsCallerName(copy) ? 'generated' : 'any');
   const relay = await Relay.open({ providers, launch: engine, cache, types: typesOf(copy), recorder }).catch(
     (error: unknown) => {
       throw new RelayFailure(messageOf(error));

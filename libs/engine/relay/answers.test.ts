@@ -2,19 +2,24 @@ import { encode } from '@msgpack/msgpack';
 import fc from 'fast-check';
 import protobuf from 'protobufjs/minimal.js';
 import { expect, test } from 'vitest';
-import { answerDigest } from './answers.ts';
+import { answerDigest, type SessionNames } from './answers.ts';
 
 function field(number: number, value: Uint8Array | string) {
   const writer = protobuf.Writer.create().uint32((number << 3) | 2);
   return Buffer.from(writer.bytes(Buffer.from(value)).finish());
 }
 
-function digest(value: unknown, type = 'aws_instance', rest = Buffer.alloc(0)) {
+function digest(
+  value: unknown,
+  type = 'aws_instance',
+  rest = Buffer.alloc(0),
+  ignored: SessionNames = 'generated',
+) {
   const answer = Buffer.concat([field(1, field(1, encode(value, { useBigInt64: true }))), rest]);
-  return answerDigest('/tfplugin5.Provider/ReadResource', field(1, type), answer);
+  return answerDigest('/tfplugin5.Provider/ReadResource', field(1, type), answer, ignored);
 }
 
-const caller = (role: string, session: string, account = '111111111111') =>
+const caller = (role: string, session: string, account = '111111111111', ignored?: SessionNames) =>
   digest(
     {
       account_id: account,
@@ -22,6 +27,8 @@ const caller = (role: string, session: string, account = '111111111111') =>
       user_id: `AROA123:${session}`,
     },
     'aws_caller_identity',
+    undefined,
+    ignored,
   );
 
 test("the order of a map's keys is no difference", () => {
@@ -55,4 +62,10 @@ test('of a caller identity, only a session name made from the clock is passed ov
   expect(caller('admin', 'aws-go-sdk-1798800000000000001')).not.toBe(first);
   expect(caller('drift', 'aws-go-sdk-1798800000000000001', '222222222222')).not.toBe(first);
   expect(caller('drift', 'pipeline')).not.toBe(caller('drift', 'laptop'));
+});
+
+test('for code that never reads it, any session name is passed over, but not the role', () => {
+  const first = caller('drift', 'pipeline', undefined, 'any');
+  expect(caller('drift', 'laptop', undefined, 'any')).toBe(first);
+  expect(caller('admin', 'pipeline', undefined, 'any')).not.toBe(first);
 });

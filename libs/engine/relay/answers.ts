@@ -10,41 +10,42 @@ const MSGPACK = 1;
 // Names that an SDK makes from the clock when nobody names the session of an assumed role.
 const GENERATED_SESSION = /(?<=[/:])(?:aws-go-sdk-|aws-sdk-js-(?:session-)?|botocore-session-)?\d{10,}$/;
 
+const ANY_SESSION = /(?<=[/:])[^/:]+$/;
+
+/** Which session names of an assumed role count as the same caller. `any` is for code that never reads one. */
+export type SessionNames = 'generated' | 'any';
+
 export function typeOfRead(request: Buffer): string {
   return String(fieldAt(request, TYPE_NAME));
 }
 
 /** Equal for two answers that tell the engine the same. */
-export function answerDigest(method: string, request: Buffer, answer: Buffer): string {
+export function answerDigest(method: string, request: Buffer, answer: Buffer, ignored: SessionNames): string {
   const hash = createHash('sha256');
   for (const { number, value, encoded } of fieldsOf(answer)) {
     const holdsValue = number === VALUE && !method.endsWith('/ImportResourceState');
     const packed = holdsValue ? fieldAt(value, MSGPACK) : undefined;
-    hash.update((packed && canonical(typeOfRead(request), packed)) ?? encoded);
+    hash.update((packed && canonical(typeOfRead(request), packed, ignored)) ?? encoded);
   }
   return hash.digest('hex');
 }
 
 /** The plugin framework writes a map's keys in a new order each time. */
-function canonical(type: string, packed: Buffer): Uint8Array | null {
+function canonical(type: string, packed: Buffer, ignored: SessionNames): Uint8Array | null {
   try {
     // Strings stay bytes, since decoding them would drop a byte order mark.
     const value = decode(packed, { useBigInt64: true, rawStrings: true });
     const stable =
-      type === 'aws_caller_identity' ? withoutSessionName(value as Record<string, Buffer>) : value;
+      type === 'aws_caller_identity' ? withoutSessionName(value as Record<string, Buffer>, ignored) : value;
     return encode(stable, { useBigInt64: true, sortKeys: true });
   } catch {
     return null;
   }
 }
 
-function withoutSessionName(identity: Record<string, Buffer>): object {
+function withoutSessionName(identity: Record<string, Buffer>, ignored: SessionNames): object {
   const arn = String(identity.arn);
   if (!arn.includes(':assumed-role/')) return identity;
-  const userId = String(identity.user_id);
-  return {
-    ...identity,
-    arn: arn.replace(GENERATED_SESSION, ''),
-    user_id: userId.replace(GENERATED_SESSION, ''),
-  };
+  const name = ignored === 'any' ? ANY_SESSION : GENERATED_SESSION;
+  return { ...identity, arn: arn.replace(name, ''), user_id: String(identity.user_id).replace(name, '') };
 }

@@ -1,5 +1,5 @@
 import { sha256 } from '#system/digest';
-import { answerDigest } from './answers.ts';
+import { answerDigest, type SessionNames } from './answers.ts';
 
 export interface Exchange {
   method: string;
@@ -12,6 +12,7 @@ export interface Exchange {
 export interface Session {
   source: string;
   needsSchemaCall: boolean;
+  ignoredNames: SessionNames;
   configure: Omit<Exchange, 'digest'>;
   reads: Exchange[];
 }
@@ -24,17 +25,24 @@ export class Recorder {
   blocker: string | null = null;
   private readonly configured = new Map<string, Omit<Session, 'reads'> & { reads: Map<string, Exchange> }>();
 
+  constructor(private readonly ignoredNames: SessionNames) {}
+
   get reachedProvider(): boolean {
     return this.configured.size > 0;
   }
 
   /** Aliases with equal settings become one session, and a read that modules repeat is kept once. */
-  open(opened: Omit<Session, 'reads'>): TakeRead {
+  open(opened: Omit<Session, 'reads' | 'ignoredNames'>): TakeRead {
+    const { ignoredNames } = this;
     const key = `${opened.source} ${sha256(opened.configure.request)}`;
-    const session = this.configured.get(key) ?? { ...opened, reads: new Map<string, Exchange>() };
+    const session = this.configured.get(key) ?? {
+      ...opened,
+      ignoredNames,
+      reads: new Map<string, Exchange>(),
+    };
     this.configured.set(key, session);
     return (method, request, answer) => {
-      const digest = answerDigest(method, request, answer);
+      const digest = answerDigest(method, request, answer, ignoredNames);
       session.reads.set(`${method} ${sha256(request)} ${digest}`, { method, request, digest });
     };
   }

@@ -38,7 +38,8 @@ export async function replay(session: Session, provider: ProviderPackage, launch
 
     await limit.map(reads, async ({ method, request, digest }) => {
       const answer = await running.call(method, request);
-      if (answerDigest(method, request, answer) !== digest) throw new Disagreement(typeOfRead(request));
+      if (answerDigest(method, request, answer, session.ignoredNames) !== digest)
+        throw new Disagreement(typeOfRead(request));
     });
   } finally {
     limit.clearQueue();

@@ -8,15 +8,16 @@ import { withCopiedFiles } from '../working-copy.ts';
 import type { Recording } from './recordings.ts';
 
 /**
- * Asks the providers the recorded questions again. False where something that the plan was made from has
- * moved, so that there is nothing to ask; throws where an answer differs or cannot be had.
+ * Asks the providers the recorded questions again, and returns null where all answers match. Names anything
+ * else behind the plan that has moved, and then asks nothing. Throws where an answer differs or cannot be had.
  */
-export async function answersAsRecorded(
+export async function askAgain(
   recording: Recording,
   subject: Subject,
   attempt: Attempt,
-): Promise<boolean> {
-  if (!(await new Upstream(subject.environment, attempt.signal).unchanged(recording.upstream))) return false;
+): Promise<string | null> {
+  if (!(await new Upstream(subject.environment, attempt.signal).unchanged(recording.upstream)))
+    return 'a state that it reads has moved';
   // Providers read and write files too, so they get a copy like the one that the engine had.
   return withCopiedFiles(subject, attempt, async ({ engine, cache }) => {
     const { modules, providers, sessions } = recording;
@@ -28,19 +29,20 @@ export async function answersAsRecorded(
         maxAgeMs,
         digestOnly: !namesModuleFile(recording),
       };
-      if ((await installModules(engine, cache, request)) !== modules.digest) return false;
+      if ((await installModules(engine, cache, request)) !== modules.digest) return 'a module changed';
     }
     const packages = await Promise.all(
       providers.map(({ source, version }) => storedProvider(engine, cache, source, version)),
     );
-    if (packages.some(({ digest }, index) => digest !== providers[index]?.digest)) return false;
+    if (packages.some(({ digest }, index) => digest !== providers[index]?.digest))
+      return 'a provider changed';
 
     for (const session of sessions) {
       const provider = packages.find(({ source }) => source === session.source);
-      if (!provider) return false;
+      if (!provider) return `${session.source} is no longer in use`;
       await replay(session, provider, engine);
     }
-    return true;
+    return null;
   });
 }
 

@@ -7,7 +7,7 @@ import type { PreviousScan, Snapshot } from '../outcome.ts';
 import type { Subject } from '../subject.ts';
 import { repeat } from '../verdict.ts';
 import type { WorkingCopy } from '../working-copy.ts';
-import { answersAsRecorded } from './compare.ts';
+import { askAgain } from './compare.ts';
 import { hiddenInput } from './hidden-input.ts';
 import { deleteRecording, loadRecording, saveRecording, type Recording } from './recordings.ts';
 
@@ -30,15 +30,16 @@ export class Probe {
   /** The last result again, or null where only the engine can tell. */
   async run(): Promise<Verdict | null> {
     const { recording, subject, attempt, previous } = this;
-    if (!previous || !recording || !this.speaksFor(recording, previous.snapshot)) return null;
+    if (!previous || !recording) return null;
     try {
-      if (!(await answersAsRecorded(recording, subject, attempt))) return null;
+      const obstacle =
+        this.obstacle(recording, previous.snapshot) ?? (await askAgain(recording, subject, attempt));
+      if (obstacle !== null) return this.standAside(obstacle);
     } catch (error) {
       attempt.signal.throwIfAborted();
       this.disagreement =
         error instanceof Disagreement ? error.message : 'a provider failed without the engine';
-      attempt.log.write(`The probe leaves this scan to the engine: ${messageOf(error)}.`);
-      return null;
+      return this.standAside(messageOf(error));
     }
     if (recording.futile) this.save({ ...recording, futile: null });
     const count = recording.sessions.reduce((sum, { reads }) => sum + reads.length, 0);
@@ -54,17 +55,21 @@ export class Probe {
     return { result, snapshot: { ...snapshot, probeBlocker: this.keep(copy, snapshot, result.findings) } };
   }
 
-  private speaksFor(recording: Recording, snapshot: Snapshot): boolean {
+  private obstacle(recording: Recording, snapshot: Snapshot): string | null {
     const { resolveEvery } = this.attempt.config.scanning;
-    const resolveAgain = snapshot.providers.some(
+    if (recording.subjectDigest !== this.subject.digest)
+      return 'the code, variables, environment or state changed';
+    if (recording.vouchesFor !== vouchFor(snapshot)) return 'the recording is of another result';
+    if ((recording.futile?.count ?? 0) >= FUTILE_PROBES) return 'probes keep disagreeing';
+    const stale = snapshot.providers.find(
       ({ resolvedAt }) => resolvedAt && Date.now() - Date.parse(resolvedAt) >= resolveEvery,
     );
-    return (
-      recording.vouchesFor === vouchFor(snapshot) &&
-      recording.subjectDigest === this.subject.digest &&
-      (recording.futile?.count ?? 0) < FUTILE_PROBES &&
-      !resolveAgain
-    );
+    return stale ? `${stale.source} is due to be resolved again` : null;
+  }
+
+  private standAside(reason: string): null {
+    this.attempt.log.write(`The engine must run: ${reason}.`);
+    return null;
   }
 
   private keep(copy: WorkingCopy, snapshot: Snapshot, findings: Finding[]): string | null {
