@@ -30,6 +30,8 @@ export interface Snapshot {
   /** Covers code, modules and variables, but not the lock file. */
   inputsDigest: string;
   lockFileDigest: string | null;
+  /** Covers the other workspaces' states that its plan read. */
+  upstreamDigest?: string;
   commit: string | null;
   engine: { name: string; version: string };
   state: StateHeader;

@@ -67,6 +67,12 @@ export function judge(
   const snapshot: Snapshot = {
     inputsDigest: inputsDigestOf(subject, copy),
     lockFileDigest: inputs.lockFileDigest,
+    upstreamDigest: sha256(
+      copy.upstream.reads
+        .map(({ digest }) => digest)
+        .toSorted()
+        .join(),
+    ),
     commit,
     engine: { name: binary.name, version: binary.version },
     state,

@@ -43,13 +43,17 @@ export async function saveObjects(
     ON CONFLICT DO NOTHING`;
 }
 
+/** One root module that was scanned through two sources, or in two clones, is not two workspaces. */
 export function findSharedStates(db: Db): Promise<SharedState[]> {
   return db.$queryRaw`
     SELECT s.location, json_agg(json_build_object('id', w.id, 'name', w.name) ORDER BY w.name, w.id) AS workspaces
     FROM "SeenState" s JOIN "Workspace" w ON w.id = s."workspaceId" AND w."removedAt" IS NULL
+    LEFT JOIN "CodeSurvey" c ON c."workspaceId" = w.id
     WHERE s.location IN (SELECT location FROM "SeenState" GROUP BY location HAVING count(*) > 1)
     GROUP BY s.location
-    HAVING count(DISTINCT s.root) > 1`;
+    HAVING count(DISTINCT s.root) > 1
+       AND count(DISTINCT (coalesce(survey ->> 'origin', w.id), survey ->> 'folder', w."cliWorkspace",
+                           substring(w.name FROM '@.*'))) > 1`;
 }
 
 /** Compares only the objects of workspaces whose inventory changed, and remembers those that it found twice. */

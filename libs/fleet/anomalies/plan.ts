@@ -60,8 +60,9 @@ function changedWithoutCommit(facts: PlanFacts): Sighting | null {
   const sameCommit = snapshot.commit !== null && snapshot.commit === before.commit;
   const lockMoved = snapshot.lockFileDigest !== before.lockFileDigest;
   if (snapshot.inputsDigest !== before.inputsDigest || (lockMoved && !sameCommit)) return null;
-  // An apply from a branch also changes the plan of the code that is merged.
-  if (snapshot.state.serial !== before.state.serial) return null;
+  // An apply from a branch, or in a workspace whose outputs this one reads, changes the plan too.
+  if (snapshot.state.serial !== before.state.serial || snapshot.upstreamDigest !== before.upstreamDigest)
+    return null;
   const known = new Set(addressesOf(previous.openFindings.filter((one) => one.nextApply !== 'leaves')));
   const fresh = planned.filter(({ address }) => !known.has(address));
   if (fresh.length === 0) return null;
@@ -83,7 +84,7 @@ function changedWithoutCommit(facts: PlanFacts): Sighting | null {
     nextStep:
       moved.length > 0
         ? 'Read the provider shift before anyone applies.'
-        : 'Look for an input that the commit does not fix, such as a data source or a remote state.',
+        : 'Look for an input that the commit does not fix, such as a data source.',
   };
 }
 

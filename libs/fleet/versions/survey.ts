@@ -17,6 +17,8 @@ export interface PipelineFlag extends FileLocation {
 
 /** What a workspace's files say about its versions. Paths are relative to the repository's root. */
 export interface Survey {
+  /** Equal for clones of one repository. */
+  origin: string | null;
   folder: string;
   lockFile: { file: string; exists: boolean; ignoredAt: FileLocation | null };
   engineConstraint: string | null;

@@ -1,9 +1,12 @@
+import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { triageAnomaly } from '#store/anomaly-queries';
 import { placeHold, releaseHold } from '#store/holds';
 import { changePin, createPin } from '#store/pins';
 import { holdPresence, saveWorker } from '#store/workers';
 import { aFinding, AWS } from '#test/builders';
+import { tempFolder } from '#test/folders';
+import { commitAll } from '#test/shifts';
 import { many, recordedFleet, REPLACED_BY_PROVIDER } from '#test/recorded-fleet';
 
 const DAY = 86_400_000;
@@ -28,6 +31,8 @@ test('a quiet fleet, an ordinary merge and apply, and a scan by hand after weeks
     inputsDigest: 'again',
     state: { serial: 3, resourceCount: 5, engineVersion: '1.15.6' },
   });
+  await fleet.scan('downstream', { upstreamDigest: 'before' });
+  await fleet.scan('downstream', { upstreamDigest: 'applied', findings: many(1, pending) });
   await fleet.db.workspace.updateMany({ data: { lastScanAt: inDays(-30) } });
   expect(await fleet.alerts()).toEqual([]);
   expect(await fleet.db.anomaly.count()).toBe(0);
@@ -213,6 +218,23 @@ test('two workspaces on one state or one object are found, but not one folder re
     'a and b manage the same object',
   ]);
   await fleet.scan('a', { inventory: [] });
+  expect(await fleet.kinds()).toEqual(['shared-state']);
+});
+
+test('two clones of one repository are not two workspaces on one state', async () => {
+  const fleet = await recordedFleet();
+  for (const [name, origin] of [
+    ['clone', 'shop'],
+    ['second-clone', 'shop'],
+    ['copied-code', 'search'],
+  ] as const) {
+    expect(await fleet.kinds()).toEqual([]);
+    const folder = tempFolder({ 'main.tf': '' });
+    await commitAll(folder, 'Start');
+    await execa('git', ['remote', 'add', 'origin', `https://example.test/${origin}.git`], { cwd: folder });
+    await fleet.add(name, { source: { id: folder, name, kind: 'path', folder }, path: '.' });
+    await fleet.scan(name, { state: { location: 's3://state/shop' } });
+  }
   expect(await fleet.kinds()).toEqual(['shared-state']);
 });
 

@@ -1,10 +1,10 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { LRUCache } from 'lru-cache';
 import { glob } from 'tinyglobby';
 import type { FileLocation } from '#contracts/finding';
 import { readPipelineFile, type PipelineFile } from '#fleet/versions/pipeline';
+import { sha256 } from '#system/digest';
 import { MEGABYTE, readText } from '#system/files';
 
 const PIPELINE_FILES = [
@@ -20,12 +20,6 @@ const NOT_OURS = ['**/{.git,.terraform,.terragrunt-cache,node_modules,vendor}/**
 
 /** A sweep reads each repository once, and not once for each of its workspaces. */
 const pipelines = new LRUCache<string, Promise<PipelineFile[]>>({ max: 100, ttl: 60_000 });
-
-/** The root of the git repository around `folder`, or null outside one. */
-export function repositoryRoot(folder: string): string | null {
-  if (existsSync(path.join(folder, '.git'))) return folder;
-  return path.dirname(folder) === folder ? null : repositoryRoot(path.dirname(folder));
-}
 
 async function readPipelines(root: string): Promise<PipelineFile[]> {
   const files = await glob(PIPELINE_FILES, {
@@ -54,18 +48,25 @@ export function pipelineFiles(root: string, commit: string | null): Promise<Pipe
   return files;
 }
 
+/** What git prints, which is nothing where it has no answer or is not installed. */
+async function git(root: string, args: string[], input = ''): Promise<string> {
+  const { stdout } = await execa('git', ['-c', 'core.fsmonitor=false', ...args], {
+    cwd: root,
+    input,
+    reject: false,
+  });
+  return stdout ?? '';
+}
+
 /** The rule by which git ignores a file. A file that is committed all the same is not ignored. */
 export async function ignoreRule(root: string, file: string): Promise<FileLocation | null> {
-  const { stdout } = await execa(
-    'git',
-    ['-c', 'core.fsmonitor=false', 'check-ignore', '--verbose', '-z', '--stdin'],
-    {
-      cwd: root,
-      input: `${file}\0`,
-      env: { GIT_OPTIONAL_LOCKS: '0' },
-      reject: false,
-    },
-  );
-  const [source, line, pattern] = (stdout ?? '').split('\0');
+  const answer = await git(root, ['check-ignore', '--verbose', '-z', '--stdin'], `${file}\0`);
+  const [source, line, pattern] = answer.split('\0');
   return source && !pattern?.startsWith('!') ? { file: source, line: Number(line) } : null;
+}
+
+/** Equal for clones of one repository. A digest, because the address may hold credentials. */
+export async function originOf(root: string): Promise<string | null> {
+  const url = await git(root, ['config', '--get', 'remote.origin.url']);
+  return url ? sha256(url.replace(/(?<=:\/\/)[^/]*@/, '')) : null;
 }

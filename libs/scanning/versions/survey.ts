@@ -1,13 +1,14 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { readCode, readLockFile } from '#config/code';
+import { boundaryOf } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import { isProvider } from '#fleet/names';
 import { flagsFor } from '#fleet/versions/pipeline';
 import type { Excerpt, ProviderSite, Survey } from '#fleet/versions/survey';
 import { LOCK_FILE } from '#formats/lock-file';
 import { MEGABYTE, readText } from '#system/files';
-import { ignoreRule, pipelineFiles, repositoryRoot } from './repository.ts';
+import { ignoreRule, originOf, pipelineFiles } from './repository.ts';
 
 /** One entry of `required_providers` and the line after it, which a patch needs as context. */
 const REQUIREMENT = /^(?:[^{\n]*\{[^}]*\})?.*\r?\n.*\r?\n?/;
@@ -43,8 +44,9 @@ export async function surveyWorkspace({
 }: SurveyRequest): Promise<Survey | null> {
   if (workspace.source.folder === null) return null;
   const source = realpathSync.native(workspace.source.folder);
-  const repository = repositoryRoot(source);
-  const root = repository ?? source;
+  // A git source is an export of one commit, with no repository around it.
+  const root = workspace.source.kind === 'git' ? source : boundaryOf(source);
+  const inGit = existsSync(path.join(root, '.git'));
   const home = path.join(source, workspace.path);
   const prefix = path.relative(root, source).replaceAll(path.sep, '/');
   const folder = path.posix.join(prefix, workspace.path);
@@ -70,13 +72,15 @@ export async function surveyWorkspace({
     return { requirement: requirement ?? null, lockEntry: lockEntry ?? null };
   };
 
-  const [pipelines, ignoredAt] = await Promise.all([
+  const [pipelines, ignoredAt, origin] = await Promise.all([
     pipelineFiles(root, commit),
-    repository === null ? null : ignoreRule(repository, lockFile),
+    inGit ? ignoreRule(root, lockFile) : null,
+    inGit ? originOf(root) : null,
   ]);
   const siblings = pipelines.length === 0 ? [] : await listRoots();
   const roots = new Set(siblings.map((sibling) => path.posix.join(prefix, sibling)));
   return {
+    origin,
     folder,
     lockFile: { file: lockFile, exists: locked !== null, ignoredAt },
     engineConstraint: code.root.requiredVersions.join(', ') || null,
