@@ -21,10 +21,9 @@ export const RulePatterns = z.strictObject({
 });
 export type RulePatterns = z.infer<typeof RulePatterns>;
 
+const error = 'expected a date such as 2027-06-30, or a time such as 2027-06-30T17:00:00Z';
 const Expiry = z
-  .union([z.iso.date(), z.iso.datetime({ offset: true })], {
-    error: 'expected a date such as 2027-06-30, or a time such as 2027-06-30T17:00:00Z',
-  })
+  .union([z.iso.date({ error }), z.iso.datetime({ offset: true, error })], { error })
   .describe('A time, or a date, which means its start in UTC');
 
 export const NewRule = RulePatterns.extend({ reason: Note, owner: Owner, expiresAt: Expiry });

@@ -251,6 +251,18 @@ test('the first channel to be configured hears what is still open, however old',
   expect(titles()).toEqual([DRIFT]);
 });
 
+test('tidying forgets a finding that ended as noise, but not one whose end is yet to be told', async () => {
+  const { db, context, scan, pass, titles } = await setUp();
+  for (const name of ['prod/web', 'prod/noise']) await scan(name, [resized]);
+  await pass();
+  await scan('prod/noise', [{ ...resized, actionable: false }]);
+  for (const name of ['prod/web', 'prod/noise']) await scan(name, []);
+  await tidyOutbox(context);
+  await pass();
+  expect(titles().slice(2)).toEqual([`Resolved: ${DRIFT}`]);
+  expect(await db.notice.count()).toBe(0);
+});
+
 test('what a renamed channel had yet to hear follows it', async () => {
   const { configure, webhook, scan, pass, titles } = await setUp();
   await scan('prod/web', [resized]);

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { lockUntilCommit, type Db } from '#store/database';
 import { channelsWithPending, failPending } from '#store/deliveries';
+import { dropStaleNotices } from '#store/notices';
 import { dropStaleAlerts } from '#store/outbox';
 import type { JobContext } from './context.ts';
 import { composeMessages } from './delivery/compose.ts';
@@ -68,6 +69,7 @@ export function deliverNow(context: JobContext): Promise<void> {
   return deliverRound(context, { clock: () => new Date(), hurry: true });
 }
 
-export function tidyOutbox({ db }: JobContext): Promise<void> {
-  return dropStaleAlerts(db);
+export async function tidyOutbox({ db }: JobContext): Promise<void> {
+  await dropStaleAlerts(db);
+  await dropStaleNotices(db);
 }

@@ -56,3 +56,10 @@ export async function takeOrphanedNotices(db: Db, channels: string[]): Promise<N
   return db.$queryRaw`
     DELETE FROM "Notice" WHERE news IS NOT NULL AND channel <> ALL(${channels}::text[]) RETURNING *`;
 }
+
+/** A finding that ends while it is ignored, or as noise, queues no alert that would end its notices. */
+export async function dropStaleNotices(db: Db): Promise<void> {
+  await db.$executeRaw`
+    DELETE FROM "Notice" WHERE news IS NULL AND subject LIKE 'finding:%' AND NOT EXISTS (
+      SELECT FROM "Finding" WHERE 'finding:' || id = subject AND (actionable OR "resolvedAt" IS NULL))`;
+}

@@ -20,7 +20,12 @@ export type SlackWebhookSettings = z.infer<typeof SlackWebhookSettings>;
 
 export const SlackBotSettings = z.strictObject({
   token: Text.describe('A bot token with chat:write. Updates and resolutions then go in threads'),
-  channel: Text.describe('An id such as C0123456789, or a name in quotes such as "#infra"'),
+  // YAML reads an unquoted #infra as a comment.
+  channel: z
+    .string('expected an id such as C0123456789, or a name in quotes such as "#infra"')
+    .trim()
+    .min(1)
+    .describe("The channel's id or name"),
   apiUrl: HttpUrl.default('https://slack.com/api').describe('For GovSlack, or a gateway'),
 });
 export type SlackBotSettings = z.infer<typeof SlackBotSettings>;

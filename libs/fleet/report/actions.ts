@@ -43,7 +43,7 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
       .map(({ id, workspace, who }) => ({
         severity: 'high',
         title: `Check the stale lock on ${workspace}`,
-        why: `It is held by ${who ?? 'an unknown holder'}, and blocks every apply.`,
+        why: `It is held by ${who ?? 'an unknown holder'}, and may be blocking applies.`,
         path: `/locks/${id}`,
       })),
   (_, { harmfulCanaries }) =>
