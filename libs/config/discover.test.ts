@@ -135,6 +135,7 @@ describe('with no configuration', () => {
       'app/envs/dev/backend.hcl': 'bucket = "dev"',
       'app/envs/dev/terraform.tfvars': '',
       'one/main.tf': backend('s3'),
+      'one/key=${HOME}.tfbackend': '',
       'one/backend.conf': 'bucket = "one"',
     });
     expect(found.map((one) => [one.name, one.varFiles, one.backend.settings])).toEqual([

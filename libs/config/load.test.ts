@@ -65,6 +65,8 @@ describe('loadConfig', () => {
     ['UTF-8 with a mark and CRLF', Buffer.from(windows)],
     ['UTF-16LE', Buffer.from(windows, 'utf16le')],
     ['UTF-16BE', Buffer.from(windows, 'utf16le').swap16()],
+    ['bare CR', EXAMPLE.replaceAll('\n', '\r')],
+    ['a quoted number', EXAMPLE.replace(': 4', ': "4"')],
     ['backslashes', EXAMPLE.replace('./infra', '.\\infra\\')],
   ])('reads %s the same', (_, content) => {
     expect(load(content)).toEqual(load(EXAMPLE));
@@ -124,6 +126,7 @@ locks:
       ':14: sources[0].workspaces[0].account: there is no account "prd". Did you mean "prod"?',
     ],
     ['[prod.tfvars]', 'prod.tfvars', ':16: sources[0].workspaces[0].varFiles: expected a list'],
+    ['timezone: ', 'timezone:\u00a0', ':3: type a plain space'],
     ['  timezone', '\ttimezone', ':3: YAML is indented with spaces'],
     ['locks:', 'defaults:', ':17: "defaults" is set twice'],
     ['locks:', '  - path: infra/\nlocks:', ':17: sources[1]: this source is listed twice'],

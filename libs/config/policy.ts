@@ -3,6 +3,7 @@ import { GateRule } from '#contracts/gate';
 import { ProviderName } from '#contracts/provider';
 import { isConstraint } from '#formats/version-constraint';
 import { parseYaml } from '#formats/yaml';
+import { UserError } from '#system/errors';
 import { MEGABYTE, readText } from '#system/files';
 
 const Text = z.string().trim().min(1, 'may not be empty');
@@ -59,5 +60,9 @@ const Policy = z.strictObject({
 export type Policy = z.infer<typeof Policy>;
 
 export function loadPolicy(file: string): Policy {
-  return parseYaml(readText(file, MEGABYTE), file, Policy);
+  const text = readText(file, MEGABYTE);
+  // A download that failed must not pass for a policy with no rules.
+  if (text.trim() === '')
+    throw new UserError(`${file} is empty. For the built-in rules alone, name no policy.`);
+  return parseYaml(text, file, Policy);
 }

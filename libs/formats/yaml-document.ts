@@ -17,6 +17,9 @@ export class YamlDocument {
     text: string,
     private readonly file: string,
   ) {
+    // Pasted from a web page, it would end up inside a key or join a key to its value.
+    const pasted = text.split('\n').findIndex((line) => /^[ -]*(?:\w[\w-]*:)?\u00a0/.test(line));
+    if (pasted >= 0) throw new UserError(`${file}:${pasted + 1}: type a plain space for the no-break space.`);
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       merge: true,
@@ -113,6 +116,8 @@ const TOO_DEEP = `nested more than ${MAX_DEPTH} levels deep`;
 
 const SYNTAX_ADVICE: Record<string, string> = {
   BAD_ALIAS: STAR,
+  BLOCK_AS_IMPLICIT_KEY: 'check the indentation. Text that holds ": " needs quotes',
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
   MULTIPLE_DOCS: 'a second YAML document starts here. Remove the "---"',
   RESOURCE_EXHAUSTION: TOO_DEEP,
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',

@@ -11,6 +11,7 @@ export interface Mistake {
 }
 
 const MAX_MISTAKES_SHOWN = 20;
+const MAX_MENDING_ROUNDS = 5;
 
 const KINDS: Record<string, string> = {
   array: 'a list, such as [a, b]',
@@ -32,13 +33,16 @@ export function parseYaml<Value>(
   schema: z.ZodType<Value>,
   review: (value: Value) => Mistake[] = () => [],
 ): Value {
-  const document = new YamlDocument(text, file);
+  const document = new YamlDocument(text.replaceAll(/\r\n?/g, '\n'), file);
   const data = withoutExtensions(document.data ?? {});
   const check = (): z.ZodSafeParseResult<Value> =>
     schema.safeParse(data, { error: explain, reportInput: true });
 
   let parsed = check();
+  // An alias can put one value where two types are wanted, so mending need not come to rest.
+  let rounds = MAX_MENDING_ROUNDS;
   while (
+    rounds-- > 0 &&
     parsed.error &&
     flatten(parsed.error.issues).filter((issue) => mend(issue, data, document)).length > 0
   ) {
@@ -62,6 +66,8 @@ function mend(issue: Issue, data: unknown, document: YamlDocument): boolean {
     meant = ({ array: [], object: {}, record: {} } as Record<string, unknown>)[issue.expected];
   } else if (issue.expected === 'string' && ['number', 'boolean'].includes(typeof issue.input)) {
     meant = document.typedText(issue.path);
+  } else if (issue.expected === 'number' && typeof issue.input === 'string' && /^\d+$/.test(issue.input)) {
+    meant = Number(issue.input);
   }
   if (meant === undefined) return false;
   const parent = issue.path.slice(0, -1).reduce((value, key) => Reflect.get(Object(value), key), data);

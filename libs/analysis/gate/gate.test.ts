@@ -17,7 +17,7 @@ const now = new Date('2027-03-31T23:00:00Z');
 const policyOf = (text: string) => loadPolicy(path.join(tempFolder({ 'policy.yaml': text }), 'policy.yaml'));
 const inputOf = (sketches: Sketch[]): AnalysisInput => ({ name: 'app', plan: parsePlan(planJson(sketches)) });
 
-function broken(input: AnalysisInput, policy = '', options: Partial<GateOptions> = {}) {
+function broken(input: AnalysisInput, policy = '{}', options: Partial<GateOptions> = {}) {
   const { verdict, violations } = GateResult.parse(
     gate(input, { policy: policyOf(policy), now, ...options }),
   );
@@ -77,9 +77,9 @@ describe('with no policy', () => {
   });
 
   it('refuses a production run that did not come from version control', () => {
-    expect(broken(REPLACE, '', { environment: 'production', fromVcs: false })).toEqual(['vcs-only']);
-    expect(broken(REPLACE, '', { environment: 'production', fromVcs: true })).toEqual([]);
-    expect(broken(REPLACE, '', { environment: 'staging', fromVcs: false })).toEqual([]);
+    expect(broken(REPLACE, '{}', { environment: 'production', fromVcs: false })).toEqual(['vcs-only']);
+    expect(broken(REPLACE, '{}', { environment: 'production', fromVcs: true })).toEqual([]);
+    expect(broken(REPLACE, '{}', { environment: 'staging', fromVcs: false })).toEqual([]);
   });
 });
 
@@ -154,6 +154,7 @@ describe('a policy', () => {
 
   it.each([
     ['rules:\n  noDestory: true', ':2: rules.noDestory: unknown setting. Did you mean "noDestroy"?'],
+    ['\n', 'is empty'],
     ['rules: {approvedProviders: {aws: ^5}}', 'expected a version or a constraint'],
     [exception('rules: plan-errored'), ':3: exceptions[0].rules: expected one of'],
     [exception('reason: any'), 'name the addresses or the rules'],

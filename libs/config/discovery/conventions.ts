@@ -29,7 +29,8 @@ const FILLER_WORDS = /^(backends?|config|terraform|vars|variables|envs?|environm
 export function describeRoot(top: string, tree: ReadonlyMap<string, Folder>, folder: CodeFolder): Root {
   const { type = 'local', settings = {} } = folder.facts.backend ?? {};
   const backend = { type, settings };
-  const files = ownFiles(tree, folder, 2);
+  // In backendConfig, a name with = would be read as a setting and have its ${NAME} filled in.
+  const files = ownFiles(tree, folder, 2).filter((file) => !file.includes('='));
   const backendFiles = isPartial(folder) ? files.filter((file) => BACKEND_FILE.test(file)) : [];
   const varFiles = files.filter((file) => VAR_FILE.test(file) && !BACKEND_FILE.test(file));
   const varFileOf = (label: string): string | undefined => {
