@@ -1,15 +1,20 @@
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { LRUCache } from 'lru-cache';
 import type { ModuleFacts } from '#formats/code';
 import { parseHcl } from '#formats/hcl';
 import type { HclFile } from '#formats/hcl-body';
 import { moduleFacts, type ParsedFile } from '#formats/module-facts';
 import { decodeLeniently } from '#formats/text';
+import { sha256 } from '#system/digest';
 import { messageOf, UserError } from '#system/errors';
 import { MEGABYTE, readBytes } from '#system/files';
 
 const MAX_FILE_BYTES = 16 * MEGABYTE;
 const CODE_FILE = /^[^.#].*\.(tf|tofu)(\.json)?$/;
+
+/** The daemon discovers again every few minutes, and nearly every file is as it was. */
+const parsed = new LRUCache<string, HclFile>({ maxSize: 32 * MEGABYTE });
 
 export interface ReadOptions {
   /** Symbolic links may not lead out of this real folder. */
@@ -55,7 +60,7 @@ export function boundaryOf(folder: string): string {
   return folder;
 }
 
-function readCodeText(base: string, file: string, boundary: string | undefined): string {
+export function readCodeText(base: string, file: string, boundary: string | undefined): string {
   if (boundary !== undefined) checkInside(boundary, base, file);
   return decodeLeniently(readBytes(path.resolve(base, file), MAX_FILE_BYTES));
 }
@@ -81,7 +86,7 @@ export function readModuleFolder(base: string, folder: string, options: ReadOpti
     let text = '';
     try {
       text = readCodeText(base, file, options.boundary);
-      files.push({ file, ...parseHcl(text, file, options.onlyBlocks) });
+      files.push({ file, ...parseOnce(text, file, options.onlyBlocks) });
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       problems.push(error.message);
@@ -89,6 +94,17 @@ export function readModuleFolder(base: string, folder: string, options: ReadOpti
     }
   }
   return { facts: moduleFacts(files), problems, brokenBackend };
+}
+
+function parseOnce(text: string, file: string, onlyBlocks: ReadOptions['onlyBlocks']): HclFile {
+  const key = [sha256(text), path.extname(file), ...(onlyBlocks ?? [])].join();
+  const known = parsed.get(key);
+  if (known) return known;
+  const result = parseHcl(text, file, onlyBlocks);
+  // Blocks keep their file's whole text alive, and weigh several times as much themselves.
+  const weight = result.blocks.length > 0 ? text.length * (onlyBlocks ? 2 : 8) : 0;
+  parsed.set(key, result, { size: 400 + weight });
+  return result;
 }
 
 /** OpenTofu reads `main.tofu` instead of `main.tf`. */

@@ -1,5 +1,5 @@
 import { isLabel, isName } from './identity.ts';
-import { isRewritten, type CountedList } from './lists.ts';
+import { isRewritten, type Column, type CountedList } from './lists.ts';
 import { missingFrom, TraitIndex, traitsOf, valueOf, type Trait, type Traits } from './traits.ts';
 
 export interface Item {
@@ -19,15 +19,26 @@ interface Arrival {
   keepsName: boolean;
 }
 
-export function itemsOf(list: CountedList, side: 'before' | 'after'): Item[] {
-  return Array.from({ length: side === 'before' ? list.oldLength : list.newLength }, (_, index) => ({
-    index,
-    traits: new Set(
-      list.columns.flatMap((column, number) =>
-        [...traitsOf(column.changes.get(index)?.[side] ?? null)].map((trait) => `${number}:${trait}`),
-      ),
-    ),
-  }));
+export function itemsOf(list: CountedList): { olds: Item[]; news: Item[] } {
+  const columns = list.columns.map((column) => ({ ...column, varying: varyingAttributes(column) }));
+  const items = (length: number, side: 'before' | 'after'): Item[] =>
+    Array.from({ length }, (_, index) => {
+      const traits = columns.flatMap(({ changes, varying }, number) =>
+        [...traitsOf(changes.get(index)?.[side] ?? null, varying)].map((trait) => `${number}:${trait}`),
+      );
+      return { index, traits: new Set(traits) };
+    });
+  return { olds: items(list.oldLength, 'before'), news: items(list.newLength, 'after') };
+}
+
+/** Most attributes are the same in every instance, and so tell no item from another. */
+function varyingAttributes({ changes }: Column): string[] {
+  const all = [...changes.values()];
+  const sides = all.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
+  const first = all.find(({ before }) => before)?.before ?? {};
+  const varying = new Set<string>();
+  for (const side of sides) for (const name in side) if (side[name] !== first[name]) varying.add(name);
+  return [...varying];
 }
 
 /** For each new index, the old index of the item that is now there. Null where no item changed place. */

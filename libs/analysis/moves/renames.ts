@@ -141,7 +141,7 @@ function poolsOf(likeness: Likeness, index: TraitIndex<Deleted>, all: Created[])
   for (const created of all) {
     const wanted = likeness.wanted(created);
     if (wanted === null) continue;
-    const key = JSON.stringify([wanted.toSorted(), created.change.afterUnknown]);
+    const key = wanted.join('\0') + JSON.stringify(created.change.afterUnknown);
     const pool = pools.get(key) ?? {
       deleted: index.holding(wanted).filter((deleted) => likeness.accepts(deleted, created)),
       created: [],

@@ -39,7 +39,7 @@ export function findShifts({ plan, input, masks }: Context): Shift[] {
   for (const list of countedLists(plan)) {
     if (list.columns.some(({ changes }) => [...changes.values()].some((change) => taken.has(change))))
       continue;
-    const [olds, news] = [itemsOf(list, 'before'), itemsOf(list, 'after')];
+    const { olds, news } = itemsOf(list);
     const origins = align(list, olds, news);
     if (!origins) continue;
     const kept = new Set(origins.values());
@@ -48,9 +48,7 @@ export function findShifts({ plan, input, masks }: Context): Shift[] {
     shifts.push({
       list,
       origins,
-      removed: olds
-        .filter(({ index, traits }) => traits.size > 0 && !kept.has(index))
-        .map(({ index }) => index),
+      removed: olds.map(({ index }) => index).filter((index) => !kept.has(index) && existed(list, index)),
       keys: itemKeys({ olds, news, origins, knownValues, isSecret: secrecyIn(list, masks) }),
       members,
     });
@@ -77,6 +75,10 @@ function secrecyIn(list: CountedList, masks: Masks): (value: string, trait: Trai
   };
 }
 
+function existed({ columns }: CountedList, index: number): boolean {
+  return columns.some(({ changes }) => changes.get(index)?.before);
+}
+
 function membersOf(list: CountedList, origins: ReadonlyMap<number, number>): ShiftedChange[] {
   const involved = new Set([...origins].filter(([to, from]) => to !== from).flat());
   return list.columns.flatMap(({ changes }) =>
@@ -91,10 +93,13 @@ function membersOf(list: CountedList, origins: ReadonlyMap<number, number>): Shi
 
 /** Leaves out an edit that would have been planned had nothing shifted. */
 function shiftedAttributes(change: ResourceChange, origin: ResourceChange | undefined): string[] {
-  const before = traitsOf(change.before);
-  const edited = editedAttributes({ traits: before }, { change, traits: traitsOf(change.after) });
+  const changed = Object.keys({ ...change.before, ...change.after }).filter(
+    (name) => change.before?.[name] !== change.after?.[name],
+  );
+  const before = traitsOf(change.before, changed);
+  const edited = editedAttributes({ traits: before }, { change, traits: traitsOf(change.after, changed) });
   if (!origin?.before) return edited;
-  const arriving = traitsOf(origin.before);
+  const arriving = traitsOf(origin.before, changed);
   const differing = new Set(
     [...missingFrom(before, arriving), ...missingFrom(arriving, before)].map(attributeOf),
   );

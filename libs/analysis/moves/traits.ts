@@ -8,7 +8,7 @@ export type Traits = ReadonlySet<Trait>;
 const SEPARATOR = '\0';
 
 /** Empty values are no traits: a plan writes null where state has "", 0, false or []. */
-export function traitsOf(values: JsonObject | null): Traits {
+export function traitsOf(values: JsonObject | null, attributes = Object.keys(values ?? {})): Traits {
   const traits = new Set<Trait>();
   function add(attribute: string, place: string, value: Json): void {
     const inner = embeddedJson(value) ?? value;
@@ -16,7 +16,7 @@ export function traitsOf(values: JsonObject | null): Traits {
     else if (isObject(inner)) for (const key in inner) add(attribute, `${place}.${key}`, inner[key] ?? null);
     else if (inner) traits.add(attribute + SEPARATOR + place + SEPARATOR + String(inner));
   }
-  for (const attribute in values) add(attribute, attribute, values[attribute] ?? null);
+  for (const attribute of attributes) add(attribute, attribute, values?.[attribute] ?? null);
   return traits;
 }
 
@@ -26,7 +26,8 @@ export function attributeOf(trait: Trait): string {
 
 /** Such as `tags.Name`. */
 export function placeOf(trait: Trait): string {
-  return trait.split(SEPARATOR, 2)[1] ?? '';
+  const start = trait.indexOf(SEPARATOR) + 1;
+  return trait.slice(start, trait.indexOf(SEPARATOR, start));
 }
 
 export function valueOf(trait: Trait): string {
@@ -49,10 +50,13 @@ export class TraitIndex<Item extends { traits: Traits }> {
     return this.holders.get(trait)?.length ?? 0;
   }
 
-  holding(traits: readonly Trait[]): Item[] {
-    const rarestFirst = traits.toSorted((a, b) => this.count(a) - this.count(b));
-    const [rarest] = rarestFirst;
-    const pool = rarest === undefined ? this.items : (this.holders.get(rarest) ?? []);
-    return pool.filter((item) => rarestFirst.every((trait) => item.traits.has(trait)));
+  holding(traits: readonly Trait[]): readonly Item[] {
+    let pool = this.items;
+    const telling = traits.filter((trait) => {
+      const holders = this.holders.get(trait) ?? [];
+      if (holders.length < pool.length) pool = holders;
+      return holders.length < this.items.length;
+    });
+    return pool.filter((item) => telling.every((trait) => item.traits.has(trait)));
   }
 }

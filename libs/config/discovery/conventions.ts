@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { LOCK_FILE } from '#formats/lock-file';
 import { UserError } from '#system/errors';
-import { isCodeFile, isTofuFile, readHclFile } from '../module-folder.ts';
+import { isCodeFile, isTofuFile, readCodeText } from '../module-folder.ts';
 import type { Variant } from '../sections/workspaces.ts';
 import type { BackendSettings } from '../workspace.ts';
 import type { Root } from '../workspaces.ts';
@@ -96,10 +96,9 @@ function prefersTofu(top: string, { files, facts, path: folder }: CodeFolder): b
   if (facts.encrypted || files.some((name) => isTofuFile(name) || name === '.opentofu-version')) return true;
   if (!files.includes(LOCK_FILE)) return false;
   try {
-    const { blocks } = readHclFile(top, path.join(folder, LOCK_FILE), { boundary: top });
-    return blocks.some(({ labels }) => labels[0]?.startsWith('registry.opentofu.org/'));
+    return readCodeText(top, path.join(folder, LOCK_FILE), top).includes('provider "registry.opentofu.org/');
   } catch (error) {
-    // The scan reports a broken lock file.
+    // The scan reports a lock file that cannot be read.
     if (error instanceof UserError) return false;
     throw error;
   }
