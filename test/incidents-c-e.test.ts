@@ -1,9 +1,11 @@
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { tempFolder } from '#test/folders';
 import { labEnvironment, startMoto, type Moto } from '#test/lab';
 import { Refactor } from '#test/refactor';
 
 const FULL_SIZE = Boolean(process.env.DRIFTLINE_FULL_SIZE);
+
+if (FULL_SIZE) vi.setConfig({ testTimeout: 1_800_000 });
 
 let moto: Moto;
 beforeAll(async () => {

@@ -1,5 +1,4 @@
 import { expect, it } from 'vitest';
-import { findResource } from '#formats/code';
 import { tempFolder } from '#test/folders';
 import { readCode, readLockFile } from './code.ts';
 
@@ -71,7 +70,7 @@ it('reads the facts of a root, with its override files merged', () => {
 });
 
 it('follows local and installed modules, and names what it could not read', () => {
-  const volume = findResource(code, ['local'], { mode: 'managed', type: 'aws_ebs_volume', name: 'data' });
+  const volume = code.modules.get('local')?.resources[0];
   expect(volume?.lifecycle.ignoreChanges).toEqual(['all']);
   expect(volume?.attributes.get('size')?.location).toEqual({ file: 'modules/a/main.tf.json', line: 5 });
   expect(code.modules.get('local')?.functions).toEqual(['max']);

@@ -7,7 +7,7 @@ import { MEGABYTE, readText } from '#system/files';
 import { reviewConfig } from './review.ts';
 import { Config } from './schema.ts';
 
-export const CONFIG_NAMES = ['driftline.yaml', 'driftline.yml'];
+const CONFIG_NAMES = ['driftline.yaml', 'driftline.yml'];
 
 /** The configuration file that PATH is or holds; null for a folder without one. */
 export function findConfigFile(target: string): string | null {

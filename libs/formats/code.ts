@@ -68,7 +68,6 @@ export interface ModuleFacts {
   resources: ResourceCode[];
   variables: VariableCode[];
   locals: Map<string, CodeAttribute>;
-  moved: { from: string; to: string }[];
   functions: string[];
 }
 
@@ -90,14 +89,4 @@ export interface Code {
   missingModules: string[];
   /** Files that could not be read, each with its place and cause. Their facts are missing. */
   problems: string[];
-}
-
-/** `moduleNames` leaves out instance keys: `['network', 'subnets']`. */
-export function findResource(
-  code: Code,
-  moduleNames: readonly string[],
-  { mode, type, name }: { mode: string; type: string; name: string },
-): ResourceCode | undefined {
-  const resources = code.modules.get(moduleNames.join('.'))?.resources;
-  return resources?.find((found) => found.name === name && found.type === type && found.mode === mode);
 }

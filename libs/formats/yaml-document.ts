@@ -32,7 +32,8 @@ export class YamlDocument {
     const [error] = [...this.document.errors, ...this.document.warnings];
     if (error) {
       const [at] = error.pos;
-      throw this.errorAt(at, text[at] === '*' ? STAR : (SYNTAX_ADVICE[error.code] ?? error.message));
+      const advice = SYNTAX_ADVICE[error.code] ?? error.message.replace(/: .*/s, '');
+      throw this.errorAt(at, text[at] === '*' ? STAR : advice);
     }
     this.checkStructure();
     try {

@@ -1,12 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { discoverWorkspaces } from '#config/discover';
 import { findConfigFile } from '#config/load';
 import { Config } from '#config/schema';
 import { starterConfig } from '#config/starter';
+import { resolveFleet } from '#scanning/fleet';
 import { messageOf, UserError } from '#system/errors';
+import { dataFolder } from '#system/folders';
 import { packagePath } from '#system/package-root';
+import { interruptSignal } from '../interrupt.ts';
 
 export async function runInit(folder: string, { print = false }: { print?: boolean }): Promise<void> {
   const existing = findConfigFile(folder);
@@ -15,8 +17,13 @@ export async function runInit(folder: string, { print = false }: { print?: boole
       `${existing} already exists and was left alone. --print shows what init would write.`,
     );
   }
-  const source = { path: path.resolve(folder), workspaces: [] };
-  const workspaces = await discoverWorkspaces(Config.parse({}), source, source.path);
+  const config = Config.parse({ sources: [{ path: path.resolve(folder) }] });
+  const { workspaces, problems } = await resolveFleet(config, {
+    dataDir: dataFolder(),
+    signal: interruptSignal(),
+    offline: true,
+  });
+  if (problems[0]) throw new UserError(problems[0].message);
   const text = starterConfig(workspaces, pathToFileURL(packagePath('driftline.schema.json')).href);
   if (print) {
     process.stdout.write(text);

@@ -97,13 +97,13 @@ function fixesOf(shift: Shift, context: Context): [Fix, ...Fix[]] {
   return [
     {
       kind: 'moved',
-      title: 'Replace count with for_each, and add the moved blocks',
+      title: 'Use for_each with names as keys, and add the moved blocks',
       code: forEachRemedy(shift),
       location,
     },
     {
       kind: 'other',
-      title: 'Or keep count, and run the commands of `driftline explain --state-mv`',
+      title: 'Or keep the indexes, and run the commands of `driftline explain --state-mv`',
       code: null,
       location: null,
     },
@@ -114,7 +114,7 @@ function fixesOf(shift: Shift, context: Context): [Fix, ...Fix[]] {
 export function forEachRemedy(shift: Shift): string {
   const lines = [
     storyOf(shift),
-    'Moves from one index to another form a chain, which the engines refuse. Use these keys instead of count:',
+    'Moves from one index to another form a chain, which the engines refuse. Use these keys instead:',
     `  for_each = toset([${forEachKeys(shift).map(quoteHcl).join(', ')}])`,
   ];
   return `${lines.map((line) => `# ${line}\n`).join('')}${movedBlocks(rekeyingMoves(shift))}`;

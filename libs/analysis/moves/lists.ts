@@ -30,19 +30,20 @@ export interface CountedList {
 /** The lists in which something changes, those of outer modules first. */
 export function countedLists(plan: Plan): CountedList[] {
   const changes = plan.changes.filter(
-    (change) => change.managed && !change.deposed && !change.deferred && /\[\d+\]/.test(change.address),
+    (change) => change.managed && !change.deposed && !change.deferred && /\["?\d+"?\]/.test(change.address),
   );
   if (changes.every(({ action }) => action === 'no-op')) return [];
   const byDepth: Map<string, Column>[] = [];
   for (const change of changes) {
     const address = parseAddress(change.address);
     [...address.modules, address].forEach(({ key }, depth) => {
-      if (typeof key !== 'number') return;
+      // for_each over a list's positions shifts just as count does.
+      if (!/^(0|[1-9]\d*)$/.test(String(key))) return;
       const columns = (byDepth[depth] ??= new Map());
-      const id = formatAddress(withKey(address, depth, '*'));
-      const column = columns.get(id) ?? columnOf(address, depth);
+      const id = formatAddress(withKey(address, depth, typeof key));
+      const column = columns.get(id) ?? columnOf(address, depth, typeof key === 'string');
       columns.set(id, column);
-      column.changes.set(key, change);
+      column.changes.set(Number(key), change);
     });
   }
   const parentsOf = parentFinder(plan);
@@ -60,15 +61,16 @@ function withKey(address: Address, depth: number, key: InstanceKey): Address {
   return { ...address, modules: address.modules.map((call, at) => (at === depth ? { ...call, key } : call)) };
 }
 
-function columnOf(address: Address, depth: number): Column {
+function columnOf(address: Address, depth: number, quoted: boolean): Column {
+  const written = (key: InstanceKey): InstanceKey => (quoted ? String(key) : key);
   const calls = address.modules
     .slice(0, depth + 1)
     .map(({ name, key }, at) => `module.${name}${at < depth ? formatKey(key) : ''}`);
   const counted = depth < address.modules.length ? calls.join('.') : formatAddress({ ...address, key: null });
   return {
     counted,
-    countedAt: (key) => counted + formatKey(key),
-    addressAt: (key) => formatAddress(withKey(address, depth, key)),
+    countedAt: (key) => counted + formatKey(written(key)),
+    addressAt: (key) => formatAddress(withKey(address, depth, written(key))),
     changes: new Map(),
   };
 }
@@ -113,7 +115,12 @@ function join(columns: Column[], plan: Plan, parentsOf: ReturnType<typeof parent
   }
   const lists = new Map<string, Column[]>();
   for (const column of columns) addTo(lists, leaderOf(column.counted), column);
-  return [...lists.values()]
-    .map((joined) => ({ columns: joined, ...lengthsOf(joined) }))
-    .filter(({ oldLength, newLength }) => Math.max(oldLength, newLength) <= plan.changes.length);
+  return [...lists.values()].map((joined) => ({ columns: joined, ...lengthsOf(joined) })).filter(isGapless);
+}
+
+/** Keys such as ports are numbers too, but no positions. */
+function isGapless({ columns, oldLength, newLength }: CountedList): boolean {
+  return (
+    new Set(columns.flatMap(({ changes }) => [...changes.keys()])).size === Math.max(oldLength, newLength)
+  );
 }

@@ -69,6 +69,18 @@ it('makes no key of a sensitive value, nor of its unmarked copy', () => {
   expect(JSON.stringify(result)).not.toMatch(/walrus|otter|heron/);
 });
 
+it('sees a shift of for_each keys that are positions, and none among other numbers', () => {
+  const keyedBy = (keyOf: (index: number) => number) =>
+    relisted(VOLUME, named(['a', 'b', 'c']), named(['a', 'c'])).map((sketch, index) => ({
+      ...sketch,
+      address: `${VOLUME}["${keyOf(index)}"]`,
+    }));
+  expect(analyseSketch(keyedBy((index) => index)).moves).toEqual([
+    { from: `${VOLUME}["2"]`, to: `${VOLUME}["1"]` },
+  ]);
+  expect(shiftIn(keyedBy((index) => 8080 + index))).toBeUndefined();
+});
+
 const sized = (...sizes: unknown[]) => sizes.map((size) => ({ size }));
 const withNames = (items: object[]) => items.map((item, index) => ({ ...item, name: 'abc'[index] }));
 
