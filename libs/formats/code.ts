@@ -68,6 +68,7 @@ export interface ModuleFacts {
   resources: ResourceCode[];
   variables: VariableCode[];
   locals: Map<string, CodeAttribute>;
+  moved: { from: string; to: string }[];
   functions: string[];
 }
 

@@ -47,6 +47,10 @@ export function moduleFacts(files: ParsedFile[]): ModuleFacts {
       return { name: labelOf(layers), sensitive, default: attributes.get('default') ?? null };
     }),
     locals: attributesOf(ofType(all, 'locals')),
+    moved: ofType(all, 'moved').map(({ block }) => ({
+      from: referenceOf(block.attributes.get('from')),
+      to: referenceOf(block.attributes.get('to')),
+    })),
     functions: [...new Set(files.flatMap((file) => file.functions))],
   };
 }
@@ -154,8 +158,8 @@ function isOn(attribute: CodeAttribute | undefined): boolean {
 }
 
 /** JSON syntax puts references in strings. */
-function referenceOf(attribute: HclAttribute): string {
-  return textOf(attribute.value) ?? attribute.source;
+function referenceOf(attribute: HclAttribute | undefined): string {
+  return textOf(attribute?.value) ?? attribute?.source ?? '';
 }
 
 function withoutQuotes(reference: string): string {
