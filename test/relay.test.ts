@@ -8,6 +8,7 @@ import { Disagreement, replay } from '#engine/relay/replay';
 import { Estate, type DemoWorkspace } from '#test/demo';
 import { tempFolder } from '#test/folders';
 import { eventually } from '#test/lab';
+import { isRunning } from '#test/processes';
 
 const estate = new Estate();
 let web: DemoWorkspace;
@@ -22,14 +23,6 @@ async function openRelay(dataDir = tempFolder(), signal = new AbortController().
   const relay = await Relay.open({ providers: [provider], launch, cache, types: null, recorder });
   onTestFinished(() => relay.close());
   return { relay, recorder, provider, launch };
-}
-
-function isRunning(pid: number) {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }
 
 test('an apply through the relay is refused before it reaches the cloud', async () => {

@@ -9,6 +9,7 @@ import { bucketContents } from '#test/buckets';
 import { driftline } from '#test/cli';
 import { Estate } from '#test/demo';
 import { folderDigests, tempFolder, writeFiles } from '#test/folders';
+import { commitAll } from '#test/git';
 import { startMoto, type Moto } from '#test/lab';
 import { actionable, Scanner } from '#test/scanner';
 
@@ -85,9 +86,7 @@ EOF
       inputs = { network_id = dependency.network.outputs.id }`,
     'docs/notes.md': '',
   });
-  const commit =
-    'git init -q && git -c user.name=ci -c user.email=ci@example.test commit -q --allow-empty -m start';
-  await execa(commit, { cwd: estate.folder, shell: true });
+  await commitAll(estate.folder);
   const terragrunt = (folder: string, ...args: string[]) =>
     execa('terragrunt', args, {
       cwd: path.join(estate.folder, folder),

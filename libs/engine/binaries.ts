@@ -1,5 +1,13 @@
-import { accessSync, constants, mkdirSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import { statSync, writeFileSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import semver from 'semver';

@@ -1,10 +1,18 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync } from 'node:fs';
-import { utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { sha256 } from '#system/digest';
 import { exclusively } from './exclusive.ts';
-import { scratchFolders, withScratch } from './scratch.ts';
+import { openScratch, scratchFolders, withScratch } from './scratch.ts';
 
 const RECORD = 'entry.json';
 const PIN = 'pin-';
@@ -71,15 +79,15 @@ function build<Facts>(cache: Cache, home: string, recipe: Recipe<Facts>): Promis
     const target = (recipe.keep?.(facts) ?? true) ? home : path.join(cache.scratch, recipe.key);
     discard(target, workFolder);
     renameSync(staged, target);
-    evict(cache, workFolder);
+    await trimCache(cache.dataDir, cache.maxBytes);
     return { folder: path.join(target, 'files'), facts };
   });
 }
 
-/** Least recently used first, and never what a running scan has asked for. */
-function evict({ dataDir, maxBytes }: Cache, bin: string): void {
+/** Evicts the least recently used entries, but never what a running scan has asked for. */
+export async function trimCache(dataDir: string, maxBytes: number): Promise<void> {
   const root = path.join(dataDir, 'cache');
-  const entries = readdirSync(root)
+  const entries = (existsSync(root) ? readdirSync(root) : [])
     .filter((key) => !key.endsWith('.lock'))
     .map((key) => {
       const home = path.join(root, key);
@@ -87,10 +95,12 @@ function evict({ dataDir, maxBytes }: Cache, bin: string): void {
       return { key, home, usedAt, bytes: readRecord(home)?.bytes ?? 0 };
     });
   let total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
+  if (total <= maxBytes) return;
+  await using bin = await openScratch(dataDir, 'evicted');
   for (const { key, home, bytes } of entries.toSorted((a, b) => a.usedAt - b.usedAt)) {
     if (total <= maxBytes) return;
     if (scratchFolders(dataDir).some((folder) => existsSync(path.join(folder, PIN + key)))) continue;
-    discard(home, bin);
+    discard(home, bin.folder);
     total -= bytes;
   }
 }

@@ -1,15 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync } from 'node:fs';
-import { statSync, symlinkSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '#system/digest';
-import { UserError } from '#system/errors';
-import { exclusively } from './exclusive.ts';
+import { messageOf, UserError } from '#system/errors';
 import { run, type Environment, type RunOptions } from './process.ts';
-import { removeFolder, withScratch } from './scratch.ts';
+import { removeFolder } from './scratch.ts';
 
-/** Scans that began on the previous commit have long copied what they need by then. */
-const SUPERSEDED_GRACE_MS = 10 * 60_000;
-const UNUSED_LIFETIME_MS = 7 * 24 * 60 * 60_000;
+const MAX_SUBMODULE_DEPTH = 5;
+const DAMAGED = /\.lock|corrupt|bad object|not a git repository|is empty|shallow file/i;
 
 const SETTINGS: [string, string][] = [
   ['core.hooksPath', '/dev/null'],
@@ -19,15 +16,13 @@ const SETTINGS: [string, string][] = [
   ['maintenance.autoDetach', 'false'],
 ];
 
-export interface Repository {
-  /** May hold credentials, so it is written nowhere and appears in no command line. */
-  url: string;
-  /** The URL without them. */
-  identity: string;
-  ref: string;
-}
+export type GitOptions = Pick<RunOptions, 'env' | 'signal'>;
 
-type GitOptions = Omit<RunOptions, 'cwd'> & { dataDir: string };
+/** A bare repository of ours, and where it fetches from. */
+interface Remote extends GitOptions {
+  gitDir: string;
+  url: string;
+}
 
 /** Adds git settings to an environment, after any that it has. */
 export function withGitSettings(env: Environment, settings: [string, string][]): Environment {
@@ -39,49 +34,44 @@ export function withGitSettings(env: Environment, settings: [string, string][]):
   return { ...env, ...Object.fromEntries(added), GIT_CONFIG_COUNT: String(first + settings.length) };
 }
 
-/** Fetches the ref and returns its files. Each commit has a folder of its own, which never changes. */
-export function refreshCheckout(repository: Repository, options: GitOptions): Promise<string> {
-  const { home, trees } = placesOf(repository, options.dataDir);
-  return exclusively(home, options.signal, async () => {
-    const gitDir = path.join(home, 'objects.git');
-    mkdirSync(trees, { recursive: true });
-    const git = gitIn(gitDir, repository.url, options);
-    if (!existsSync(gitDir)) await git('init', '--quiet', '--bare', '--template=');
-    const local = `refs/driftline/${path.basename(trees)}`;
-    try {
-      await git(
-        'fetch',
-        '--quiet',
-        '--depth=1',
-        '--no-tags',
-        '--no-write-fetch-head',
-        'origin',
-        `+${repository.ref}:${local}`,
-      );
-    } catch (error) {
-      // A killed git leaves locks and half-written objects. The next try starts afresh.
-      await removeFolder(gitDir);
-      throw error;
-    }
-    const commit = await git('rev-parse', '--verify', `${local}^{commit}`);
-    if (!existsSync(path.join(trees, commit))) await exportCommit(gitDir, commit, trees, repository, options);
-    await makeCurrent(trees, commit);
-    utimesSync(home, new Date(), new Date());
-    return path.join(trees, commit);
-  });
+/** Fetches the one commit that `ref` names, and returns its id. */
+export async function fetchCommit(remote: Remote, ref: string): Promise<string> {
+  if (!existsSync(remote.gitDir)) await git(remote, 'init', '--quiet', '--bare', '--template=');
+  const local = `refs/driftline/${sha256(ref).slice(0, 16)}`;
+  const options = ['--quiet', '--depth=1', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  try {
+    await git(remote, 'fetch', ...options, 'origin', `+${ref}:${local}`);
+    return await git(remote, 'rev-parse', '--verify', `${local}^{commit}`);
+  } catch (error) {
+    // A killed git leaves locks and half-written objects. The next try starts afresh.
+    if (remote.signal.aborted || DAMAGED.test(messageOf(error))) await removeFolder(remote.gitDir);
+    throw error;
+  }
 }
 
-/** The files of the last refresh that worked, if any did. */
-export function lastCheckout(repository: Repository, dataDir: string): string | null {
-  const { trees } = placesOf(repository, dataDir);
-  const current = path.join(trees, 'current');
-  return existsSync(current) ? path.join(trees, readlinkSync(current)) : null;
-}
-
-export async function removeUnusedCheckouts(dataDir: string): Promise<void> {
-  const root = path.join(dataDir, 'sources');
-  for (const name of existsSync(root) ? readdirSync(root) : []) {
-    if (ageOf(path.join(root, name)) > UNUSED_LIFETIME_MS) await removeFolder(path.join(root, name));
+/** Writes a commit's files, and those of its submodules, into `folder`. */
+export async function exportCommit(
+  remote: Remote,
+  commit: string,
+  folder: string,
+  index: string,
+  depth = 0,
+): Promise<void> {
+  mkdirSync(folder, { recursive: true });
+  const env = { ...remote.env, GIT_WORK_TREE: folder, GIT_INDEX_FILE: `${index}-${sha256(folder)}` };
+  await git({ ...remote, env }, 'read-tree', '--reset', '-u', commit);
+  if (!existsSync(path.join(folder, '.gitmodules')) || depth === MAX_SUBMODULE_DEPTH) return;
+  for (const submodule of await submodulesOf(remote, commit)) {
+    const url = /^\.\.?\//.test(submodule.url) ? besideUrl(remote.url, submodule.url) : submodule.url;
+    // A repository names this URL, so git is told to refuse local files and helper programs.
+    const inner = { ...remote, url, env: { ...remote.env, GIT_PROTOCOL_FROM_USER: '0' } };
+    await exportCommit(
+      inner,
+      await fetchCommit(inner, submodule.commit),
+      path.join(folder, submodule.path),
+      index,
+      depth + 1,
+    );
   }
 }
 
@@ -94,61 +84,42 @@ export async function headCommit(folder: string, signal: AbortSignal): Promise<s
   return finished?.exitCode === 0 ? finished.stdout.trim() : null;
 }
 
-function placesOf({ identity, ref }: Repository, dataDir: string): { home: string; trees: string } {
-  const home = path.join(dataDir, 'sources', sha256(identity).slice(0, 16));
-  return { home, trees: path.join(home, sha256(ref).slice(0, 16)) };
-}
-
-function gitIn(
-  gitDir: string,
-  url: string,
-  { env, signal }: GitOptions,
-): (...args: string[]) => Promise<string> {
-  const settings = withGitSettings({ ...env, GIT_DIR: gitDir }, [...SETTINGS, ['remote.origin.url', url]]);
-  return async (...args) => {
-    const { exitCode, stdout, stderr } = await run('git', args, {
-      cwd: path.dirname(gitDir),
-      env: settings,
-      signal,
-    });
-    if (exitCode !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim()}`);
-    return stdout.trim();
-  };
-}
-
-function exportCommit(
-  gitDir: string,
+/** Paths come from the tree, where git has checked them, and only URLs from `.gitmodules`. */
+async function submodulesOf(
+  remote: Remote,
   commit: string,
-  trees: string,
-  { url }: Repository,
-  options: GitOptions,
-): Promise<void> {
-  return withScratch(options.dataDir, 'checkout', async (scratch) => {
-    const files = path.join(scratch, 'files');
-    mkdirSync(files);
-    const env = { ...options.env, GIT_WORK_TREE: files, GIT_INDEX_FILE: path.join(scratch, 'index') };
-    await gitIn(gitDir, url, { ...options, env })('read-tree', '--reset', '-u', commit);
-    renameSync(files, path.join(trees, commit));
+): Promise<{ path: string; commit: string; url: string }[]> {
+  const listed = await git(
+    remote,
+    'config',
+    '--null',
+    '--list',
+    '--no-includes',
+    `--blob=${commit}:.gitmodules`,
+  );
+  const settings = listed.split('\0').map((entry) => entry.split('\n'));
+  const entries = (await git(remote, 'ls-tree', '-r', '-z', commit)).split('\0');
+  return entries.flatMap((entry) => {
+    const [, linked, folder] = /^160000 commit (\w+)\t([^]+)$/.exec(entry) ?? [];
+    if (linked === undefined || folder === undefined) return [];
+    const [key] = settings.find(([name, value]) => name?.endsWith('.path') && value === folder) ?? [];
+    const [, url] = settings.find(([name]) => name === key?.replace(/path$/, 'url')) ?? [];
+    return url === undefined ? [] : { path: folder, commit: linked, url };
   });
 }
 
-async function makeCurrent(trees: string, commit: string): Promise<void> {
-  const current = path.join(trees, 'current');
-  const previous = existsSync(current) ? readlinkSync(current) : null;
-  if (previous !== commit) {
-    if (previous !== null) utimesSync(path.join(trees, previous), new Date(), new Date());
-    rmSync(`${current}.new`, { force: true });
-    symlinkSync(commit, `${current}.new`);
-    renameSync(`${current}.new`, current);
-  }
-  for (const name of readdirSync(trees).filter((one) => one !== 'current' && one !== commit)) {
-    if (ageOf(path.join(trees, name)) < SUPERSEDED_GRACE_MS) continue;
-    // Moved first, so that a tree is never found half deleted.
-    renameSync(path.join(trees, name), path.join(trees, `${name}.old`));
-    await removeFolder(path.join(trees, `${name}.old`));
-  }
+function besideUrl(base: string, relative: string): string {
+  const [, server = '', folder = ''] = /^(\w+:\/\/[^/]*|[^/]*:)?(.*)$/.exec(base) ?? [];
+  return server + path.posix.join(folder, relative);
 }
 
-function ageOf(folder: string): number {
-  return Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+async function git({ gitDir, url, env, signal }: Remote, ...args: string[]): Promise<string> {
+  const settings = withGitSettings({ ...env, GIT_DIR: gitDir }, [...SETTINGS, ['remote.origin.url', url]]);
+  const { exitCode, stdout, stderr } = await run('git', args, {
+    cwd: path.dirname(gitDir),
+    env: settings,
+    signal,
+  });
+  if (exitCode !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim()}`);
+  return stdout.trim();
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
@@ -6,7 +6,15 @@ import { sha256 } from '#system/digest';
 import { cached, type Cache } from './cache.ts';
 import { command, type Engine } from './command.ts';
 
-const CREDENTIALS = /:\/\/(?!git@)[^/"@]+@|[?&][\w-]*(key|token|secret|password|sig|credential)[\w-]*=/i;
+const CREDENTIALS =
+  /https?:\/\/[^/"@]+@|:\/\/[^/"@]*:[^/"@]*@|[?&][\w-]*(key|token|secret|password|sig|credential)[\w-]*=/i;
+
+/** A clone's own folder holds its URL, with any credentials. */
+const COPYING = {
+  recursive: true,
+  verbatimSymlinks: true,
+  filter: (file: string) => path.basename(file) !== '.git',
+};
 
 export interface ModuleRequest {
   /** Equal for roots that may share downloads: the same calls, fetched with the same credentials. */
@@ -28,26 +36,32 @@ export async function installModules(engine: Engine, cache: Cache, request: Modu
     });
   if (!request.remote) return get().then(() => '');
 
-  // A clone's own folder holds its URL, with any credentials.
-  const copying = {
-    recursive: true,
-    verbatimSymlinks: true,
-    filter: (file: string) => path.basename(file) !== '.git',
-  };
   const { folder, facts } = await cached(cache, {
     key: `modules-${sha256(request.identity)}`,
     maxAgeMs: request.maxAgeMs,
     async build(target) {
       await get();
-      await cp(installed, target, copying);
+      const linked = await copyLinkedModules(installed);
+      await cp(installed, target, COPYING);
       const manifest = readFileSync(path.join(target, 'modules.json'), 'utf8').replaceAll('\\u0026', '&');
-      return { digest: await digestOf(target), secret: CREDENTIALS.test(manifest) };
+      return { digest: await digestOf(target), lasting: !linked && !CREDENTIALS.test(manifest) };
     },
-    keep: ({ secret }) => !secret,
+    keep: ({ lasting }) => lasting,
   });
   // A copy, because data sources such as archive_file write into their module's folder.
-  if (!request.digestOnly && !existsSync(installed)) await cp(folder, installed, copying);
+  if (!request.digestOnly && !existsSync(installed)) await cp(folder, installed, COPYING);
   return facts.digest;
+}
+
+/** The engine links a module that is named by an absolute path. Plans must write to a copy, and see its edits. */
+async function copyLinkedModules(installed: string): Promise<boolean> {
+  const links = readdirSync(installed, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
+  for (const link of links.map(({ name }) => path.join(installed, name))) {
+    const original = realpathSync(link);
+    rmSync(link);
+    await cp(original, link, COPYING);
+  }
+  return links.length > 0;
 }
 
 async function digestOf(folder: string): Promise<string> {

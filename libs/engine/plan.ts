@@ -8,7 +8,7 @@ import { describe, readErrors, readEvents } from './diagnostics.ts';
 import { ScanFailure } from './failure.ts';
 import { run } from './process.ts';
 
-export const MAX_PLAN_BYTES = 256 * MEGABYTE;
+const MAX_PLAN_BYTES = 256 * MEGABYTE;
 
 const PLAN_FILE = '.terraform/driftline.tfplan';
 const MODE_FLAGS = { normal: [], 'refresh-only': ['-refresh-only'], 'no-refresh': ['-refresh=false'] };
@@ -25,9 +25,9 @@ const LEFT_OUT = /^Failed to decode (resource|prior state)/i;
 export type PlanMode = keyof typeof MODE_FLAGS;
 
 /** Plans and reads the result. The exit code tells only success from failure: the verdict is in the JSON. */
-export async function plan(engine: Engine, mode: PlanMode, varFiles: string[]): Promise<Plan> {
+export async function plan(engine: Engine, mode: PlanMode): Promise<Plan> {
   const args = ['plan', ...MODE_FLAGS[mode], '-lock=false', '-input=false', '-json', `-out=${PLAN_FILE}`];
-  args.push(...varFiles.map((file) => `-var-file=${file}`));
+  args.push(...(engine.varFiles ?? []).map((file) => `-var-file=${file}`));
   rmSync(`${engine.cwd}/${PLAN_FILE}`, { force: true });
   engine.log(`$ ${engine.binary.name} ${args.join(' ')}`);
   const { exitCode, stdout, stderr } = await run(engine.binary.path, args, engine);

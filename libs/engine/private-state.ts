@@ -1,5 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { MEGABYTE } from '#system/files';
+import { command, type Engine } from './command.ts';
 
 /** Overrides apply in the order of their names, and the last backend wins. */
 const OVERRIDE = '~driftline_override';
@@ -30,4 +32,12 @@ export function installPrivateState(folder: string, cliWorkspace: string, state:
   mkdirSync(home, { recursive: true });
   rmSync(path.join(home, 'terraform.tfstate'), { force: true });
   writeFileSync(path.join(home, 'terraform.tfstate'), state, { mode: 0o600 });
+}
+
+/** The private state in clear, where OpenTofu has encrypted it. */
+export function decryptState(engine: Engine): Promise<string> {
+  return command({ ...engine, maxOutputBytes: 256 * MEGABYTE }, ['state pull'], {
+    reason: 'state-unreadable',
+    advice: 'The state is encrypted and cannot be opened. Scan it with tofu, and give the account its key.',
+  });
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Readable } from 'node:stream';
 import { MEGABYTE, readStream } from '#system/files';
@@ -33,7 +34,13 @@ export async function run(program: string, args: string[], options: RunOptions):
   const { cwd, env, signal, maxOutputBytes = MAX_OUTPUT_BYTES } = options;
   signal.throwIfAborted();
   const child = spawn(program, args, { cwd, env, detached: true, stdio: ['ignore', 'pipe', 'pipe'] });
-  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  if (child.pid === undefined) {
+    const [error] = (await once(child, 'error')) as [NodeJS.ErrnoException];
+    const isMissing = error.code === 'ENOENT' && existsSync(cwd);
+    throw isMissing
+      ? new ScanFailure('engine-missing', `${program} cannot be started. Install it on PATH.`)
+      : error;
+  }
   const endGroup = guardGroup(child.pid);
   const exited = new Promise<number | null>((resolve) => child.once('exit', resolve)).finally(endGroup);
   const stop = (): void => {

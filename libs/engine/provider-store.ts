@@ -89,11 +89,15 @@ async function download(
     JSON.stringify({ terraform: { required_providers: requirement } }),
   );
   const env = { ...engine.env, TF_PLUGIN_CACHE_DIR: pluginCache, TF_WORKSPACE: 'default', TF_ENCRYPTION: '' };
-  await command({ ...engine, cwd, env }, ['init', '-backend=false', '-input=false', '-no-color'], {
-    reason: 'provider-unavailable',
-    advice: `${source} ${constraint ?? ''} cannot be installed. Check that the registry or mirror offers it.`,
-    registry: true,
-  });
+  await command(
+    { ...engine, cwd, env, varFiles: [] },
+    ['init', '-backend=false', '-input=false', '-no-color'],
+    {
+      reason: 'provider-unavailable',
+      advice: `${source} ${constraint ?? ''} cannot be installed. Check that the registry or mirror offers it.`,
+      registry: true,
+    },
+  );
   const [entry] = parseLockFile(await readFile(path.join(cwd, LOCK_FILE), 'utf8'));
   if (!entry)
     throw new ScanFailure(

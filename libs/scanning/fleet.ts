@@ -1,16 +1,21 @@
+import path from 'node:path';
 import { discoverWorkspaces, type Finders } from '#config/discover';
+import { isInside } from '#config/module-folder';
 import type { Config } from '#config/schema';
-import type { GitSource, Source } from '#config/sections/sources';
+import type { GitSource, PathSource, Source } from '#config/sections/sources';
 import { identifySource } from '#config/sources';
 import { expandVariables } from '#config/variables';
 import type { Workspace } from '#config/workspace';
-import { lastCheckout, refreshCheckout, removeUnusedCheckouts, type Repository } from '#engine/git';
+import { trimCache } from '#engine/cache';
+import { lastCheckout, refreshCheckout, removeUnusedCheckouts, type Repository } from '#engine/checkouts';
 import { removeLeftovers } from '#engine/scratch';
 import { redactText } from '#formats/secrets';
 import { messageOf } from '#system/errors';
+import { MEGABYTE } from '#system/files';
 import { cliWorkspaceLister } from './cli-workspaces.ts';
 import type { Context } from './engine-choice.ts';
 import { gitEnvironment, referencedSecrets } from './environment.ts';
+import { realPathOf } from './inputs/file-set.ts';
 import { namedSecrets, urlSecrets } from './secrets.ts';
 import { findUnits } from './terragrunt/discover.ts';
 
@@ -55,6 +60,7 @@ export async function resolveFleet(config: Config, options: FleetOptions): Promi
   );
   options.signal.throwIfAborted();
   await removeUnusedCheckouts(options.dataDir);
+  await trimCache(options.dataDir, config.scanning.cacheSizeMb * MEGABYTE);
   return {
     workspaces: parts.flatMap((part) => part.workspaces),
     problems: parts.flatMap((part) => part.problems),
@@ -63,13 +69,24 @@ export async function resolveFleet(config: Config, options: FleetOptions): Promi
 
 async function resolveSource(source: Source, context: FleetContext): Promise<Fleet> {
   if ('git' in source) return resolveGitSource(source, context);
-  if ('path' in source)
-    return {
-      workspaces: await discoverWorkspaces(context.config, source, source.path, context.finders),
-      problems: [],
-    };
+  if ('path' in source) return resolvePathSource(source, context);
   const { listHcpSource } = await import('./hcp/source.ts');
   return { workspaces: await listHcpSource(source, context), problems: [] };
+}
+
+async function resolvePathSource(
+  source: PathSource,
+  { config, dataDir, finders }: FleetContext,
+): Promise<Fleet> {
+  // A data folder inside the source holds copies of its code.
+  const data = path.relative(source.path, realPathOf(dataDir) ?? dataDir);
+  const exclude = isInside('.', data)
+    ? [source.exclude ?? [], data.replaceAll(/[*?[\]{}()!+@]/g, '?')].flat()
+    : source.exclude;
+  return {
+    workspaces: await discoverWorkspaces(config, { ...source, exclude }, source.path, finders),
+    problems: [],
+  };
 }
 
 async function resolveGitSource(
@@ -82,12 +99,8 @@ async function resolveGitSource(
   let problem: SourceProblem | null = null;
   try {
     const env = gitEnvironment(config, source.account ?? null);
-    const options = {
-      dataDir,
-      env,
-      signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]),
-    };
-    folder = await refreshCheckout({ ...repository, url: expandVariables(source.git) }, options);
+    const options = { env, signal: AbortSignal.any([signal, AbortSignal.timeout(FETCH_TIMEOUT_MS)]) };
+    folder = await refreshCheckout({ ...repository, url: expandVariables(source.git) }, dataDir, options);
   } catch (error) {
     const advice = "Check the URL, the ref, the network and the account's SSH key or token.";
     problem = problemOf(source, `${identity} could not be refreshed. ${advice}\n${messageOf(error)}`, config);

@@ -28,11 +28,11 @@ export async function relayedPlan(
       };
     }
   }
-  return plan(copy.engine, mode, copy.varFiles);
+  return plan(copy.engine, mode);
 }
 
 async function planThroughRelay(copy: WorkingCopy, mode: PlanMode): Promise<Plan> {
-  const { engine, cache, varFiles } = copy;
+  const { engine, cache } = copy;
   const providers = copy.providers.packages;
   const recorder = new Recorder(readsCallerName(copy) ? 'generated' : 'any');
   const relay = await Relay.open({ providers, launch: engine, cache, types: typesOf(copy), recorder }).catch(
@@ -41,7 +41,7 @@ async function planThroughRelay(copy: WorkingCopy, mode: PlanMode): Promise<Plan
     },
   );
   try {
-    const planned = await plan({ ...engine, env: { ...engine.env, ...relay.env } }, mode, varFiles);
+    const planned = await plan({ ...engine, env: { ...engine.env, ...relay.env } }, mode);
     if (relay.trouble !== null) throw new RelayFailure(relay.trouble);
     const { blocker } = recorder;
     copy.reads = blocker === null ? { sessions: recorder.sessions() } : { blocker };

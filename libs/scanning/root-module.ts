@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { checkInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import { headCommit } from '#engine/git';
 import type { Environment } from '#engine/process';
@@ -35,8 +36,17 @@ export async function rootModuleOf(workspace: Workspace, attempt: Attempt): Prom
     return (await import('./terragrunt/prepare.ts')).prepareUnit(workspace, environment, attempt);
   }
   const place = placeOf(workspace);
+  checkLocalState(workspace, place);
   const state = { backend: workspace.backend, cliWorkspace: workspace.cliWorkspace, folder: place.root };
   return { workspace, environment, state, place, constraints: [], digest: null, notes: [] };
+}
+
+function checkLocalState({ backend, cliWorkspace }: Workspace, { root, boundary, confined }: Place): void {
+  if (!confined || backend.type !== 'local') return;
+  const { path: file = 'terraform.tfstate', workspace_dir: others = 'terraform.tfstate.d' } =
+    backend.settings as Record<string, string | undefined>;
+  const written = cliWorkspace === 'default' ? file : path.join(others, cliWorkspace, 'terraform.tfstate');
+  if (!path.isAbsolute(written)) checkInside(boundary, root, written);
 }
 
 /** A checkout's folder is named after its commit. */

@@ -63,9 +63,9 @@ export function codeSecrets(code: Code, varFiles: string[], environment: Environ
  * For an engine's errors, where no plan says what is secret. A state marks too little, so every
  * longer value counts, but for those that identify an object.
  */
-export function stateSecrets(state: Uint8Array): string[] {
+export function stateSecrets(state: Buffer | string): string[] {
   type Instance = { attributes?: Record<string, unknown>; sensitive_attributes?: { value?: unknown }[][] };
-  const { resources = [], outputs = {} } = JSON.parse(new TextDecoder().decode(state)) as {
+  const { resources = [], outputs = {} } = JSON.parse(state.toString()) as {
     resources?: { type?: string; instances?: Instance[] }[];
     outputs?: Record<string, { sensitive?: boolean; value?: unknown }>;
   };

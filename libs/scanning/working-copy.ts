@@ -1,15 +1,17 @@
 import path from 'node:path';
-import { isLocalSource, readCode, readLockFile } from '#config/code';
+import { readCode, readLockFile } from '#config/code';
 import type { Cache } from '#engine/cache';
 import type { Engine } from '#engine/command';
+import { ScanFailure } from '#engine/failure';
 import { installModules } from '#engine/modules';
-import { installPrivateState } from '#engine/private-state';
+import { decryptState, installPrivateState } from '#engine/private-state';
 import { withScratch } from '#engine/scratch';
 import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/code';
 import { MEGABYTE } from '#system/files';
 import type { Attempt } from './attempt.ts';
 import { copyInputs, varFilesAmong } from './inputs/copy.ts';
+import { callsOf, downloadsIdentity, moduleUses } from './module-calls.ts';
 import type { ModuleUse, ProviderUse } from './outcome.ts';
 import { withPrivateHome } from './private-home.ts';
 import { installProviders, type InstalledProviders } from './provider-choice.ts';
@@ -29,8 +31,6 @@ export interface WorkingCopy {
   code: Code;
   /** Of the state's resources and data sources. Null when it is encrypted. */
   stateTypes: string[] | null;
-  /** As the engine is given them. */
-  varFiles: string[];
   providers: InstalledProviders;
   modules: ModuleUse[];
   /** Of the downloaded modules' files. */
@@ -63,36 +63,29 @@ export function withWorkingCopy<Value>(
     const state = await subject.backend.readState();
     if (state?.digest !== subject.state.digest) throw stateMoved();
     installPrivateState(cwd, workspace.cliWorkspace, state.bytes);
-    log.hideInErrors(() => stateSecrets(state.bytes));
 
     const lockFile = readLockFile(cwd) ?? [];
     const read = (): Code => readCode(cwd, { tofu: binary.name === 'tofu', boundary: tree });
     let code = read();
     log.hide(() => codeSecrets(code, varFilesAmong(inputs, workspace.varFiles), env));
-    const calls = callsOf(code);
-    const remote = calls.some(({ source }) => !isLocalSource(source));
-    // OpenTofu can compute a source from variables.
-    const computed = calls.some(({ computed }) => computed) && inputs.digest;
-    const identity = JSON.stringify([
-      binary.name,
-      workspace.account,
-      env.TF_CLI_CONFIG_FILE,
-      calls,
-      computed,
-    ]);
     log.hide(() => callsOf(code).flatMap(({ source }) => urlSecrets(source)));
-    const varFiles = workspace.varFiles.map((file) =>
-      path.relative(inputs.root, path.resolve(inputs.root, file)),
-    );
-    const modulesDigest =
-      calls.length > 0
-        ? await installModules(engine, cache, { identity, remote, maxAgeMs: resolveEvery })
-        : '';
-    if (remote) code = read();
+    const modulesIdentity = downloadsIdentity(code, subject);
+    const request = {
+      identity: modulesIdentity ?? '',
+      remote: modulesIdentity !== null,
+      maxAgeMs: resolveEvery,
+    };
+    const modulesDigest = code.root.calls.length > 0 ? await installModules(engine, cache, request) : '';
+    if (request.remote) code = read();
 
     const wishes = { lockFile, remembered, forced, resolveEveryMs: resolveEvery };
     const providers = await installProviders(engine, cache, wishes);
     attempt.providers = Object.fromEntries(providers.uses.map(({ source, version }) => [source, version]));
+    // Code that the engine reads and we cannot could open a backend unseen.
+    if (code.problems.length > 0) throw new ScanFailure('invalid-configuration', code.problems.join('\n'));
+    const clearState = state.types === null ? await decryptState(engine) : state.bytes;
+    log.hideInErrors(() => stateSecrets(clearState));
+
     const upstream = new Upstream(subject.environment, attempt.signal);
     return withRemoteStates(engine, code, { upstream, log, root: inputs.root, tree }, (served) =>
       work({
@@ -102,11 +95,10 @@ export function withWorkingCopy<Value>(
         tree,
         code,
         stateTypes: state.types,
-        varFiles,
         providers,
         modules: moduleUses(code),
         modulesDigest,
-        modulesIdentity: remote ? identity : null,
+        modulesIdentity,
         reads: { blocker: 'No plan has run.' },
       }),
     );
@@ -129,29 +121,17 @@ export function withCopiedFiles<Value>(
       TF_IN_AUTOMATION: '1',
       TF_INPUT: '0',
     };
-    const engine: Engine = { binary, cwd: path.join(tree, inputs.root), env, signal, log: log.write };
+    const varFiles = workspace.varFiles.map((file) =>
+      path.relative(inputs.root, path.resolve(inputs.root, file)),
+    );
+    const engine: Engine = {
+      binary,
+      cwd: path.join(tree, inputs.root),
+      varFiles,
+      env,
+      signal,
+      log: log.write,
+    };
     return work({ engine, cache, tree });
   });
-}
-
-function callsOf(code: Code): { key: string; source: string; version: string | null; computed: boolean }[] {
-  return [...code.modules.values()].flatMap(({ key, calls }) =>
-    calls.map(({ name, source, version, attributes }) => ({
-      key: key === '' ? name : `${key}.${name}`,
-      source,
-      version,
-      computed: source === '' || (version === null && attributes.has('version')),
-    })),
-  );
-}
-
-function moduleUses(code: Code): ModuleUse[] {
-  return callsOf(code)
-    .filter(({ source }) => !isLocalSource(source))
-    .map(({ key, source, version }) => ({
-      key,
-      source: source.replace(/(?<=:\/\/)[^/]*@/, '').replace(/\?.*/, ''),
-      version: code.modules.get(key)?.version ?? /[?&]ref=([^&]+)/.exec(source)?.[1] ?? null,
-      constraint: version,
-    }));
 }

@@ -32,3 +32,9 @@ export function folderDigests(folder: string): Record<string, string> {
   const names = globSync('**', { cwd: folder, dot: true }).toSorted();
   return Object.fromEntries(names.map((name) => [name, sha256(readFileSync(path.join(folder, name)))]));
 }
+
+/** The names of the files that hold `text` in clear. */
+export function filesHolding(folder: string, text: string): string[] {
+  const names = globSync('**', { cwd: folder, dot: true, followSymbolicLinks: false });
+  return names.filter((name) => readFileSync(path.join(folder, name)).includes(text));
+}

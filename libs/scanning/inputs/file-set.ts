@@ -8,9 +8,9 @@ import { CODE_FILE, factsOf, type FileFacts } from './file-facts.ts';
 const MAX_FILES = 200_000;
 const MAX_BYTES = 4096 * MEGABYTE;
 
-/** What engines, Terragrunt and git keep beside the code, unless the code names it. */
+/** Tests, and what engines, Terragrunt and git keep beside the code. They count only where the code names them. */
 const NOT_CODE =
-  /^(\.git|\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)$|\.tfstate(\.\d+)?(\.backup)?$|\.lock\.info$|^\.terragrunt-.*manifest$/;
+  /^(\.git|\.terraform|\.terragrunt-cache|terraform\.tfstate\.d)$|\.tfstate(\.\d+)?(\.backup)?$|\.lock\.info$|^\.terragrunt-.*manifest$|\.(tftest|tofutest|tfmock|tfquery)\.(hcl|json)$/;
 
 /** Files, folders and links by their real paths. No link leads out of the boundary. */
 export class FileSet {

@@ -16,7 +16,7 @@ export interface Mentions {
 
 const FILE_CALL =
   /\b(?:template)?file(?:exists|set|md5|sha\d+|base64\w*)?\(\s*(?:pathexpand\(\s*)?(\\?"[^"\n]*|[^"\s])/g;
-const CODE_PIECE = /(?<="|\}|\.\/\/)[^"{}\n]+/g;
+const CODE_PIECE = /(?<=["}])[^"{}\n]+/g;
 const DATA_PIECE = /[^"'\s,=:[\]{}]+/g;
 const CLIMBS = /(^|\/)\.\.(\/|$)/;
 const FROM_KNOWN_FOLDER = /\$\{\s*(abspath\()?(path\.(module|root|cwd)|get_\w+\(\))\)?\s*\}$/;
@@ -40,8 +40,11 @@ export function mentionsInCode(source: string): Mentions {
     const written = staticPart(piece, text[index + piece.length] === '{');
     if (!continues && /^~?\//.test(piece)) mentions.absolute.push(written);
     else if (CLIMBS.test(piece.replace(/[$%\\]$/, '')) || piece.startsWith('./')) {
-      if (continues && !FROM_KNOWN_FOLDER.test(text.slice(Math.max(0, index - 60), index)))
-        mentions.unbounded = true;
+      const before = text.slice(Math.max(0, index - 60), index);
+      // Where it climbs from is computed: by a template, by format() or by join().
+      mentions.unbounded ||= continues
+        ? !FROM_KNOWN_FOLDER.test(before)
+        : /^%.\/\.\./.test(piece) || (piece === '..' && /,\s*"$/.test(before));
       mentions.relative.push(written.replace(/^\//, ''));
     }
   }

@@ -158,7 +158,7 @@ async function dependencyOutputs(call: Call, session: Session): Promise<string> 
     outputs = await command(engine, ['output', '-json', '-no-color'], { reason: 'state-unreadable', advice });
   }
   // Terragrunt hands a sensitive output on without its mark.
-  log.hide(() => stateSecrets(Buffer.from(`{"outputs":${outputs}}`)));
+  log.hide(() => stateSecrets(`{"outputs":${outputs}}`));
   return outputs;
 }
 
