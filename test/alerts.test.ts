@@ -32,12 +32,14 @@ test("a workspace's very first scan alerts once, through a kill, a 500 and a 429
   await second.stop('SIGKILL');
   expect(slack.posts).toEqual([]);
 
-  slack.fail(null);
-  slack.failNext({ status: 500 }, { status: 429, retryAfter: 1 });
+  slack.fail({ status: 500 });
+  slack.failNext({ status: 429, retryAfter: 1 });
   const daemon = await startDaemon([estate.folder], env);
   await eventually(async () =>
-    expect((await daemon.get('deliveries/channels')).items[0].error).toMatch(/^Slack answered/),
+    expect((await daemon.get('deliveries/channels')).items[0].error).toBe('Slack answered 500.'),
   );
+  slack.fail(null);
+
   await eventually(() => expect(slack.posts).toHaveLength(1));
   await daemon.scan('prod/web');
   await web.change('demo_instance.web', { instance_type: 'small' });

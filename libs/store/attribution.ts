@@ -43,13 +43,3 @@ export async function saveAttribution(db: Db, id: bigint, attribution: Attributi
   await db.finding.updateMany({ where: { id }, data: { attribution: toJson(attribution) } });
   await announce(db, 'findings');
 }
-
-/** Whether any of these findings has yet to be looked up for the first time. */
-export async function awaitsCaller(db: Db, findingIds: string[]): Promise<boolean> {
-  const rows = await db.$queryRaw<unknown[]>`
-    SELECT 1 FROM "Finding"
-    WHERE id = ANY(${findingIds}::bigint[]) AND "resolvedAt" IS NULL AND actionable
-      AND attribution IS NULL AND detail->'locator' IS NOT NULL
-    LIMIT 1`;
-  return rows.length > 0;
-}
