@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import { AccessError, type AccessReason } from '#cloud/access-error';
@@ -25,6 +26,8 @@ const lastRead = new LRUCache<string, { version: string; summary: StateSummary }
 
 /** Gives a reader what every backend has in common. */
 export async function guardedBackend(open: OpenReader, target: BackendTarget): Promise<Backend> {
+  // A sweep's reads all listen to one signal, which is no leak.
+  if (target.signal) setMaxListeners(0, target.signal);
   let subject = `The ${target.backend.type} backend`;
   const guard = async <Value>(work: Promise<Value>, milliseconds = CALL_LIMIT_MS): Promise<Value> => {
     // Still handled where the signal has already fired, and nobody waits for it.
@@ -103,6 +106,7 @@ async function release(reader: Reader, id: string): Promise<void> {
   try {
     await reader.release(reading.lock);
   } catch (error) {
+    if (error instanceof AccessError) throw error;
     const failedCondition = error instanceof Error && error.name === 'ConditionalCheckFailedException';
     throw failedCondition || [404, 409, 412].includes(statusOf(error) ?? 0) ? lockChanged() : error;
   }

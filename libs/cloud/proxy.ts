@@ -31,7 +31,7 @@ export function proxyFor(url: URL, settings: ProxySettings): string {
 
 function covers(exception: string, host: string, port: string): boolean {
   const [address = '', bits] = exception.split('/');
-  if (bits && isIP(address)) {
+  if (bits && isIP(address) && /^\d+$/.test(bits) && Number(bits) <= (isIP(address) === 6 ? 128 : 32)) {
     const family = isIP(address) === 6 ? 'ipv6' : 'ipv4';
     const range = new BlockList();
     range.addSubnet(address, Number(bits), family);

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openBackend } from '#backends/registry';
 import { AccessError } from '#cloud/access-error';
 import { ConflictError } from '#system/errors';
@@ -28,7 +28,7 @@ const SITES: Record<string, () => Site | Promise<Site>> = {
 describe.each(Object.keys(SITES))('%s', (kind) => {
   let site: Site;
   beforeAll(async () => void (site = await SITES[kind]!()));
-  afterAll(async () => void (await site.stop()));
+  afterAll(() => site.stop());
 
   const open = (name: string, cliWorkspace = 'default', more = {}) => {
     const { type, settings } = site.backend(name);
@@ -141,19 +141,25 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
       expect((await backend.readState())!.bytes.toString()).toBe(aState());
     },
   );
+});
 
-  test.runIf(kind === 'azurerm')('a lease without a record is held, and can be released', async () => {
-    await site.putState('bare', 'default', aState());
-    await site.putLock!('bare', aLockRecord({ Who: '' }));
-    const backend = await open('bare');
-    const reading: any = await backend.readLock();
-    expect(reading).toMatchObject({
-      state: 'held',
-      lock: { who: null, id: expect.stringMatching(/^lease-/) },
-    });
-    await backend.releaseLock(reading.lock.id);
-    expect(await backend.readLock()).toEqual({ state: 'free' });
+test('an Azure lease without a record is held, and can be released', async () => {
+  const site = await azureSite();
+  onTestFinished(async () => {
+    await site.stop();
   });
+  await site.putState('bare', 'default', aState());
+  await site.putLock!('bare', aLockRecord({ Who: '' }));
+  const backend = await openBackend({
+    backend: site.backend('bare'),
+    cliWorkspace: 'default',
+    folder: '.',
+    environment: site.environment!,
+  });
+  const reading: any = await backend.readLock();
+  expect(reading).toMatchObject({ state: 'held', lock: { who: null, id: expect.stringMatching(/^lease-/) } });
+  await backend.releaseLock(reading.lock.id);
+  expect(await backend.readLock()).toEqual({ state: 'free' });
 });
 
 test('a backend without a reader is refused by name', async () => {

@@ -40,7 +40,9 @@ export async function serveLoopback(answer: (call: Call) => Answer | Promise<Ans
     const { method = '', headers } = request;
     const call = { method, headers, url: new URL(request.url!, origin), body: await buffer(request) };
     calls.push(call);
-    const [status, body = '', extra] = await answer(call);
+    const [status, body = '', extra] = await Promise.resolve(call)
+      .then(answer)
+      .catch((error): Answer => [500, String(error)]);
     const raw = typeof body === 'string' || body instanceof Uint8Array;
     response.writeHead(status, { ...(!raw && { 'content-type': 'application/json' }), ...extra });
     response.end(raw ? body : JSON.stringify(body));

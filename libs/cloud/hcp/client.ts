@@ -56,7 +56,7 @@ export class HcpClient {
       throwHttpErrors: false,
       followRedirect: false,
     });
-    return new HcpClient(hostname, token, http, await turnsOf(hostname, token));
+    return new HcpClient(hostname, token.trim(), http, await turnsOf(hostname, token));
   }
 
   /** The same client, for tidying up after its signal has fired. */

@@ -5,6 +5,8 @@ import { evidenceOn, heldSince, isStale } from './staleness.ts';
 /** Longer than this after a lock's last sighting, there was time for another that was never seen. */
 const WATCH_GAP_MS = 90_000;
 
+const NOT_A_CAUSE = 'A lock can stop an apply but changes no plan, so it is not the cause of any finding.';
+
 export interface Episode extends Pick<HeldLock, 'who' | 'operation' | 'engineVersion' | 'releasable'> {
   lockId: string;
   evidence: string[];
@@ -77,18 +79,28 @@ function episodeOf(
   let stateWrittenAt = before?.stateWrittenAt ?? null;
   if (writtenAt && writtenAt > since) stateWrittenAt = writtenAt;
   else if (before && moved) stateWrittenAt = at;
+  const staleAt = before?.staleAt ?? (isStale(since, at, staleAfterMs) ? at : null);
+  const evidence = evidenceOn({
+    lock,
+    since,
+    firstSeenAt,
+    now: at,
+    usualDurationsMs,
+    header,
+    stateWrittenAt,
+  });
   return {
     lockId: lock.id,
     who: lock.who,
     operation: lock.operation,
     engineVersion: lock.engineVersion,
     releasable: lock.releasable,
-    evidence: evidenceOn({ lock, since, firstSeenAt, now: at, usualDurationsMs, header, stateWrittenAt }),
+    evidence: staleAt ? [...evidence, NOT_A_CAUSE] : evidence,
     since,
     firstSeenAt,
     lastSeenAt: at,
     stateWrittenAt,
-    staleAt: before?.staleAt ?? (isStale(since, at, staleAfterMs) ? at : null),
+    staleAt,
   };
 }
 

@@ -29,7 +29,8 @@ export class Lookout {
 
   async open(workspace: Workspace): Promise<Backend> {
     const { account, problem } = workspace;
-    if (problem) throw new UserError(problem.message);
+    // Old code cannot be scanned, but still says where its lock is.
+    if (problem && problem.reason !== 'source-unavailable') throw new UserError(problem.message);
     const { config } = this.context;
     // HCP needs no cloud role, so one that cannot be assumed must not hide its locks.
     const environment = runsRemotely(workspace)

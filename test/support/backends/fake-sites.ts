@@ -61,11 +61,16 @@ export async function gcsSite(): Promise<Site> {
   };
 }
 
+const KINDS: Record<string, object> = {
+  secrets: { apiVersion: 'v1', kind: 'Secret' },
+  leases: { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' },
+};
+
 export async function kubernetesSite(): Promise<Site> {
   const stored = new Map<string, any>();
   let version = 0;
   const put = (kind: string, object: any) => {
-    object.metadata.resourceVersion = String(++version);
+    Object.assign(object, KINDS[kind]).metadata.resourceVersion = String(++version);
     stored.set(`${kind}/${object.metadata.name}`, object);
     return object;
   };

@@ -125,9 +125,10 @@ export async function pgSite(): Promise<Site> {
   const database = await scratchDatabase();
   const client = new Client(database.url);
   await client.connect();
+  const conn_str = `host='${client.host}' port=${client.port} user=${client.user} dbname=${client.database} sslmode=disable`;
   await client.query('CREATE SEQUENCE global_states_id_seq AS bigint');
   return {
-    backend: (schema_name) => ({ type: 'pg', settings: { conn_str: database.url, schema_name } }),
+    backend: (schema_name) => ({ type: 'pg', settings: { conn_str, schema_name } }),
     async putState(name, workspace, text) {
       await client.query(`CREATE SCHEMA IF NOT EXISTS "${name}"; CREATE TABLE IF NOT EXISTS "${name}".states
         (id bigint PRIMARY KEY DEFAULT nextval('public.global_states_id_seq'), name text UNIQUE, data text)`);

@@ -214,12 +214,12 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
     env: { SSL_CERT_FILE: loopbackCertificate().file },
     /** The runs that came through the API. */
     queued: () => org.all('runs').filter(({ hidden }) => hidden.queued),
-    /** Plans a new run of the workspace, and sends its post-plan task to `url`. */
-    async sendRunTask(name: string, url: string, key: string, overrides: object = {}) {
+    /** Plans a new run of the workspace. `send` signs its post-plan task, posts it to `url` and gives the status. */
+    async prepareRunTask(name: string, url: string) {
       const run = org.run(name, 'post_plan_running');
       const { id: planId } = await org.plan(run);
       const { id: versionId, hidden } = run.links['configuration-version']!;
-      const body = JSON.stringify({
+      const task = {
         payload_version: 1,
         stage: 'post_plan',
         access_token: TOKENS.task,
@@ -235,15 +235,16 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
         plan_json_api_url: `${api.origin}/api/v2/plans/${planId}/json-output`,
         configuration_version_download_url: `${api.origin}/api/v2/configuration-versions/${versionId}/download`,
         task_result_callback_url: `${api.origin}/api/v2/task-results/${run.id}/callback?run=${run.id}`,
-        ...overrides,
-      });
-      const headers = {
-        'content-type': 'application/json',
-        'x-tfc-task-signature': createHmac('sha512', key).update(body).digest('hex'),
       };
-      return { runId: run.id, status: (await fetch(url, { method: 'POST', headers, body })).status };
+      const send = async (key: string, overrides: object = {}) => {
+        const body = JSON.stringify({ ...task, ...overrides });
+        const signature = createHmac('sha512', key).update(body).digest('hex');
+        const headers = { 'content-type': 'application/json', 'x-tfc-task-signature': signature };
+        return (await fetch(url, { method: 'POST', headers, body })).status;
+      };
+      return { runId: run.id, send };
     },
-    stop() {
+    stop: () => {
       api.stop();
       archivist.stop();
     },
