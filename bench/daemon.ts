@@ -20,13 +20,19 @@ const daemon = await launchDaemon([estate.folder], estate.env);
 const proc = (file: string) => readFileSync(`/proc/${daemon.pid}/${file}`, 'utf8');
 const megabytes = () => Math.round(Number(/VmRSS:\s+(\d+)/.exec(proc('status'))![1]) / 1024);
 /** In hundredths of a second. */
-const cpuTicks = () => proc('stat').split(' ').slice(13, 15).reduce((sum, ticks) => sum + Number(ticks), 0);
+const cpuTicks = () =>
+  proc('stat')
+    .split(' ')
+    .slice(13, 15)
+    .reduce((sum, ticks) => sum + Number(ticks), 0);
 
 for (const name of names) await daemon.workspace(name);
 await sleep(SETTLE_SECONDS * 1000);
 const ticksBefore = cpuTicks();
 await sleep(IDLE_SECONDS * 1000);
-console.log(`Idle: ${megabytes()} MB, ${((cpuTicks() - ticksBefore) / IDLE_SECONDS).toFixed(2)} percent of a core`);
+console.log(
+  `Idle: ${megabytes()} MB, ${((cpuTicks() - ticksBefore) / IDLE_SECONDS).toFixed(2)} percent of a core`,
+);
 
 for (let stage = 1; stage <= STAGES; stage++) {
   for (let round = 0; round < SCANS / STAGES / names.length; round++) {

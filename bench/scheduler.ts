@@ -29,8 +29,16 @@ const daemon = await launchDaemon([folder], {
   DRIFTLINE_DATA_DIR: dataDir,
   DRIFTLINE_LOG_LEVEL: 'warn',
 });
-const { _count: scans, _min, _max } = await eventually(async () => {
-  const found = await store.db.scan.aggregate({ _count: true, _min: { startedAt: true }, _max: { startedAt: true } });
+const {
+  _count: scans,
+  _min,
+  _max,
+} = await eventually(async () => {
+  const found = await store.db.scan.aggregate({
+    _count: true,
+    _min: { startedAt: true },
+    _max: { startedAt: true },
+  });
   if (found._count < WORKSPACES) throw new Error(`${found._count} scans so far\n${daemon.output()}`);
   return found;
 }, 1800);
