@@ -17,7 +17,7 @@ export const MINUTE = 60_000;
 export interface JobDefinition {
   /** Its data and result are JSON: ids, never secrets. */
   run: (context: JobContext, data: never) => Promise<unknown>;
-  /** Runs this often, on any one worker. For work that needs only the database. */
+  /** Runs this often, on one worker. For work that needs only the database, and is safe to run twice at once. */
   every?: number;
   /** Runs this often on each worker, whose context then holds only its share of the workspaces. */
   everyOnEachWorker?: number;

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GatewayTimeoutException, Injectable, ServiceUnavailableException } from '@nestjs/common';
 import { liveWorkers, workerFor } from '#store/workers';
-import { sha256 } from '#system/digest';
 import { Runtime } from '../runtime/runtime.ts';
 import type { JobData, JobName, JobResult } from './catalogue.ts';
 import { openReply, type Reply } from './reply.ts';
@@ -18,31 +17,23 @@ export class Jobs {
     private readonly queues: Queues,
   ) {}
 
-  /** Runs it on any worker. While an equal job waits, this adds nothing. */
-  async add<Name extends JobName>(name: Name, data: JobData<Name>, delay = 0): Promise<void> {
-    const id = sha256(JSON.stringify([name, data]));
-    await this.queues.queue().add(name, data, { delay, deduplication: { id, keepLastIfActive: true } });
-  }
-
   async addForEachWorker<Name extends JobName>(name: Name, data: JobData<Name>): Promise<void> {
     const workers = (await liveWorkers(this.runtime.db)).filter(({ slots }) => slots > 0);
     if (workers.length === 0) throw new ServiceUnavailableException('No worker is running.');
     for (const { id } of workers) await this.queues.queue(id).add(name, data);
   }
 
-  /** Runs it on a worker that holds the workspace's credentials. */
-  async addFor<Name extends JobName>(workspaceId: string, name: Name, data: JobData<Name>): Promise<void> {
-    await this.queues.queue(await this.workerFor(workspaceId)).add(name, data);
-  }
-
-  /** The same, waiting for its result. A `UserError` in the job is thrown here. */
+  /** Runs it on a worker that holds the workspace's credentials, and waits. Its `UserError` is thrown here. */
   async call<Name extends JobName>(
     workspaceId: string,
     name: Name,
     data: JobData<Name>,
     timeoutMs = CALL_TIMEOUT_MS,
   ): Promise<JobResult<Name>> {
-    const queue = this.queues.queue(await this.workerFor(workspaceId));
+    const workerId = await workerFor(this.runtime.db, workspaceId);
+    if (!workerId)
+      throw new ServiceUnavailableException("No running worker serves this workspace's account.");
+    const queue = this.queues.queue(workerId);
     const { id = '' } = await queue.add(name, data);
     for (let waited = 0; waited < timeoutMs; waited += POLL_MS) {
       await sleep(POLL_MS);
@@ -53,11 +44,5 @@ export class Jobs {
     // A job that has not started must not run long after its caller was told that it failed.
     await queue.remove(id);
     throw new GatewayTimeoutException('The worker did not answer. Check the result before you try again.');
-  }
-
-  private async workerFor(workspaceId: string): Promise<string> {
-    const id = await workerFor(this.runtime.db, workspaceId);
-    if (id) return id;
-    throw new ServiceUnavailableException("No running worker serves this workspace's account.");
   }
 }

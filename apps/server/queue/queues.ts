@@ -17,7 +17,7 @@ const SHARED = 'shared';
 const KEEP = { age: 120, count: 1000 };
 
 /**
- * BullMQ, on Postgres or on the Redis that `REDIS_URL` names. One queue is shared by all workers, and
+ * BullMQ, on Postgres or on the Redis that `REDIS_URL` names. The queue of scheduled turns is shared, and
  * each worker has one of its own for the jobs that need its credentials or its cache.
  */
 @Injectable()

@@ -4,7 +4,6 @@ import type { JobSchedulerJson } from 'bullmq';
 import { durationMs } from '#config/duration';
 import { spreadOverInterval, turnAfter, type Repeat } from '#fleet/scheduling/spread';
 import { scheduledWorkspaces, type Scheduled } from '#store/workspaces';
-import { catalogue, type JobDefinition } from '../queue/catalogue.ts';
 import { Queues } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
@@ -16,21 +15,9 @@ export interface ScanTurn {
   repeat: Repeat;
 }
 
-interface Wanted {
-  name: string;
-  repeat: Repeat;
-  data: object;
-}
-
 function repeatOf({ schedule, timezone }: Scheduled): Repeat {
   const every = durationMs(schedule);
   return every === null ? { pattern: schedule, tz: timezone } : { every };
-}
-
-function periodicJobs(): [string, Wanted][] {
-  return Object.entries<JobDefinition>(catalogue).flatMap(([name, { every }]) =>
-    every ? [[name, { name, repeat: { every }, data: {} }]] : [],
-  );
 }
 
 /** A clock that ran ahead and was put back leaves a next turn that is too far away. */
@@ -44,7 +31,7 @@ function rightAt(now: Date): (scheduler: JobSchedulerJson, repeat: Repeat) => bo
   };
 }
 
-/** BullMQ's job schedulers: one for each workspace, and one for each periodic job. */
+/** BullMQ's job schedulers: one for each workspace. */
 @Injectable()
 export class Schedules {
   constructor(
@@ -56,19 +43,18 @@ export class Schedules {
   async reconcile(): Promise<void> {
     const queue = this.queues.queue();
     const present = await queue.getJobSchedulers();
-    const wanted = new Map(periodicJobs());
-    for (const workspace of await scheduledWorkspaces(this.runtime.db)) {
-      const turn: ScanTurn = { workspaceId: workspace.id, repeat: repeatOf(workspace) };
-      wanted.set(workspace.id, { name: SCAN_TURN, repeat: turn.repeat, data: turn });
-    }
+    const workspaces = await scheduledWorkspaces(this.runtime.db);
+    const wanted = new Map(workspaces.map((workspace) => [workspace.id, repeatOf(workspace)]));
     const isRight = rightAt(new Date());
     for (const scheduler of present) {
-      const repeat = wanted.get(scheduler.key)?.repeat;
+      const repeat = wanted.get(scheduler.key);
       if (repeat && isRight(scheduler, repeat)) wanted.delete(scheduler.key);
       else await queue.removeJobScheduler(scheduler.key);
     }
-    for (const [key, { name, repeat, data }] of wanted)
-      await queue.upsertJobScheduler(key, repeat, { name, data });
+    for (const [workspaceId, repeat] of wanted) {
+      const data: ScanTurn = { workspaceId, repeat };
+      await queue.upsertJobScheduler(workspaceId, repeat, { name: SCAN_TURN, data });
+    }
   }
 
   async nextScan(workspace: Scheduled): Promise<Date | null> {

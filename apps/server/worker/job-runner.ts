@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { Job } from 'bullmq';
 import { shareOwner } from '#fleet/scheduling/assign';
@@ -5,10 +6,9 @@ import { spreadOverInterval } from '#fleet/scheduling/spread';
 import { dashboardUrl, type JobContext } from '#jobs/context';
 import { runScan } from '#jobs/scan';
 import { abandonLeases, startLease } from '#store/leases';
-import { liveWorkers } from '#store/workers';
+import { coalesce } from '#system/coalesce';
 import { UserError } from '#system/errors';
 import { afterScans, catalogue, type JobDefinition } from '../queue/catalogue.ts';
-import { Jobs } from '../queue/jobs.ts';
 import { faultReply, type Reply } from '../queue/reply.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { Dispatcher, SCAN, type ScanJob } from '../scheduler/dispatcher.ts';
@@ -18,6 +18,8 @@ import { Presence } from './presence.ts';
 
 /** Lets the scans of one sweep share the jobs that follow them. */
 const AFTER_SCANS_DELAY_MS = 2000;
+/** Keeps those jobs to a small share of a worker that is always scanning. */
+const REST_AFTER_WORK = 10;
 /** How stale discovery may be for a scan that someone asked for, having just changed something. */
 const ASKED_FOR_AGE_MS = 1000;
 
@@ -25,13 +27,13 @@ const ASKED_FOR_AGE_MS = 1000;
 @Injectable()
 export class JobRunner {
   private readonly runningLeases = new Set<string>();
+  private readonly followScans = coalesce(() => this.runAfterScans());
 
   constructor(
     private readonly runtime: Runtime,
     private readonly fleet: KnownFleet,
     private readonly presence: Presence,
     private readonly dispatcher: Dispatcher,
-    private readonly jobs: Jobs,
   ) {}
 
   /** Never throws: an error's text could hold a secret or a NUL, and the queue would store it. */
@@ -48,9 +50,10 @@ export class JobRunner {
     });
   }
 
-  /** Runs a job over the workspaces that fall to this worker. */
-  async runOnShare(name: string, { run }: JobDefinition): Promise<void> {
-    await this.guarded(name, async () => run(await this.shareContext(), null as never));
+  /** A periodic job's turn. One that needs only the database is the oldest worker's. */
+  async runPeriodic(name: string, { run, every }: JobDefinition): Promise<void> {
+    if (every && this.presence.peers[0]?.id !== this.presence.id) return;
+    await this.guarded(name, () => run(every ? this.context() : this.shareContext(), null as never));
   }
 
   /** A scan that could not be stored leaves its lease behind. */
@@ -71,18 +74,26 @@ export class JobRunner {
     };
   }
 
-  private async shareContext(): Promise<JobContext> {
-    const workers = await liveWorkers(this.runtime.db);
+  private shareContext(): JobContext {
     const share = [...this.fleet.workspaces].filter(
-      ([, workspace]) => shareOwner(workers, workspace)?.id === this.presence.id,
+      ([, workspace]) => shareOwner(this.presence.peers, workspace)?.id === this.presence.id,
     );
     return { ...this.context(), workspaces: new Map(share) };
   }
 
   private async runAfterDiscovery({ run }: JobDefinition, data: never): Promise<void> {
     await this.fleet.refresh();
-    await run(await this.shareContext(), data);
+    await this.presence.report();
+    await run(this.shareContext(), data);
     await this.dispatcher.dispatch();
+  }
+
+  private async runAfterScans(): Promise<void> {
+    await sleep(AFTER_SCANS_DELAY_MS, null, { ref: false });
+    const started = performance.now();
+    for (const name of afterScans)
+      await this.guarded(name, () => catalogue[name].run(this.context(), null as never));
+    await sleep((performance.now() - started) * REST_AFTER_WORK, null, { ref: false });
   }
 
   private async guarded(name: string, work: () => Promise<unknown>): Promise<Reply<unknown>> {
@@ -116,7 +127,7 @@ export class JobRunner {
       if (!result) return;
       const { name, status, reason, via } = result;
       this.runtime.log.info({ workspace: name, status, reason, via }, 'Scanned');
-      for (const job of afterScans) await this.jobs.add(job, null, AFTER_SCANS_DELAY_MS);
+      void this.followScans();
     } finally {
       this.runningLeases.delete(token);
       void this.dispatcher.dispatch();

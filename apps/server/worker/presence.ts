@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { newWorker, scanSlots } from '#jobs/worker-identity';
-import { holdPresence, saveWorker, type WorkerRecord } from '#store/workers';
+import { holdPresence, liveWorkers, saveWorker, type WorkerRecord } from '#store/workers';
 import { Runtime } from '../runtime/runtime.ts';
 import { KnownFleet } from './known-fleet.ts';
 
@@ -11,6 +11,8 @@ export class Presence {
   private connection: AsyncDisposable | undefined;
   private tenure = new AbortController();
   takingWork = true;
+  /** The workers that take work, the oldest first, as of the last report. */
+  peers: WorkerRecord[] = [];
 
   constructor(
     private readonly runtime: Runtime,
@@ -47,6 +49,7 @@ export class Presence {
       slots: this.takingWork ? scanSlots(config) : 0,
       problems: [...(configError ? [configError] : []), ...this.fleet.problems],
     });
+    this.peers = (await liveWorkers(db)).filter(({ slots }) => slots > 0);
   }
 
   async end(): Promise<void> {

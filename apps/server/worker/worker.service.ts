@@ -11,7 +11,7 @@ import { Presence } from './presence.ts';
 
 const HEARTBEAT_MS = 15_000;
 const DISCOVERY_MS = 2 * MINUTE;
-const SHARED_JOBS_AT_ONCE = 8;
+const TURNS_AT_ONCE = 8;
 /** Leases bound the scans on a worker's own queue, so this only has to be more than any machine's slots. */
 const OWN_JOBS_AT_ONCE = 512;
 /** How long running work may go on after SIGTERM. */
@@ -35,7 +35,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   async onApplicationBootstrap(): Promise<void> {
     await this.presence.begin();
     this.consumers = [
-      this.queues.consume((job) => this.runner.process(job), SHARED_JOBS_AT_ONCE),
+      this.queues.consume((job) => this.runner.process(job), TURNS_AT_ONCE),
       this.queues.consume((job) => this.runner.process(job), OWN_JOBS_AT_ONCE, this.presence.id),
     ];
     const discovered = this.logFault(() => this.discover());
@@ -47,8 +47,8 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
     });
     this.repeat(HEARTBEAT_MS, discovered, () => this.fleet.refreshIfOlderThan(DISCOVERY_MS));
     for (const [name, definition] of Object.entries<JobDefinition>(catalogue)) {
-      if (!definition.everyOnEachWorker) continue;
-      this.repeat(definition.everyOnEachWorker, discovered, () => this.runner.runOnShare(name, definition));
+      const interval = definition.every ?? definition.everyOnEachWorker;
+      if (interval) this.repeat(interval, discovered, () => this.runner.runPeriodic(name, definition));
     }
   }
 
@@ -70,7 +70,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
     await announce(this.runtime.db, 'system');
   }
 
-  /** Runs `work` once `ready`, and then at each interval, never two at once. */
+  /** Runs `work` once `ready`, and then at each interval, never two at once. No change of the clock moves it. */
   private repeat(intervalMs: number, ready: Promise<void>, work: () => Promise<void>): void {
     const { signal } = this.draining;
     const loop = async (): Promise<void> => {
