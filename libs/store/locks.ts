@@ -1,7 +1,7 @@
 import { LockState } from '#contracts/lock';
 import type { Episode, Known } from '#fleet/locks/episodes';
 import type { StoredEpisode } from '#fleet/locks/news';
-import type { Db } from './database.ts';
+import { storable, type Db } from './database.ts';
 
 const USUAL_SAMPLE = 20;
 
@@ -54,7 +54,11 @@ export async function readKnownLocks(
 }
 
 export async function saveWatches(db: Db, watches: Watch[]): Promise<void> {
-  const rows = watches.map(({ state, ...watch }) => ({ ...watch, stateRank: rankOfState(state) }));
+  const rows = watches.map(({ state, ...watch }) => ({
+    ...watch,
+    message: storable(watch.message),
+    stateRank: rankOfState(state),
+  }));
   await db.$executeRaw`
     INSERT INTO "LockWatch" SELECT * FROM jsonb_populate_recordset(null::"LockWatch", ${JSON.stringify(rows)}::jsonb)
     ON CONFLICT ("workspaceId") DO UPDATE SET "stateRank" = excluded."stateRank", message = excluded.message,

@@ -117,7 +117,8 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
       const id = await site.putLock!('held', aLockRecord());
       const backend = await open('held');
       const before = await site.contents();
-      const who = kind === 'pg' ? expect.any(String) : 'runner@ci-7';
+      // Postgres knows a holder only by its role.
+      const who = expect.stringMatching(kind === 'pg' ? /^\w+$/ : /^runner@ci-7$/);
       expect(await backend.readLock()).toMatchObject({
         state: 'held',
         lock: { id, who, releasable: kind !== 'pg' },

@@ -26,6 +26,9 @@ export async function listHcpSource(source: HcpSource, { config, signal }: Conte
     .flatMap(({ name }) => {
       const backend = { type: 'cloud', settings: { ...settings, workspaces: { name } } };
       // Variants and CLI workspaces from the defaults would only plan the same remote workspace again.
-      return workspacesOf(config, source, null, { path: name, backend }).slice(0, 1);
+      return workspacesOf(config, source, null, { path: name, backend, requiredEngine: 'terraform' }).slice(
+        0,
+        1,
+      );
     });
 }

@@ -5,6 +5,7 @@ import { onTestFinished } from 'vitest';
 import type { BackendSettings } from '#config/workspace';
 import { tempFolder, writeFiles } from '../folders.ts';
 import { eventually } from '../lab.ts';
+import { backendBlock } from './site.ts';
 
 /** A root module on a backend, whose applies can be held open. It needs no provider. */
 export class Root {
@@ -13,13 +14,12 @@ export class Root {
 
   constructor(
     readonly folder: string,
-    { type, settings }: BackendSettings,
+    backend: BackendSettings,
     private readonly env: Record<string, string>,
     private readonly engine = 'terraform',
   ) {
-    const lines = Object.entries(settings).map(([name, value]) => `    ${name} = ${JSON.stringify(value)}\n`);
     writeFiles(folder, {
-      'backend.tf': `terraform {\n  backend "${type}" {\n${lines.join('')}  }\n}\n`,
+      'backend.tf': backendBlock(backend),
       'main.tf': `resource "terraform_data" "step" {
   provisioner "local-exec" {
     command = "cd ${this.signals}; touch started; while [ -e hold ]; do sleep 0.1; done"

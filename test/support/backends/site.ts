@@ -38,3 +38,8 @@ export function aState(serial = 1, lineage = 'lineage') {
   ];
   return JSON.stringify({ version: 4, terraform_version: '1.15.5', serial, lineage, outputs: {}, resources });
 }
+
+export function backendBlock({ type, settings }: BackendSettings) {
+  const lines = Object.entries(settings).map(([name, value]) => `    ${name} = ${JSON.stringify(value)}\n`);
+  return `terraform {\n  backend "${type}" {\n${lines.join('')}  }\n}\n`;
+}
