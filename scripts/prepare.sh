@@ -3,7 +3,13 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-if [ ! -x node_modules/.bin/rolldown ] || [ package-lock.json -nt node_modules/.package-lock.json ]; then
+outdated() {
+  # A linked node_modules belongs to another checkout.
+  [ -L node_modules ] && return 1
+  [ ! -x node_modules/.bin/rolldown ] || [ package-lock.json -nt node_modules/.package-lock.json ]
+}
+
+if outdated; then
   echo "Installing dependencies" >&2
   # A global install from git passes its own settings down to this one.
   npm ci --ignore-scripts --include=dev --global=false --prefix . --no-audit --no-fund --loglevel=error >&2
