@@ -5,7 +5,7 @@ import type { Result, Status } from '#contracts/result';
 import { embeddedJson, scalarsOf, type Json } from '#formats/json';
 
 /** `brief`: a line for each group of like changes. `normal`: and one example of each. `full`: every finding. */
-export type Detail = 'brief' | 'normal' | 'full';
+type Detail = 'brief' | 'normal' | 'full';
 
 const MOST_GROUPS = 20;
 const MOST_VALUES = 4;

@@ -25,12 +25,7 @@ export function analyseContext(context: Context): Result {
   const doubt = doubtAbout(context);
   const { claims, moves, notes } = claimResources(context);
   const found = doubt?.reason === 'wrong-account' ? [] : findingsOf(context, claims);
-  const findings = rankFindings(
-    withWhatStillStands(
-      found.map((finding) => masked(finding, masks)),
-      context,
-    ),
-  );
+  const findings = rankFindings(found.map((finding) => masked(finding, masks)));
   return {
     name: input.name,
     status: doubt ? 'unknown' : statusOf(findings),
@@ -81,21 +76,6 @@ function masked(finding: Finding, masks: Masks): Finding {
   };
 }
 
-/** A refresh-only plan cannot show what an apply would do, so what the last normal plan showed still stands. */
-function withWhatStillStands(findings: Finding[], { refreshOnly, history }: Context): Finding[] {
-  if (!refreshOnly || !history || history.inputsChanged || history.stateChanged) return findings;
-  const keyOf = ({ cause, address }: Finding): string => `${cause} ${address}`;
-  const driftOf = ({ diff }: Finding): string =>
-    JSON.stringify(diff.filter(({ origin }) => origin === 'drift'));
-  const now = new Map(findings.map((finding) => [keyOf(finding), finding]));
-  for (const open of history.openFindings) {
-    const current = now.get(keyOf(open));
-    const seenByRefresh = driftOf(open) !== '[]' || (open.cause === 'deleted-outside' && !open.absorbed);
-    if (current ? driftOf(current) === driftOf(open) : !seenByRefresh) now.set(keyOf(open), open);
-  }
-  return [...now.values()];
-}
-
 /** `pending` is for what only the code has changed. */
 export function statusOf(findings: Finding[]): Status {
   const actionable = findings.filter((finding) => finding.actionable);
@@ -106,9 +86,8 @@ export function statusOf(findings: Finding[]): Status {
   return causes.every((cause) => fromCode.includes(cause)) ? 'pending' : 'drifted';
 }
 
-function notesOf({ plan, refreshOnly, history }: Context): string[] {
-  if (refreshOnly)
-    return history ? [] : ['A refresh-only plan cannot show unapplied code, or what the next apply does.'];
+function notesOf({ plan, refreshOnly }: Context): string[] {
+  if (refreshOnly) return ['A refresh-only plan cannot show unapplied code, or what the next apply does.'];
   const outputs = plan.outputs.filter(({ changed }) => changed).map(({ name }) => name);
   return outputs.length > 0
     ? [`The next apply changes the output ${listed(outputs)}. That is not drift.`]

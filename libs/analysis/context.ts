@@ -20,6 +20,7 @@ export interface AnalysisInput {
   providers?: Record<string, string>;
   /** By default, those of `history`. */
   previousProviders?: Record<string, string>;
+  /** Goes with a normal plan: a refresh-only one would seem to resolve whatever is only planned. */
   history?: History | null;
   resourceTypes?: TypeFacts;
   /** Secrets that the plan may not mark, such as those of the scan's environment. */

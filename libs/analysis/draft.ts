@@ -1,6 +1,6 @@
 import type { Cause } from '#contracts/finding';
 import { plainAction, sideActions } from './causes/plain-action.ts';
-import { unique } from './collections.ts';
+import { groupBy, unique } from './collections.ts';
 import type { Context } from './context.ts';
 import { forcesReplacement, judge } from './judge.ts';
 import type { Subject } from './subject.ts';
@@ -10,7 +10,6 @@ import type { Claim, Judged, Verdict } from './verdict.ts';
 export interface Draft {
   subject: Subject;
   cause: Cause;
-  /** The actionable ones first. */
   verdicts: Verdict[];
   judged: Judged[];
   /** Whether this cause is why the planned action happens. */
@@ -38,18 +37,13 @@ export function draftsOf(subject: Subject, claims: Claim[], context: Context): D
     ...sideActions(subject),
     ...judged.map(({ verdict }) => verdict),
   ]);
-  return unique(all.map(({ cause }) => cause)).map((cause) => {
-    const verdicts = all.filter((verdict) => verdict.cause === cause);
-    return {
-      subject,
-      cause,
-      verdicts: verdicts.toSorted(
-        (left, right) => Number(left.actionable === false) - Number(right.actionable === false),
-      ),
-      judged: judged.filter(({ verdict }) => verdict.cause === cause),
-      ownsAction: owners.some((verdict) => verdict.cause === cause),
-    };
-  });
+  return [...groupBy(all, ({ cause }) => cause)].map(([cause, verdicts]) => ({
+    subject,
+    cause,
+    verdicts,
+    judged: judged.filter(({ verdict }) => verdict.cause === cause),
+    ownsAction: owners.some((verdict) => verdict.cause === cause),
+  }));
 }
 
 function decidesAction(subject: Subject, difference: Judged['difference']): boolean {

@@ -268,3 +268,21 @@ test('thousands of new entries in one list are one change', () => {
     { cause: 'out-of-band-change', diff: [{ path: 'ranges' }, { path: 'ranges' }] },
   ]);
 });
+
+test('an attached volume is a mirror, and one attached by hand beside it is not', () => {
+  const device = (volume_id: string) => ({
+    volume_id,
+    device_name: '/dev/sdf',
+    volume_size: 10,
+    volume_type: 'gp3',
+  });
+  const { findings } = analyseSketch([
+    drifted(
+      { ebs_block_device: [] },
+      { ebs_block_device: [device('vol-1'), device('vol-2')] },
+      'aws_instance.a',
+    ),
+    { address: 'aws_volume_attachment.a', state: { instance_id: 'id-1', volume_id: 'vol-1' } },
+  ]);
+  expect(findings).toMatchObject([{ actionable: true, diff: [{ after: { volume_id: 'vol-2' } }] }]);
+});

@@ -1,36 +1,35 @@
-import { severityRank, type AttributeDiff, type Finding, type NextApply } from '#contracts/finding';
+import {
+  severityRank,
+  type AttributeDiff,
+  type Finding,
+  type NextApply,
+  type Severity,
+} from '#contracts/finding';
 import { unique } from './collections.ts';
 import type { Context } from './context.ts';
 import { isUnknown } from './diff.ts';
 import type { Draft } from './draft.ts';
 import { fixesOf } from './fixes.ts';
 import { steadied } from './flapping.ts';
-import { riskOf } from './harm.ts';
+import { riskOf, type Risk } from './harm.ts';
 import { objectIdOf } from './inventory.ts';
 import { forcesReplacement } from './judge.ts';
 import { locatorOf } from './locator.ts';
 import { isDestructive, nextApplyOf } from './next-apply.ts';
 import { ignoreOf } from './source.ts';
 import { summaryOf } from './summary.ts';
+import { callsForAction } from './verdict.ts';
 import { warningsOf } from './warnings.ts';
 
+const HARMLESS: Risk = { harm: null, severity: 'info', reason: null };
+
 export function findingOf(draft: Draft, context: Context): Finding {
-  const { subject, cause, verdicts, judged, ownsAction } = draft;
-  const [lead] = verdicts;
+  const { subject, cause, verdicts, judged } = draft;
+  // Where only some of the changes are actionable, those speak for the finding.
+  const leading = verdicts.some(callsForAction) ? verdicts.filter(callsForAction) : verdicts;
   const nextApply = nextApplyFor(draft, context);
-  const actionable =
-    verdicts.some((verdict) => verdict.actionable !== false) ||
-    (ownsAction && isDestructive(nextApply)) ||
-    (cause === 'provider-change' &&
-      judged.some(({ origin, difference }) => origin === 'plan' && !isUnknown(difference.after)));
-  const risk = actionable
-    ? riskOf(draft, nextApply, context)
-    : { harm: null, severity: 'info' as const, reason: null };
-  const deciding = verdicts.filter(
-    (verdict) => (verdict.actionable !== false) === (lead?.actionable !== false),
-  );
-  const asked = lead?.severity ?? risk.severity;
-  const attributes = unique(judged.map(({ difference }) => difference.attribute)).toSorted();
+  const actionable = isActionable(draft, nextApply);
+  const risk = actionable ? riskOf(draft, nextApply, context) : HARMLESS;
   const byHand = cause === 'out-of-band-change' || cause === 'deleted-outside';
   const locator = byHand && locatorOf(subject, context);
   const finding: Finding = {
@@ -39,13 +38,13 @@ export function findingOf(draft: Draft, context: Context): Finding {
     provider: subject.provider,
     cause,
     confidence: verdicts.every(({ confidence }) => confidence === 'proven') ? 'proven' : 'likely',
-    attributes,
+    attributes: unique(judged.map(({ difference }) => difference.attribute)).toSorted(),
     actionable,
-    severity: risk.harm && severityRank(risk.severity) > severityRank(asked) ? risk.severity : asked,
+    severity: severityOf(risk, leading[0]?.severity),
     nextApply,
     root: verdicts.find(({ root }) => root)?.root ?? null,
     harm: risk.harm,
-    pattern: deciding.find(({ pattern }) => pattern)?.pattern ?? null,
+    pattern: leading.find(({ pattern }) => pattern)?.pattern ?? null,
     summary: '',
     evidence: unique(verdicts.flatMap(({ evidence }) => evidence)),
     warnings: [],
@@ -55,7 +54,7 @@ export function findingOf(draft: Draft, context: Context): Finding {
     ...(locator && { locator }),
     ...(verdicts.some(({ absorbed }) => absorbed) && { absorbed: true }),
   };
-  finding.summary = lead?.summary ?? summaryOf(finding, draft);
+  finding.summary = leading[0]?.summary ?? summaryOf(finding, draft);
   finding.warnings = unique([
     ...(risk.reason ? [risk.reason] : []),
     ...verdicts.flatMap(({ warnings = [] }) => warnings),
@@ -66,9 +65,23 @@ export function findingOf(draft: Draft, context: Context): Finding {
   return finding;
 }
 
+/** A provider's new way of reading is harmless only until an apply writes something because of it. */
+function isActionable({ cause, verdicts, judged, ownsAction }: Draft, nextApply: NextApply): boolean {
+  if (verdicts.some(callsForAction) || (ownsAction && isDestructive(nextApply))) return true;
+  return (
+    cause === 'provider-change' &&
+    judged.some(({ origin, difference }) => origin === 'plan' && !isUnknown(difference.after))
+  );
+}
+
+/** A cause may choose the severity, but not play down a harm. */
+function severityOf({ harm, severity }: Risk, chosen = severity): Severity {
+  return harm && severityRank(severity) > severityRank(chosen) ? severity : chosen;
+}
+
 function nextApplyFor({ subject, verdicts, judged, ownsAction }: Draft, context: Context): NextApply {
   const action = nextApplyOf(subject);
-  const harmless = verdicts.every(({ actionable }) => actionable === false);
+  const harmless = !verdicts.some(callsForAction);
   if (!subject.change && ownsAction && !context.refreshOnly && harmless) return 'leaves';
   if (ownsAction || judged.some(({ origin }) => origin === 'plan')) return action;
   if (harmless || judged.length === 0) return subject.change?.deferred ? 'unknown' : 'leaves';

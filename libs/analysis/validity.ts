@@ -3,7 +3,7 @@ import { groupBy } from './collections.ts';
 import { indexed, type Context } from './context.ts';
 import { listed } from './summary.ts';
 
-export interface Doubt {
+interface Doubt {
   reason: 'plan-errored' | 'plan-incomplete' | 'wrong-account' | 'missing-state';
   message: string;
 }

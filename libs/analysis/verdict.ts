@@ -24,6 +24,10 @@ export interface Verdict {
   absorbed?: boolean;
 }
 
+export function callsForAction({ actionable = true }: Verdict): boolean {
+  return actionable;
+}
+
 /** A verdict on a whole resource. Drift in its attributes is still explained apart. */
 export interface Claim extends Verdict {
   address: string;
@@ -46,6 +50,7 @@ export type ResourceCause = (context: Context, claimed: ReadonlyMap<string, Clai
 /** Null passes the difference on to the next cause. */
 export type AttributeCause = (difference: Difference, subject: Subject, context: Context) => Verdict | null;
 
+/** A changed value with its cause. */
 export interface Judged {
   verdict: Verdict;
   origin: 'drift' | 'plan';

@@ -6,7 +6,7 @@ export interface JsonObject {
 }
 export type Path = (string | number)[];
 
-export const MAX_NESTING = 200;
+const MAX_NESTING = 200;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -71,7 +71,7 @@ export interface ConfigModule {
   outputs: JsonObject;
 }
 
-export interface OutputChange {
+interface OutputChange {
   name: string;
   changed: boolean;
   values: Json[];

@@ -15,7 +15,8 @@ function mustAct({ cause, real }: Label): boolean | undefined {
 }
 
 /** Each list names the labels, or the findings without one, that went wrong in that way. */
-export function score({ labels: { truth } }: Case, { findings }: Result) {
+export function score({ labels: { truth, emulator_faults = {} } }: Case, result: Result) {
+  const findings = result.findings.filter(({ address }) => !(address in emulator_faults));
   const nameOf = ({ address, cause }: Label) => `${address} ${cause}`;
   const actsOn = new Set(findings.filter(({ actionable }) => actionable).map(({ address }) => address));
   const mayAct = new Set(truth.filter((label) => mustAct(label) !== false).map(({ address }) => address));

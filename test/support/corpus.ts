@@ -20,6 +20,8 @@ interface Labels {
   providers: { before: Record<string, string>; after: Record<string, string> };
   truth: Label[];
   condition?: string;
+  /** Addresses that moto really does change, each with how. They are not scored. */
+  emulator_faults?: Record<string, string>;
   expected_moves?: Move[];
 }
 

@@ -36,8 +36,7 @@ function differenceOf({ attribute, path, before, after }: AttributeDiff): Differ
 /** False once the code has taken the value on, and for a computed value that was only news. */
 function stillMatters(difference: Difference, finding: Finding, subject: Subject, context: Context): boolean {
   const { attribute, path } = difference;
-  const leaves = applyLeaves(subject, path);
-  if (leaves === null ? finding.nextApply !== 'leaves' : !leaves) return true;
+  if (applyLeaves(subject, path) === false) return true;
   const guarded = finding.harm === 'exposure';
   const ignore = ignoreOf(context, subject, path);
   if (ignore) return ignore.blanket || guarded;

@@ -1,6 +1,6 @@
 import { blockAddress } from '#formats/address';
 import { childOf, scalarsOf } from '#formats/json';
-import { addTo, groupBy } from '../collections.ts';
+import { addTo } from '../collections.ts';
 import { isZero, same } from '../compare.ts';
 import { indexed, type Context } from '../context.ts';
 import { isUnknown, type Difference } from '../diff.ts';
@@ -26,13 +26,26 @@ const leaders = indexed(({ subjects }) => {
     const names = ends ? ['id', 'arn', 'self_link'].map((name) => childOf(subject.stored, name)) : [];
     for (const name of new Set(names)) if (typeof name === 'string' && name) addTo(byOldName, name, subject);
   }
-  const unsettled = subjects.filter(unsettles);
-  return {
-    byOldName,
-    byBlock: groupBy(unsettled, ({ address }) => blockAddress(address)),
-    byBlockAndKeys: new Map(unsettled.map((one) => [blockAddress(one.address) + keysOf(one.address), one])),
-  };
+  const changing = subjects.filter(({ pending }) => pending.length > 0);
+  return { byOldName, unsettled: byBlock(subjects.filter(unsettles)), changing: byBlock(changing) };
 });
+
+/** Each instance under its block and keys, and the first of each block under the block alone. */
+function byBlock(subjects: Subject[]): Map<string, Subject> {
+  const index = new Map<string, Subject>();
+  for (const subject of subjects.toReversed()) {
+    const block = blockAddress(subject.address);
+    index.set(block, subject).set(block + keysOf(subject.address), subject);
+  }
+  return index;
+}
+
+/** In a list, the old value goes and the new one comes as two differences. */
+function isCopy({ before, after, entry }: Difference, original: Difference): boolean {
+  if (isZero(original.before)) return false;
+  const [sameBefore, sameAfter] = [same(before, original.before), same(after, original.after)];
+  return entry ? sameBefore || (sameAfter && after !== null) : sameBefore && sameAfter;
+}
 
 function keysOf(address: string): string {
   return address.match(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]/g)?.join('') ?? '';
@@ -49,18 +62,20 @@ export const cascade: AttributeCause = (difference, subject, context) => {
 
 function leaderOf(difference: Difference, subject: Subject, context: Context): Subject | undefined {
   const { attribute, before, after, entry } = difference;
-  const { byOldName, byBlock, byBlockAndKeys } = leaders(context);
+  const { byOldName, unsettled, changing } = leaders(context);
   const { blocks, complete } = referencesOf(context, subject, attribute);
-  const inBlock = (block: string): Subject | undefined =>
-    byBlockAndKeys.get(block + keysOf(subject.address)) ?? byBlock.get(block)?.[0];
+  const inBlock = (block: string, among: Map<string, Subject>): Subject | undefined =>
+    among.get(block + keysOf(subject.address)) ?? among.get(block);
   const unknown = isUnknown(entry && after === null ? childOf(subject.planned, attribute) : after);
   const upstream = complete ? blocks : [...blocks, ...(subject.state?.dependsOn ?? [])];
 
   if (!unknown) {
     // A name that the code sets is known at once, and so is every copy of it.
-    const passesOn = (other: Subject): boolean =>
-      isReplaced(other) && other.pending.some((one) => same([one.before, one.after], [before, after]));
-    return isZero(before) ? undefined : upstream.map(inBlock).find((other) => other && passesOn(other));
+    const passesOn = (other: Subject | undefined): boolean =>
+      other !== undefined &&
+      (isReplaced(other) || blocks.includes(blockAddress(other.address))) &&
+      other.pending.some((one) => one.path.length === 1 && isCopy(difference, one));
+    return upstream.map((block) => inBlock(block, changing)).find(passesOn);
   }
   // The old value tells which instance of a block is meant; references name only the block.
   const old = scalarsOf(entry ? childOf(subject.actual, attribute) : before);
@@ -69,5 +84,9 @@ function leaderOf(difference: Difference, subject: Subject, context: Context): S
     .filter((other) => other !== subject);
   const referred = named.find(({ address }) => upstream.includes(blockAddress(address)));
   const renamed = named.find(({ change }) => change?.action === 'delete');
-  return referred ?? upstream.map(inBlock).find(Boolean) ?? (subject.block ? renamed : named[0]);
+  return (
+    referred ??
+    upstream.map((block) => inBlock(block, unsettled)).find(Boolean) ??
+    (subject.block ? renamed : named[0])
+  );
 }

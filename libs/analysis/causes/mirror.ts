@@ -44,7 +44,12 @@ function forEntry(
   const listed = context.knowledge.childTypes('mirrors', subject.type, attribute);
   if (path.length > 2 || after !== null) {
     const entry = path.length > 2 ? valueAt(subject.actual, path.slice(0, 2)) : after;
-    return accountFor(entry, children, subject, listed);
+    // An attachment holds only the id of what it attaches, and the parent lists all about it.
+    const byField = Object.entries(isObject(entry) ? entry : {}).map(([field, value]) => {
+      const types = context.knowledge.childTypes('mirrors', subject.type, `${attribute}.${field}`);
+      return types.length > 0 ? accountFor({ [field]: value }, children, subject, types) : null;
+    });
+    return byField.find(Boolean) ?? accountFor(entry, children, subject, listed);
   }
   // An entry went. If a child stood for it, that child is reported as deleted or changed.
   const remaining = childOf(subject.actual, attribute);
@@ -78,11 +83,10 @@ function forValue({ attribute, path, before, after }: Difference, children: Subj
     const sets = values.some((value) => equivalent(value, after));
     // A label set by a resource of its own, which holds the key and the value.
     if (path.length > 1) return sets && values.includes(key);
-    const distinctive = typeof after === 'string' && after.length >= 8 && isZero(before);
-    return (
-      (distinctive && sets) ||
-      (typeof after === 'string' && after.length >= 8 && equivalent(childOf(stored, key), after))
-    );
+    if (typeof after !== 'string') return false;
+    // Any two of these rule out chance: the same name, a value too long to be common, nothing there before.
+    const signs = [equivalent(childOf(stored, key), after), after.length >= 8, isZero(before)];
+    return sets && signs.filter(Boolean).length >= 2;
   });
   return child ? [child] : null;
 }

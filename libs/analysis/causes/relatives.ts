@@ -51,7 +51,9 @@ function isChild(child: Subject, parent: Subject): boolean {
   if (child.type === parent.type || child.provider !== parent.provider) return false;
   const [, ...words] = parent.type.split('_');
   const related = child.type.split('_').some((word) => words.includes(word));
-  return related || (child.state?.dependsOn.includes(blockAddress(parent.address)) ?? false);
+  // An attribute such as `instance_id` says what it points at.
+  const pointsAtKind = childOf(child.stored, `${words.at(-1)}_id`) !== null;
+  return related || pointsAtKind || (child.state?.dependsOn.includes(blockAddress(parent.address)) ?? false);
 }
 
 function directionOf({ type, stored }: Subject, pair: string[]): string | undefined {

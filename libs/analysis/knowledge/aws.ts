@@ -162,6 +162,12 @@ export const AWS: TypeFacts = {
     'aws_iam_role.managed_policy_arns': ['aws_iam_role_policy_attachment', 'aws_iam_policy_attachment'],
     'aws_iam_role.inline_policy': ['aws_iam_role_policy'],
     'aws_instance.ebs_block_device': ['aws_volume_attachment'],
+    'aws_instance.ebs_block_device.volume_id': ['aws_volume_attachment'],
+    'aws_autoscaling_group.traffic_source.identifier': [
+      'aws_autoscaling_attachment',
+      'aws_autoscaling_traffic_source_attachment',
+    ],
+    'aws_network_interface.attachment.instance': ['aws_network_interface_attachment'],
     'aws_autoscaling_group.target_group_arns': ['aws_autoscaling_attachment'],
     'aws_route53_zone.vpc': ['aws_route53_zone_association'],
   },

@@ -83,7 +83,7 @@ export const GOOGLE: TypeFacts = {
     'google_sql_database_instance.settings.disk_size',
   ],
   mirrors: {
-    'google_compute_instance.attached_disk': ['google_compute_attached_disk'],
+    'google_compute_instance.attached_disk.device_name': ['google_compute_attached_disk'],
     'google_bigquery_dataset.access': [
       'google_bigquery_dataset_access',
       'google_bigquery_dataset_iam_member',

@@ -17,12 +17,13 @@ export interface TypeFacts {
   publicSwitches?: string[];
   volatile?: string[];
   elastic?: string[];
-  /** `TYPE.ATTRIBUTE` of a parent, to the types of the children that it lists. */
+  /** `TYPE.ATTRIBUTE` of a parent, to the types of the children that it lists. `TYPE.ATTRIBUTE.FIELD` matches by that field alone. */
   mirrors?: Record<string, string[]>;
   /** The same, where one child sets the whole attribute. */
   delegated?: Record<string, string[]>;
 }
 
+type ChildList = 'mirrors' | 'delegated';
 type TypeList = 'stateful' | 'statefulTags' | 'traffic' | 'replaceable' | 'guards' | 'local';
 type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' | 'elastic';
 
@@ -44,7 +45,7 @@ export class Knowledge {
     return this.#matches(list, [type, ...path.filter((step) => typeof step === 'string')].join('.'));
   }
 
-  childTypes(list: 'mirrors' | 'delegated', type: string, attribute: string): string[] {
+  childTypes(list: ChildList, type: string, attribute: string): string[] {
     return this.#facts.flatMap((facts) => facts[list]?.[`${type}.${attribute}`] ?? []);
   }
 

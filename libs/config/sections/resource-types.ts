@@ -17,6 +17,8 @@ export const ResourceTypes = z.strictObject({
   publicSwitches: patterns('TYPE.ATTRIBUTE that is an exposure when turned on'),
   volatile: patterns('TYPE.ATTRIBUTE that the cloud changes for its own bookkeeping'),
   elastic: patterns('TYPE.ATTRIBUTE that an autoscaler moves'),
-  mirrors: Children.describe('TYPE.ATTRIBUTE of a parent, to the types of the child resources that it lists'),
+  mirrors: Children.describe(
+    'TYPE.ATTRIBUTE of a parent, to the child types that it lists. With .FIELD, entries match by that field alone',
+  ),
   delegated: Children.describe('TYPE.ATTRIBUTE of a parent, to the types of child that set it as a whole'),
 });
