@@ -72,7 +72,7 @@ resource "aws_cloudwatch_log_group" "app" {
 test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_SECONDS * 3000 }, async () => {
   const moto = await startMoto();
   onTestFinished(() => moto.stop());
-  const endpoint = await startRegressionProxy(moto.endpoint, '5.84.0');
+  const endpoint = await startRegressionProxy(moto.endpoint);
   const slack = await startSlack();
   const names = Object.keys(REPOSITORIES);
   const hit = names.filter((name) => REPOSITORIES[name]!.instances > 0).toSorted();

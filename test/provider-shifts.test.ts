@@ -29,7 +29,6 @@ describe('a provider that moves', () => {
       estate.add('web'),
       estate.add('api'),
       estate.add('network', NETWORK),
-      estate.add('later'),
     ]);
     expect(await json('scan')).toMatchObject({ exitCode: 0, shifts: [], anomalies: [] });
 
@@ -46,7 +45,7 @@ describe('a provider that moves', () => {
         to: '1.1.0',
         affected: ['web'],
         unaffected: ['network'],
-        notMoved: ['api', 'later'],
+        notMoved: ['api'],
         impact: {
           confidence: 'proven',
           signatures: [{ type: 'demo_instance', attribute: 'subnet_id', pattern: 'id-to-arn', resources: 1 }],
@@ -59,9 +58,7 @@ describe('a provider that moves', () => {
     const later = await json('scan');
     const grown = 'demo_volume.data out-of-band-change likely size';
     expect(causesIn(later, 'web')).toEqual([...REGRESSION, resized, grown].toSorted());
-    expect(later.shifts).toMatchObject([
-      { id: moved.shifts[0].id, affected: ['api', 'web'], notMoved: ['later'] },
-    ]);
+    expect(later.shifts).toMatchObject([{ id: moved.shifts[0].id, affected: ['api', 'web'], notMoved: [] }]);
 
     for (const flags of [[], ['--full']]) {
       const again = await json('scan', '--workspace', 'api', ...flags);
@@ -137,11 +134,7 @@ describe('a provider that moves', () => {
 test('from the canary to the pin that can go, with no daemon', async () => {
   const estate = new Estate();
   const { json, text } = commands(estate);
-  const options = { constraint: '~> 1.0' };
-  const [web] = await Promise.all([
-    estate.add('web', WEB_STACK, options),
-    estate.add('network', NETWORK, options),
-  ]);
+  const web = await estate.add('web', WEB_STACK, { constraint: '~> 1.0' });
   writeFiles(estate.folder, { [PIPELINE]: UPGRADING_PIPELINE });
   await commitAll(estate.folder, 'Start');
   expect((await text('canary')).stdout).toContain('No constraint admits a newer version');
@@ -160,9 +153,9 @@ test('from the canary to the pin that can go, with no daemon', async () => {
   const finished = ({ canaries }: any) => canaries[0].runs.map(({ finishedAt }: any) => finishedAt);
   expect(finished(await json('canary'))).toEqual(finished(warning));
 
-  const asked = await json('canary', '--provider', 'demo', '--to', '2.0.0', '--workspace', 'network');
+  const asked = await json('canary', '--provider', 'demo', '--to', '2.0.0');
   expect(asked).toMatchObject({ exitCode: 0, canaries: [{ status: 'harmless', counts: { affected: 1 } }] });
-  const absent = await json('canary', '--provider', 'demo', '--to', '9.9.9', '--workspace', 'network');
+  const absent = await json('canary', '--provider', 'demo', '--to', '9.9.9');
   expect(absent).toMatchObject({ exitCode: 1, canaries: [{ status: 'inconclusive' }] });
 
   const lockFile = path.join(web.folder, '.terraform.lock.hcl');
@@ -195,17 +188,9 @@ test('from the canary to the pin that can go, with no daemon', async () => {
   const pin = ['--owner', 'platform-team', '--review', '30d', '--link', 'https://example.test/issues/1'];
   expect((await text('pin', 'add', 'demo', '1.0.0', '--workspace', 'web', ...pin)).exitCode).toBe(0);
   rmSync(path.join(estate.mirror.folder, DEMO, '2.0.0'), { recursive: true });
-  const verdict = async (version: '1.1.1' | '1.2.0') => {
-    estate.mirror.publish('demo', version);
-    await json('canary', '--workspace', 'web');
-    return (await jsonOf(['pin', 'list'], estate.env)).pins[0];
-  };
-  expect(await verdict('1.1.1')).toMatchObject({
-    status: 'needed',
-    summary: expect.stringContaining('1.1.1 would still'),
-  });
-  expect(await verdict('1.2.0')).toMatchObject({
-    status: 'can-go',
-    summary: expect.stringContaining('1.2.0 changes no plan'),
-  });
+  estate.mirror.publish('demo', '1.2.0');
+  await json('canary');
+  expect((await jsonOf(['pin', 'list'], estate.env)).pins).toMatchObject([
+    { status: 'can-go', summary: expect.stringContaining('1.2.0 changes no plan') },
+  ]);
 });

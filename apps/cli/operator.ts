@@ -1,4 +1,5 @@
 import { userInfo } from 'node:os';
+import { DateTime } from 'luxon';
 import type { z } from 'zod';
 import { durationMs } from '#config/duration';
 import type { Database } from '#store/database';
@@ -19,13 +20,12 @@ export async function withDatabase<Value>(run: (db: Database) => Promise<Value>)
 /** `2h` from now, or a date or time in ISO form. Without an offset it is local. */
 export function timeFrom(text: string, option: string): string {
   const delay = durationMs(text);
-  const time = delay === null ? Date.parse(/^\d{4}-\d\d-\d\d/.test(text) ? text : '') : Date.now() + delay;
-  if (Number.isNaN(new Date(time).getTime())) {
-    throw new UserError(
-      `${option} takes a duration such as 2h or 30d, or a date such as 2027-03-01, not "${text}".`,
-    );
-  }
-  return new Date(time).toISOString();
+  const time = delay === null ? DateTime.fromISO(text.replace(' ', 'T')) : DateTime.now().plus(delay);
+  const iso = time.toUTC().toISO();
+  if (iso) return iso;
+  throw new UserError(
+    `${option} takes a duration such as 2h or 30d, or a date such as 2027-03-01, not "${text}".`,
+  );
 }
 
 /** Checks options by the API's own rules. */

@@ -33,7 +33,7 @@ export type Provider = z.infer<typeof Provider>;
 export const VersionKind = z.enum(['provider', 'engine', 'module']);
 export type VersionKind = z.infer<typeof VersionKind>;
 
-export const VersionInUse = z.object({
+const VersionInUse = z.object({
   kind: VersionKind,
   name: z.string().describe("A provider's source address, the engine's name or a module's key"),
   version: z.string(),
@@ -41,7 +41,6 @@ export const VersionInUse = z.object({
   locked: z.boolean().describe('Whether a lock file holds this version'),
   newest: z.string().nullable().describe('The newest that the constraint admits; null until looked up'),
 });
-export type VersionInUse = z.infer<typeof VersionInUse>;
 
 export const MatrixRow = z.object({
   workspace: WorkspaceRef,

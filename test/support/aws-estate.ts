@@ -52,8 +52,11 @@ export async function appliedWorkspaces(endpoint: string, version: string, codes
   });
 }
 
-/** Stands before moto, and has one provider version read instances' subnets as ARNs. No real release does. */
-export async function startRegressionProxy(moto: string, version: string) {
+/** conda-forge's builds all call themselves "dev", so 5.84.0 is known by the EC2 client that it was built with. */
+const AGENT_OF_5_84 = 'api/ec2#1.199.1';
+
+/** Stands before moto, and has provider 5.84.0 read instances' subnets as ARNs. The real release does not. */
+export async function startRegressionProxy(moto: string) {
   const server = createServer((request, response) => {
     const relay = async () => {
       const body = await buffer(request);
@@ -64,7 +67,7 @@ export async function startRegressionProxy(moto: string, version: string) {
         ...(body.length > 0 && { body: new Uint8Array(body) }),
       });
       const regressed =
-        headers['user-agent']?.includes(`terraform-provider-aws/${version}`) &&
+        headers['user-agent']?.includes(AGENT_OF_5_84) &&
         new URLSearchParams(body.toString()).get('Action') === 'DescribeInstances';
       const text = await answer.text();
       response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? 'text/xml' });

@@ -50,7 +50,8 @@ export async function runVersions(path: string, flags: VersionsFlags): Promise<v
     for (const { name, providers } of workspaces)
       process.stdout.write(section('Workspace', name, providers.map(describe)));
     const ways = exposureLines(workspaces.flatMap(({ exposures }) => exposures));
-    if (ways.length > 0) process.stdout.write(`\n${section('How versions get in', '', ways)}`);
+    if (ways.length > 0)
+      process.stdout.write(`\n${section('Ways in:', 'how an unreviewed version can reach a plan', ways)}`);
   }
   const differ = workspaces.some(({ providers }) => providers.some(({ agree }) => !agree));
   process.exitCode = problems.length > 0 ? 1 : Number(differ) * 2;

@@ -96,7 +96,10 @@ export function describeEffect(impact: Impact): string {
 }
 
 function describeSignature({ type, attribute, pattern, nextApply, harm, resources }: Signature): string {
-  const effect = nextApply === 'leaves' ? 'no change is planned' : `the next apply ${nextApply} them`;
+  const effect =
+    nextApply === 'leaves'
+      ? 'no change is planned'
+      : `the next apply ${nextApply} ${resources === 1 ? 'it' : 'them'}`;
   return `${type}.${attribute}${pattern ? ` (${pattern})` : ''} on ${counted(resources, 'resource')}: ${effect}${harm ? `, a risk of ${harm.replace('-', ' ')}` : ''}`;
 }
 
@@ -117,7 +120,9 @@ export function describeImpact(impact: Impact): string[] {
       })),
     ),
   );
-  return impact.followers > 0 ? [...lines, `${impact.followers} more change only because those do`] : lines;
+  return impact.followers > 0
+    ? [...lines, `${counted(impact.followers, 'more resource')} would change only as a result`]
+    : lines;
 }
 
 /** Why a version that harms other workspaces does or does not harm this one. */

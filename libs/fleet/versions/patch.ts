@@ -1,4 +1,4 @@
-import { formatPatch, structuredPatch } from 'diff';
+import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from 'diff';
 import { groupBy } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import type { PinPatch } from '#contracts/impact';
@@ -43,7 +43,7 @@ function diffOf({ excerpt: { file, line, text: old }, text }: Edit): string {
     oldStart: hunk.oldStart + line - 1,
     newStart: hunk.newStart + line - 1,
   }));
-  return hunks.length === 0 ? '' : formatPatch({ ...patch, hunks });
+  return hunks.length === 0 ? '' : formatPatch({ ...patch, hunks }, FILE_HEADERS_ONLY);
 }
 
 function editsFor(provider: string, target: PinTarget): { edits: Edit[]; notes: string[] } {
