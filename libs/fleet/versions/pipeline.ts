@@ -28,7 +28,7 @@ function upgrades(command: string, linesBefore: string[]): boolean {
 
 /** Reads a CI definition, Makefile or script as lines, since each nests its commands in its own way. */
 export function readPipelineFile(file: string, text: string): PipelineFile {
-  const lines = text.split(/\r?\n/).map((line) => line.replace(COMMENT, ''));
+  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(COMMENT, ''));
   const flags: PipelineFlag[] = [];
   let continued = '';
   for (const [index, line] of lines.entries()) {

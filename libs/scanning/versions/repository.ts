@@ -4,8 +4,9 @@ import { LRUCache } from 'lru-cache';
 import { glob } from 'tinyglobby';
 import type { FileLocation } from '#contracts/finding';
 import { readPipelineFile, type PipelineFile } from '#fleet/versions/pipeline';
+import { decodeLeniently } from '#formats/text';
 import { sha256 } from '#system/digest';
-import { MEGABYTE, readText } from '#system/files';
+import { MEGABYTE, readBytes } from '#system/files';
 
 const PIPELINE_FILES = [
   '.{github,gitea,forgejo}/{workflows,actions}/**/*.{yml,yaml}',
@@ -31,10 +32,10 @@ async function readPipelines(root: string): Promise<PipelineFile[]> {
   });
   return files.toSorted().flatMap((file) => {
     try {
-      const pipeline = readPipelineFile(file, readText(path.join(root, file), MEGABYTE));
+      const pipeline = readPipelineFile(file, decodeLeniently(readBytes(path.join(root, file), MEGABYTE)));
       return pipeline.flags.length > 0 ? pipeline : [];
     } catch {
-      // A script that is huge or not text is an installer, and no pipeline.
+      // A script of that size is an installer, and no pipeline.
       return [];
     }
   });

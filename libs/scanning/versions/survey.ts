@@ -7,7 +7,8 @@ import { isProvider } from '#fleet/names';
 import { flagsFor } from '#fleet/versions/pipeline';
 import type { Excerpt, ProviderSite, Survey } from '#fleet/versions/survey';
 import { LOCK_FILE } from '#formats/lock-file';
-import { MEGABYTE, readText } from '#system/files';
+import { decodeLeniently } from '#formats/text';
+import { MEGABYTE, readBytes } from '#system/files';
 import { ignoreRule, originOf, pipelineFiles } from './repository.ts';
 
 /** One entry of `required_providers` and the line after it, which a patch needs as context. */
@@ -22,7 +23,7 @@ export interface SurveyRequest {
   listRoots: () => Promise<string[]>;
 }
 
-const linesOf = (file: string): string[] => readText(file, 16 * MEGABYTE).split(/(?<=\n)/);
+const linesOf = (file: string): string[] => decodeLeniently(readBytes(file, 16 * MEGABYTE)).split(/(?<=\n)/);
 
 function requirementText(file: string, line: number): string {
   const [text = ''] =
