@@ -25,12 +25,19 @@ export function useResource<Resource>(path: string, query: Query = {}): UseQuery
   });
 }
 
-/** A list that grows a page at a time. Its rows stay in view while a changed filter loads. */
+/** A list that grows a page at a time; `limit` is for the first. Rows stay in view while a changed filter loads. */
 export function useList<Item>(path: string, query: Query = {}): List<Item> {
   return useInfiniteQuery({
     queryKey: [...keyOf(path, query), 'pages'],
     queryFn: ({ pageParam }) =>
-      request<Page<Item>>('GET', apiUrl(path, { limit: PAGE_SIZE, ...query, cursor: pageParam })),
+      request<Page<Item>>(
+        'GET',
+        apiUrl(path, {
+          limit: PAGE_SIZE,
+          ...query,
+          ...(pageParam && { limit: PAGE_SIZE, cursor: pageParam }),
+        }),
+      ),
     initialPageParam: '',
     getNextPageParam: (page) => page.nextCursor,
     select: ({ pages }) => pages.flatMap((page) => page.items),

@@ -10,6 +10,7 @@ import { useList } from '../api/queries.ts';
 import { CAUSES } from '../text/vocabulary.ts';
 import { SEVERITY, STATUS } from '../ui/looks.ts';
 import { Mark } from '../ui/tag.tsx';
+import css from './jump.module.css';
 import { SECTIONS } from './sections.ts';
 
 const SHOWN = 6;
@@ -69,6 +70,9 @@ export function Jump({ close }: { close: () => void }): ReactNode {
         searching ? 'Searching…' : (error?.message ?? 'No page, workspace or open finding has that name.')
       }
       radius="md"
+      classNames={{ action: css.action }}
+      attributes={{ content: { 'aria-label': 'Jump to' } }}
+      overlayProps={{ blur: 0, backgroundOpacity: 0.4 }}
       searchProps={{
         size: 'md',
         maxLength: 200,

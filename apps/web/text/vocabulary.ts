@@ -1,7 +1,7 @@
 import type { Cause, Harm, NextApply } from '#contracts/finding';
 import type { Hold } from '#contracts/hold';
-import type { Impact } from '#contracts/impact';
-import { count, number, providerName, someOf } from './format.ts';
+
+import { providerName, someOf } from './format.ts';
 
 export type Tone = 'danger' | 'warning' | 'caution' | 'success' | 'info' | 'doubt' | 'neutral';
 
@@ -48,17 +48,6 @@ export const HARMS: Record<Harm, string> = {
   traffic: 'Traffic risk',
   exposure: 'Exposure risk',
 };
-
-/** Such as "An apply replaces 214 resources and updates 3." */
-export function describeImpact({ destroys, replaces, creates, updates }: Impact): string {
-  const effects = Object.entries({ destroys, replaces, creates, updates })
-    .filter(([, resources]) => resources > 0)
-    .map(
-      ([verb, resources], index) =>
-        `${verb} ${index === 0 ? count(resources, 'resource') : number(resources)}`,
-    );
-  return `An apply ${new Intl.ListFormat('en').format(effects) || 'changes nothing'}.`;
-}
 
 export function holdScope({ provider, version, workspaces }: Hold): string {
   const where = someOf(workspaces) || 'every workspace';

@@ -47,6 +47,7 @@ export const theme = createTheme({
     Modal: {
       defaultProps: {
         radius: 'md',
+        overlayProps: { backgroundOpacity: 0.4 },
         closeButtonProps: { 'aria-label': 'Close' },
         transitionProps: { duration: 100 },
       },

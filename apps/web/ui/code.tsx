@@ -24,7 +24,7 @@ function Copy({ text }: { text: string }): ReactNode {
 }
 
 function PatchLine({ line }: { line: string }): ReactNode {
-  const tone = { '+': 'success', '-': 'danger', '@': 'neutral' }[line.charAt(0)];
+  const tone = { '+': 'success', '-': 'danger', '@': 'neutral', '=': 'neutral' }[line.charAt(0)];
   return <span className={tone && 'toned'} data-tone={tone}>{`${line}\n`}</span>;
 }
 

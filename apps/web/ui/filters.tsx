@@ -78,7 +78,8 @@ export function ChoiceFilter({ name, label, options = [], single }: ChoiceFilter
     typeof option === 'string' ? { value: option, label: option } : option,
   );
   if (data.length === 0 && chosen.length === 0) return null;
-  const first = data.find(({ value }) => value === chosen[0])?.label ?? chosen[0];
+  const labels = chosen.map((one) => data.find(({ value }) => value === one)?.label ?? one);
+  const [first] = labels;
   return (
     <ComboboxPopover
       multiple={!single}
@@ -89,10 +90,12 @@ export function ChoiceFilter({ name, label, options = [], single }: ChoiceFilter
       nothingFoundMessage="No match"
       maxDropdownHeight={340}
       withAlignedLabels
+      attributes={{ options: { 'aria-label': label } }}
       comboboxProps={{ width: 250, position: 'bottom-start', shadow: 'md', keepMounted: false }}
     >
       <ComboboxPopover.Target>
         <Button
+          aria-label={chosen.length > 0 ? `${label}: ${labels.join(', ')}` : label}
           variant={first ? 'light' : 'default'}
           rightSection={<IconChevronDown size={13} aria-hidden />}
         >

@@ -1,70 +1,95 @@
 import type { ReactNode } from 'react';
 import type { AttributeDiff } from '#contracts/finding';
+import type { Tone } from '../../text/vocabulary.ts';
 import { Panel } from '../../ui/panel.tsx';
 import { Tag } from '../../ui/tag.tsx';
 import css from './diff.module.css';
-import { lineDiff, sidesOf, type Line } from './value-diff.ts';
+import { valueDiff, type Hunk } from './value-diff.ts';
 
 const ORIGINS = {
   drift: { title: 'What changed', before: 'In the state', after: 'In the cloud' },
   plan: { title: 'What the next apply changes', before: 'Now', after: 'After the apply' },
 };
 
-const TONES: Partial<Record<Line['sign'], string>> = { '-': 'danger', '+': 'success' };
-
-function DiffLine({ sign, text }: Line): ReactNode {
+function Side({
+  sign,
+  tone,
+  repeat,
+  lines,
+}: {
+  sign?: string;
+  tone?: Tone;
+  repeat?: boolean;
+  lines: string[];
+}): ReactNode {
   return (
-    <code className={css.line} data-tone={TONES[sign]}>
-      <span>{sign}</span>
-      <span className={sign === '…' ? 'muted' : undefined}>{text}</span>
-    </code>
-  );
-}
-
-function Values({ before, after }: AttributeDiff): ReactNode {
-  const [old, next] = sidesOf(before, after);
-  if (old.length === 1 && next.length === 1) {
-    return (
-      <>
-        <DiffLine sign="-" text={old.join('')} />
-        <DiffLine sign="+" text={next.join('')} />
-      </>
-    );
-  }
-  const lines = lineDiff(before === null ? [] : old, after === null ? [] : next);
-  return (
-    <div className={css.lines}>
+    <div className={css.side} aria-hidden={repeat} data-tone={lines.length > 0 ? tone : undefined}>
       {lines.map((line, index) => (
-        <DiffLine key={index} {...line} />
+        <code key={index}>
+          <span>{sign}</span>
+          <span>{line}</span>
+        </code>
       ))}
     </div>
   );
 }
 
-export function DiffPanels({ diff }: { diff: AttributeDiff[] }): ReactNode {
-  return Object.entries(ORIGINS).map(([origin, { title, before, after }]) => {
-    const changes = diff
-      .filter((change) => change.origin === origin)
-      .toSorted((a, b) => Number(b.forcesReplacement) - Number(a.forcesReplacement));
-    if (changes.length === 0) return null;
+function HunkSides({ hunk }: { hunk: Hunk }): ReactNode {
+  if ('hidden' in hunk) return <div className={css.hidden}>{hunk.hidden} unchanged lines</div>;
+  if ('same' in hunk)
     return (
-      <Panel key={origin} title={title}>
-        <div className={css.sides}>
-          <span>Attribute</span>
-          <span>− {before}</span>
-          <span>+ {after}</span>
-        </div>
-        {changes.map((change, index) => (
-          <div key={index} className={css.change}>
-            <div className={css.path}>
-              <code>{change.path}</code>
-              {change.forcesReplacement && <Tag tone="danger">Forces replacement</Tag>}
-              {change.sensitive && <Tag>Sensitive</Tag>}
-            </div>
-            <Values {...change} />
-          </div>
-        ))}
-      </Panel>
+      <>
+        <Side lines={hunk.same} />
+        <Side repeat lines={hunk.same} />
+      </>
     );
-  });
+  return (
+    <>
+      <Side sign="−" tone="danger" lines={hunk.before} />
+      <Side sign="+" tone="success" lines={hunk.after} />
+    </>
+  );
+}
+
+function Change({ path, before, after, forcesReplacement, sensitive }: AttributeDiff): ReactNode {
+  return (
+    <div className={css.change}>
+      <div className={css.path}>
+        <code>{path}</code>
+        {forcesReplacement && <Tag tone="danger">Forces replacement</Tag>}
+        {sensitive && <Tag>Sensitive</Tag>}
+      </div>
+      <div className={css.values}>
+        {valueDiff(before, after).map((hunk, index) => (
+          <HunkSides key={index} hunk={hunk} />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function DiffPanel({
+  diff,
+  origin,
+}: {
+  diff: AttributeDiff[];
+  origin: AttributeDiff['origin'];
+}): ReactNode {
+  const { title, before, after } = ORIGINS[origin];
+  const changes = diff
+    .filter((change) => change.origin === origin)
+    .toSorted((a, b) => Number(b.forcesReplacement) - Number(a.forcesReplacement));
+  if (changes.length === 0) return null;
+  return (
+    <Panel title={title}>
+      <div className={css.sides}>
+        <span>Attribute</span>
+        <span>− {before}</span>
+        <span>+ {after}</span>
+      </div>
+      {changes.map((change, index) => (
+        <Change key={index} {...change} />
+      ))}
+    </Panel>
+  );
 }

@@ -4,7 +4,7 @@ import type { NextApply } from '#contracts/finding';
 import type { FindingSummary } from '#contracts/stored-finding';
 import { CAUSES, HARMS, NEXT_APPLY } from '../../text/vocabulary.ts';
 import { SEVERITY } from '../../ui/looks.ts';
-import { Clipped, type Column } from '../../ui/table.tsx';
+import type { Column } from '../../ui/table.tsx';
 import { Mark, Tag } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
@@ -46,9 +46,9 @@ function Resource({ finding, inWorkspace, nested, extra }: Layout & { finding: F
 
 const WORKSPACE: Column<FindingSummary> = {
   title: 'Workspace',
-  width: 190,
+  width: 230,
   needs: 'medium',
-  cell: ({ workspace }) => <Clipped>{workspace}</Clipped>,
+  cell: ({ workspace }) => workspace,
 };
 
 export function findingColumns(layout: Layout): Column<FindingSummary>[] {

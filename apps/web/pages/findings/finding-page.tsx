@@ -17,7 +17,7 @@ import { Ago, LocalTime } from '../../ui/time.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
 import { NewRuleDialog } from '../rules/new-rule.tsx';
 import { Comments } from './comments.tsx';
-import { DiffPanels } from './diff.tsx';
+import { DiffPanel } from './diff.tsx';
 import { FindingTriage } from './finding-triage.tsx';
 import { FindingsTable } from './findings-table.tsx';
 import { Fixes } from './fixes.tsx';
@@ -147,7 +147,9 @@ function FindingView({ finding }: Props): ReactNode {
     ignoredBy,
     actionable,
     followers,
+    diff,
   } = finding;
+  const drifted = diff.some(({ origin }) => origin === 'drift');
   return (
     <Page
       title={address}
@@ -186,8 +188,9 @@ function FindingView({ finding }: Props): ReactNode {
         }
       >
         <Verdict finding={finding} />
-        <DiffPanels diff={finding.diff} />
+        <DiffPanel diff={diff} origin={drifted ? 'drift' : 'plan'} />
         <Fixes fixes={finding.fixes} />
+        {drifted && <DiffPanel diff={diff} origin="plan" />}
         {followers > 0 && (
           <Panel title="Followers" hint={`${number(followers)} more that change only because this does`}>
             <FindingsTable inWorkspace query={{ workspaceId, root: address }} empty={null} />

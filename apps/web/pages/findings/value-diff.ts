@@ -1,13 +1,12 @@
 import { diffArrays } from 'diff';
 
 const CONTEXT_LINES = 3;
+const SHORT_LIST_CHARACTERS = 30;
 /** Past this many changed lines, both sides are shown whole, which takes no search. */
 const MOST_EDITS = 1000;
 
-export interface Line {
-  sign: '-' | '+' | ' ' | '…';
-  text: string;
-}
+/** Lines that both sides share, lines that differ, or a count of shared lines that are left out. */
+export type Hunk = { same: string[] } | { before: string[]; after: string[] } | { hidden: number };
 
 /** A string that holds a JSON document, such as a policy, as that document. */
 function unpacked(value: unknown): unknown {
@@ -31,34 +30,36 @@ function render(value: unknown, unpack: boolean): string[] {
   const inner = entries.flatMap(([key, child]) =>
     render(child, unpack).map((line, index) => `  ${index === 0 && !list ? `${key} = ` : ''}${line}`),
   );
-  return [open, ...inner, close];
+  const oneLine = `[${inner.map((line) => line.trim()).join(', ')}]`;
+  const short = list && inner.length === entries.length && oneLine.length <= SHORT_LIST_CHARACTERS;
+  return short ? [oneLine] : [open, ...inner, close];
 }
 
 /** Both sides as lines, with documents laid out unless their layout is all that differs. */
-export function sidesOf(before: unknown, after: unknown): [string[], string[]] {
+function sidesOf(before: unknown, after: unknown): [string[], string[]] {
   const laidOut: [string[], string[]] = [render(before, true), render(after, true)];
   return laidOut[0].join('\n') === laidOut[1].join('\n')
     ? [render(before, false), render(after, false)]
     : laidOut;
 }
 
-function folded(lines: Line[], first: boolean, last: boolean): Line[] {
+function folded(lines: string[], first: boolean, last: boolean): Hunk[] {
   const [head, tail] = [first ? 0 : CONTEXT_LINES, last ? 0 : CONTEXT_LINES];
   const hidden = lines.length - head - tail;
-  if (hidden <= CONTEXT_LINES * 2) return lines;
-  return [
-    ...lines.slice(0, head),
-    { sign: '…', text: `${hidden} unchanged lines` },
-    ...lines.slice(head + hidden),
-  ];
+  if (hidden <= CONTEXT_LINES * 2) return [{ same: lines }];
+  return [{ same: lines.slice(0, head) }, { hidden }, { same: lines.slice(head + hidden) }];
 }
 
-export function lineDiff(before: string[], after: string[]): Line[] {
-  const signed = (sign: Line['sign'], lines: string[]): Line[] => lines.map((text) => ({ sign, text }));
-  const parts = diffArrays(before, after, { maxEditLength: MOST_EDITS });
-  if (!parts) return [...signed('-', before), ...signed('+', after)];
-  return parts.flatMap(({ added, removed, value }, index) => {
-    if (added || removed) return signed(added ? '+' : '-', value);
-    return folded(signed(' ', value), index === 0, index === parts.length - 1);
+/** How two values differ, line by line. Values of one line are shown whole, even if redaction made them alike. */
+export function valueDiff(beforeValue: unknown, afterValue: unknown): Hunk[] {
+  const [before, after] = sidesOf(beforeValue, afterValue);
+  const parts =
+    before.length > 1 && after.length > 1 && diffArrays(before, after, { maxEditLength: MOST_EDITS });
+  if (!parts || parts.length === 1) return [{ before, after }];
+  return parts.flatMap(({ added, removed, value }, index): Hunk[] => {
+    const [previous, next] = [parts[index - 1], parts[index + 1]];
+    if (removed) return [{ before: value, after: next?.added ? next.value : [] }];
+    if (added) return previous?.removed ? [] : [{ before: [], after: value }];
+    return folded(value, !previous, !next);
   });
 }

@@ -67,7 +67,8 @@ function Verdict({ state, who, since, endedAt, releasedBy, releaseNote }: LockEp
     case 'stale':
       return (
         <Callout tone="danger" title={<>Held {held}</>}>
-          No apply can run in this workspace until the lock is released.
+          That is longer than a run should take, and a lock keeps other applies out. Read the evidence, then
+          release it.
         </Callout>
       );
     case 'held':

@@ -31,7 +31,7 @@ const CURRENT: Column<WorkspaceLock>[] = [
     cell: ({ workspace, workspaceId, episodeId, message, evidence }) => (
       <RowLink
         to={episodeId ? `/locks/${episodeId}` : `/workspaces/${workspaceId}`}
-        detail={message ?? evidence[0]}
+        detail={message ?? evidence.join(' ')}
       >
         {workspace}
       </RowLink>

@@ -9,7 +9,7 @@ import type { Shift } from '#contracts/shift';
 import type { FindingSummary } from '#contracts/stored-finding';
 import { withQuery } from '../../api/client.ts';
 import { count, someOf, words } from '../../text/format.ts';
-import { CAUSES, describeImpact, holdScope } from '../../text/vocabulary.ts';
+import { CAUSES, holdScope } from '../../text/vocabulary.ts';
 import { SEVERITIES } from '../../ui/looks.ts';
 import { isSnoozed } from '../../ui/triage-tags.tsx';
 
@@ -62,7 +62,8 @@ function ofUnknown({ reason, workspaces, example }: UnknownGroup): Concern {
 }
 
 function ofShift({ id, title, impact, affected, counts, firstSeen }: Shift): Concern {
-  const why = `${words(impact.confidence)} in ${someOf(affected, counts.affected)}. ${describeImpact(impact)}`;
+  const attributes = someOf(impact.signatures.map(({ type, attribute }) => `${type}.${attribute}`));
+  const why = `${words(impact.confidence)}: the new version treats ${attributes} differently in ${someOf(affected, counts.affected)}.`;
   return {
     kind: 'Provider shift',
     severity: impact.severity,
@@ -106,8 +107,8 @@ function ofLocks(locks: WorkspaceLock[]): Concern[] {
       severity: 'high',
       title: one ? `Stale lock on ${first.workspace}` : 'Stale locks on several workspaces',
       why: one
-        ? `Held by ${first.who ?? 'an unknown holder'}. No apply can run until it is released.`
-        : `No apply can run in ${someOf(locks.map(({ workspace }) => workspace))}.`,
+        ? `Held by ${first.who ?? 'an unknown holder'}. A forgotten lock keeps other applies out.`
+        : `A forgotten lock keeps other applies out: ${someOf(locks.map(({ workspace }) => workspace))}.`,
       to: one ? `/locks/${first.episodeId}` : '/locks?state=stale',
       since: first.since,
     },
@@ -117,7 +118,7 @@ function ofLocks(locks: WorkspaceLock[]): Concern[] {
 function ofAnomalies(anomalies: Anomaly[], now: number): Concern[] {
   const awake = anomalies.filter((anomaly) => !isSnoozed(anomaly, now));
   return [...new Set(awake.map(({ kind }) => kind))].flatMap((kind) => {
-    const [worst, ...others] = worstFirst(awake.filter((anomaly) => anomaly.kind === kind));
+    const [worst, ...others] = awake.filter((anomaly) => anomaly.kind === kind).toSorted(bySeverity);
     if (!worst) return [];
     const { id, severity, title, nextStep, firstSeenAt } = worst;
     const alone = others.length === 0;
@@ -152,23 +153,29 @@ function ofSystem({ problems, channels }: Signals): Concern[] {
   ];
 }
 
-function worstFirst<Item extends { severity: Severity }>(items: Item[]): Item[] {
-  return items.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+function bySeverity(a: { severity: Severity }, b: { severity: Severity }): number {
+  return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
+}
+
+/** Whether another line already tells of these findings: their roots', or their shift's. */
+function toldElsewhere(group: CauseGroup, { overview, shifts }: Signals): boolean {
+  if (group.cause === 'provider-change')
+    return group.findings <= shifts.reduce((sum, { impact }) => sum + impact.roots, 0);
+  return (
+    group.cause === 'cascade' &&
+    overview.causes.some((other) => other !== group && bySeverity(other, group) <= 0)
+  );
 }
 
 /** Everything that needs a person, the worst first and each cause once. */
 export function rankConcerns(signals: Signals, now: number): Concern[] {
   const { overview, shifts, canaries } = signals;
-  const inShifts = shifts.reduce((sum, { impact }) => sum + impact.roots, 0);
-  // Followers are told with their root, and a shift tells its own findings. A group with no worst is all snoozed.
-  const causes = overview.causes.filter(
-    ({ cause, findings, worst }) =>
-      worst.length > 0 && cause !== 'cascade' && !(cause === 'provider-change' && findings <= inShifts),
-  );
+  // A group with no worst finding is all snoozed.
+  const causes = overview.causes.filter((group) => group.worst.length > 0 && !toldElsewhere(group, signals));
   const warnings = canaries.filter(
     ({ provider, version }) => !shifts.some((shift) => shift.provider === provider && shift.to === version),
   );
-  return worstFirst([
+  return [
     ...shifts.map(ofShift),
     ...causes.map(ofCause),
     ...ofSystem(signals),
@@ -177,5 +184,5 @@ export function rankConcerns(signals: Signals, now: number): Concern[] {
     ...overview.unknown.map(ofUnknown),
     ...ofAnomalies(signals.anomalies, now),
     ...signals.holds.map(ofHold),
-  ]);
+  ].toSorted(bySeverity);
 }

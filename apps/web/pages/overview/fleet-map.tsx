@@ -10,9 +10,10 @@ import { Loaded } from '../../ui/states.tsx';
 import { DotLegend, Dots, type MapItem } from './dots.tsx';
 import css from './fleet-map.module.css';
 
-const MOST_NAMED = 30;
+/** A fleet of more workspaces is drawn as dots. */
+export const MOST_NAMED = 30;
 /** About how many square pixels the dots share. */
-const MAP_AREA = 90_000;
+const MAP_AREA = 200_000;
 
 function Tiles({ items, account }: { items: MapItem[]; account: string | null }): ReactNode {
   return (

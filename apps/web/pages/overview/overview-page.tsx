@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Overview } from '#contracts/overview';
 import type { Status } from '#contracts/result';
 import { useResource } from '../../api/queries.ts';
-import { count, number, percent } from '../../text/format.ts';
+import { count, percent } from '../../text/format.ts';
 import { Figures } from '../../ui/figures.tsx';
 import { STATUS, STATUSES } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
@@ -11,7 +11,7 @@ import { Shares } from '../../ui/shares.tsx';
 import { Failure } from '../../ui/states.tsx';
 import { Mark } from '../../ui/tag.tsx';
 import { AttentionPanel } from './attention-panel.tsx';
-import { FleetMapPanel } from './fleet-map.tsx';
+import { FleetMapPanel, MOST_NAMED } from './fleet-map.tsx';
 import { TrendsPanel } from './trends.tsx';
 
 const MEANINGS: Record<Status, string> = {
@@ -36,9 +36,10 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
             { label: 'Never checked', value: freshness.never, tone: 'doubt' },
           ]}
         />
-        <p className="muted">
-          {count(probed, 'workspace')} last confirmed by a probe{paused > 0 && `, ${number(paused)} paused`}.
-        </p>
+        {probed > 0 && (
+          <p className="muted">{count(probed, 'result')} last confirmed by a probe, without the engine.</p>
+        )}
+        {paused > 0 && <p className="muted">{count(paused, 'workspace')} paused.</p>}
       </PanelBody>
     </Panel>
   );
@@ -53,7 +54,8 @@ export default function OverviewPage(): ReactNode {
       </Page>
     );
   const findings = overview?.causes.reduce((sum, cause) => sum + cause.findings, 0) ?? 0;
-  // Every panel is there from the start, so that all ask for their data at once.
+  // The map of a large fleet needs the wide column.
+  const large = (overview?.workspaces ?? 0) > MOST_NAMED;
   return (
     <Page
       title="Overview"
@@ -73,15 +75,18 @@ export default function OverviewPage(): ReactNode {
       />
       <Columns
         aside={
-          <>
-            <FleetMapPanel />
-            {overview && <Coverage {...overview} />}
-          </>
+          overview && (
+            <>
+              {!large && <FleetMapPanel />}
+              <Coverage {...overview} />
+              {large && <TrendsPanel />}
+            </>
+          )
         }
       >
         <AttentionPanel overview={overview} />
+        {overview && (large ? <FleetMapPanel /> : <TrendsPanel />)}
       </Columns>
-      <TrendsPanel />
     </Page>
   );
 }

@@ -39,7 +39,7 @@ function Charts({ points }: { points: TrendPoint[] }): ReactNode {
     ),
   };
   return (
-    <SimpleGrid cols={{ base: 1, md: 2 }} spacing={0}>
+    <SimpleGrid minColWidth={280} autoFlow="auto-fit" spacing={0}>
       {Object.entries(charts).map(([label, series]) => (
         <PanelBody key={label}>
           <h3 className="muted">{label}</h3>

@@ -27,20 +27,6 @@ const COLUMNS: Column<Canary>[] = [
   },
   { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ counts }) => number(counts.affected) },
   {
-    title: 'Unaffected',
-    width: 90,
-    needs: 'wide',
-    end: true,
-    cell: ({ counts }) => number(counts.unaffected),
-  },
-  {
-    title: 'Asked by',
-    width: 140,
-    needs: 'wide',
-    end: true,
-    cell: ({ requestedBy }) => requestedBy ?? 'the schedule',
-  },
-  {
     title: 'Updated',
     width: 100,
     needs: 'medium',
@@ -79,11 +65,11 @@ export function NewCanaryDialog(): ReactNode {
   );
 }
 
-export function CanariesTab(): ReactNode {
+export function CanariesPanel(): ReactNode {
   return (
-    <Panel>
+    <Panel title="Canaries" hint="Versions tried before anyone takes them">
       <PagedTable
-        list={useList<Canary>('providers/canaries')}
+        list={useList<Canary>('providers/canaries', { limit: 10 })}
         columns={COLUMNS}
         rowKey={byId}
         empty={

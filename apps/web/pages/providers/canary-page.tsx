@@ -32,7 +32,7 @@ function Runs({ id, version }: CanaryDetail): ReactNode {
   const chosen = useUrlChoice('status', choices);
   const runs = useList<CanaryRun>(`providers/canaries/${id}/runs`, {
     status: chosen === 'all' ? undefined : chosen,
-    limit: 20,
+    limit: 5,
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="status" label="Result" choices={choices} />}>
@@ -78,10 +78,7 @@ function CanaryView(canary: CanaryDetail): ReactNode {
   return (
     <Page
       title={title}
-      trail={[
-        { label: 'Providers', to: '/providers' },
-        { label: 'Canaries', to: '/providers?tab=canaries' },
-      ]}
+      trail={[{ label: 'Providers', to: '/providers' }]}
       about={
         <>
           <Badge {...CANARY_STATUS[status]} />

@@ -60,8 +60,7 @@ export function ProofTable({
         <>
           {versions[side]}{' '}
           <span className="muted">
-            {side}
-            {!refresh && ', no refresh'}
+            {side} version{!refresh && ', refresh off'}
           </span>
         </>
       ),

@@ -60,7 +60,7 @@ function columnsFor({ provider, versions }: Provider): Column<MatrixRow>[] {
       .toReversed()
       .map((title): Column<MatrixRow> => ({
         title,
-        width: 88,
+        width: Math.min(150, Math.floor(540 / own.length)),
         needs: 'wide',
         cell: (row) => cell(row, title),
       })),

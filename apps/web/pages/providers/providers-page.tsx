@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
-import { Page } from '../../ui/page.tsx';
+import { Columns, Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlChoice } from '../../ui/url-state.ts';
-import { CanariesTab, NewCanaryDialog } from './canaries.tsx';
+import { CanariesPanel, NewCanaryDialog } from './canaries.tsx';
 import { ExposuresTab } from './exposures.tsx';
 import { HoldsTab, NewHoldDialog } from './holds.tsx';
 import { MatrixTab } from './matrix.tsx';
@@ -12,16 +12,16 @@ import { VersionSpread } from './spread.tsx';
 
 const TABS = {
   shifts: {
-    label: 'Shifts',
+    label: 'Shifts and canaries',
     content: (
-      <>
+      <Columns aside={<VersionSpread />}>
         <ShiftsPanel />
-        <VersionSpread />
-      </>
+        <CanariesPanel />
+      </Columns>
     ),
   },
   matrix: { label: 'Matrix', content: <MatrixTab /> },
-  canaries: { label: 'Canaries', content: <CanariesTab /> },
+
   holds: { label: 'Holds', content: <HoldsTab /> },
   pins: { label: 'Pins', content: <PinsTab /> },
   exposures: { label: 'How versions get in', content: <ExposuresTab /> },

@@ -46,7 +46,7 @@ function Member({ member, to, first }: { member: ShiftMember; to: string; first:
         <span className="muted">
           {movedAt ? (
             <>
-              Moved from {from} <Ago at={movedAt} />
+              From {from}, <Ago at={movedAt} />
             </>
           ) : (
             `On ${from}`
@@ -83,7 +83,7 @@ export function MembersPanel({ shift: { id, to } }: { shift: Shift }): ReactNode
   const standing = useUrlChoice('standing', choices);
   const members = useList<ShiftMember>(`shifts/${id}/workspaces`, {
     standing: standing === 'moved' ? undefined : standing,
-    limit: 20,
+    limit: 5,
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="standing" label="Standing" choices={choices} />}>

@@ -6,7 +6,7 @@ import { api } from '../../api/client.ts';
 import { usePathOf, useResource } from '../../api/queries.ts';
 import { useRole } from '../../api/session.ts';
 import { count, providerName, words } from '../../text/format.ts';
-import { describeImpact } from '../../text/vocabulary.ts';
+
 import { Figures } from '../../ui/figures.tsx';
 import { Commit, WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
@@ -122,10 +122,7 @@ function ShiftView(shift: ShiftDetail): ReactNode {
         }
       >
         {advice.length > 0 && (
-          <Callout
-            tone={status === 'open' ? 'danger' : 'info'}
-            title={status === 'open' && describeImpact(impact)}
-          >
+          <Callout tone={status === 'open' ? 'danger' : 'info'} title="What to do">
             <Bullets of={advice} />
           </Callout>
         )}

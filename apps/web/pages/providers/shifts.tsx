@@ -2,8 +2,8 @@ import { IconPuzzle } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Shift } from '#contracts/shift';
 import { useList } from '../../api/queries.ts';
-import { number, words } from '../../text/format.ts';
-import { describeImpact } from '../../text/vocabulary.ts';
+import { number, someOf, words } from '../../text/format.ts';
+
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
@@ -12,14 +12,14 @@ import { Ago } from '../../ui/time.tsx';
 import { RECOVERY, SHIFT_STATUS } from './looks.ts';
 
 const COLUMNS: Column<Shift>[] = [
-  { title: 'Status', width: 112, cell: ({ status }) => <Mark {...SHIFT_STATUS[status]} /> },
+  { title: 'Status', width: 128, cell: ({ status }) => <Mark {...SHIFT_STATUS[status]} /> },
   {
     title: 'Shift',
-    cell: ({ id, title, impact, recovery, status }) => (
+    cell: ({ id, title, impact, recovery, status, affected, counts }) => (
       <RowLink
         to={`/shifts/${id}`}
         tags={recovery && <Badge {...RECOVERY[recovery]} />}
-        detail={status === 'open' && `${words(impact.confidence)}. ${describeImpact(impact)}`}
+        detail={status === 'open' && `${words(impact.confidence)} in ${someOf(affected, counts.affected)}`}
       >
         {title}
       </RowLink>
@@ -36,7 +36,7 @@ const COLUMNS: Column<Shift>[] = [
   { title: 'Not moved', width: 90, needs: 'wide', end: true, cell: ({ counts }) => number(counts.notMoved) },
   {
     title: 'First seen',
-    width: 110,
+    width: 100,
     needs: 'medium',
     end: true,
     cell: ({ firstSeen }) => (

@@ -1,4 +1,4 @@
-import { SimpleGrid } from '@mantine/core';
+import { Stack } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Provider } from '#contracts/provider';
 import { withQuery } from '../../api/client.ts';
@@ -43,11 +43,11 @@ export function VersionSpread(): ReactNode {
   return (
     <Paged list={useList<Provider>('providers')} empty={null}>
       {(providers) => (
-        <SimpleGrid minColWidth={320} autoFlow="auto-fill">
+        <Stack>
           {providers.map((provider) => (
             <Spread key={provider.provider} {...provider} />
           ))}
-        </SimpleGrid>
+        </Stack>
       )}
     </Paged>
   );

@@ -6,7 +6,8 @@ import {
   IconPuzzle,
   IconRefresh,
 } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { UnstyledButton } from '@mantine/core';
+import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { TimelineEntry } from '#contracts/workspace';
 import { useList } from '../../api/queries.ts';
@@ -18,6 +19,8 @@ import type { Look } from '../../ui/tag.tsx';
 import { LocalTime } from '../../ui/time.tsx';
 import css from './timeline.module.css';
 
+type Run = [TimelineEntry, ...TimelineEntry[]];
+
 const KINDS: Record<TimelineEntry['kind'], Look> = {
   scan: { label: 'Scan', tone: 'neutral', icon: IconRefresh },
   commit: { label: 'Commit', tone: 'neutral', icon: IconGitCommit },
@@ -26,13 +29,28 @@ const KINDS: Record<TimelineEntry['kind'], Look> = {
   lock: { label: 'Lock', tone: 'neutral', icon: IconLock },
 };
 
-function TimelineRow({ at, kind, summary, scanId, status, via }: TimelineEntry): ReactNode {
+/** Scans in a row that found the same thing by the same method are one run. */
+function runsOf(entries: TimelineEntry[]): Run[] {
+  const runs: Run[] = [];
+  for (const entry of entries) {
+    const run = runs.at(-1);
+    const alike =
+      entry.scanId &&
+      (['status', 'summary', 'via'] as const).every((field) => run?.[0][field] === entry[field]);
+    if (alike) run?.push(entry);
+    else runs.push([entry]);
+  }
+  return runs;
+}
+
+function TimelineRow({ entry, children }: { entry: TimelineEntry; children?: ReactNode }): ReactNode {
+  const { at, kind, summary, scanId, status, via } = entry;
   const { label, tone, icon: Shape } = status ? STATUS[status] : KINDS[kind];
   return (
     <li data-tone={tone}>
       <Shape size={16} aria-hidden />
       <strong>{label}</strong>
-      <span className={css.summary}>
+      <div className={css.summary}>
         {scanId ? (
           <Link to={`/scans/${scanId}`} className="row-link">
             {summary} <span className="muted">· by {via}</span>
@@ -40,14 +58,27 @@ function TimelineRow({ at, kind, summary, scanId, status, via }: TimelineEntry):
         ) : (
           summary
         )}
-      </span>
+        {children}
+      </div>
       <LocalTime at={at} />
     </li>
   );
 }
 
+function RunRows({ run }: { run: Run }): ReactNode {
+  const [open, setOpen] = useState(false);
+  if (open || run.length <= 2) return run.map((entry, index) => <TimelineRow key={index} entry={entry} />);
+  return (
+    <TimelineRow entry={run[0]}>
+      <UnstyledButton className="link" display="block" fz="sm" onClick={() => setOpen(true)}>
+        {run.length - 1} more like it
+      </UnstyledButton>
+    </TimelineRow>
+  );
+}
+
 export function Timeline({ workspaceId }: { workspaceId: string }): ReactNode {
-  const entries = useList<TimelineEntry>(`workspaces/${workspaceId}/timeline`, { limit: 25 });
+  const entries = useList<TimelineEntry>(`workspaces/${workspaceId}/timeline`);
   return (
     <Panel title="Timeline" hint="Open a scan for its log">
       <Paged
@@ -60,8 +91,8 @@ export function Timeline({ workspaceId }: { workspaceId: string }): ReactNode {
       >
         {(rows) => (
           <ol className={css.timeline}>
-            {rows.map((entry, index) => (
-              <TimelineRow key={index} {...entry} />
+            {runsOf(rows).map((run, index) => (
+              <RunRows key={index} run={run} />
             ))}
           </ol>
         )}

@@ -76,7 +76,7 @@ function WorkspaceView({ workspace }: { workspace: WorkspaceDetail }): ReactNode
         >
           <FindingsTable
             inWorkspace
-            query={{ workspaceId: id, actionable: true, followers: false, limit: 15 }}
+            query={{ workspaceId: id, actionable: true, followers: false, limit: 8 }}
             empty={empty}
           />
         </Panel>
