@@ -1,6 +1,8 @@
 import axe from 'axe-core';
 import { execa } from 'execa';
-import { chromium, type Browser, type BrowserContextOptions, type Page } from 'playwright-core';
+import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
+import { expect } from 'vitest';
+import { eventually } from './lab.ts';
 
 const QUIET = [
   '--disable-gpu',
@@ -56,4 +58,25 @@ export async function accessibilityFaults(page: Page) {
   return violations
     .filter(({ impact }) => impact === 'serious' || impact === 'critical')
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html}\n${failureSummary}`));
+}
+
+/** Waits until `scope` shows each of `texts`, and fails with what it shows instead. */
+export function expectText(scope: Locator, ...texts: (string | RegExp)[]) {
+  return eventually(async () => {
+    const shown = (await scope.allInnerTexts()).join(' ').replaceAll(/\s+/g, ' ');
+    for (const text of texts) expect(shown).toMatch(text);
+  }, PATIENCE_MS / 1000);
+}
+
+export const panel = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
+
+export function goToSection(page: Page, name: string) {
+  return page.getByRole('navigation', { name: 'Sections' }).getByRole('link', { name }).click();
+}
+
+/** Fills the open dialog's fields by their labels, and presses its button. */
+export async function submitDialog(page: Page, button: string, fields: Record<string, string> = {}) {
+  const dialog = page.getByRole('dialog');
+  for (const [name, value] of Object.entries(fields)) await dialog.getByRole('textbox', { name }).fill(value);
+  await dialog.getByRole('button', { name: button, exact: true }).click();
 }
