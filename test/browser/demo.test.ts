@@ -2,7 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import {
   accessibilityFaults,
-  expectText,
+  expectNoFaults, expectText,
   goToSection,
   launchBrowser,
   openPage,
@@ -35,7 +35,7 @@ beforeAll(async () => {
   await settled(page);
 });
 
-afterEach(() => expect(faults).toEqual([]));
+afterEach(() => expectNoFaults(faults));
 
 afterAll(() => Promise.all([browser.close(), daemon.stop()]));
 

@@ -5,7 +5,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import {
   accessibilityFaults,
-  expectText,
+  expectNoFaults, expectText,
   goToSection,
   launchBrowser,
   openPage,
@@ -76,7 +76,7 @@ beforeAll(async () => {
   await logIn(page, 'on-call', '/workspaces?status=clean');
 });
 
-afterEach(() => expect(faults).toEqual([]));
+afterEach(() => expectNoFaults(faults));
 
 afterAll(async () => {
   await Promise.all([browser.close(), daemon.stop()]);

@@ -42,6 +42,11 @@ export async function openPage(browser: Browser, options: BrowserContextOptions 
   return { page, faults };
 }
 
+/** Empties `faults`, so that each fails only the test in which it arose. */
+export function expectNoFaults(faults: string[]) {
+  expect(faults.splice(0)).toEqual([]);
+}
+
 /** Waits until the page has its title and nothing on it is still loading. */
 export async function settled(page: Page) {
   await page.waitForFunction(
