@@ -2,7 +2,8 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import {
   accessibilityFaults,
-  expectNoFaults, expectText,
+  expectNoFaults,
+  expectText,
   goToSection,
   launchBrowser,
   openPage,
@@ -83,8 +84,8 @@ test('filters and order live in the address, and survive a reload', async () => 
 
 test('the keyboard alone reaches a workspace, a section and a row', async () => {
   await page.keyboard.press('Control+k');
-  await page.getByRole('textbox', { name: 'Jump to' }).fill('shared/ident');
-  await page.getByRole('dialog').getByText('shared/identity').waitFor();
+  await page.getByRole('combobox', { name: 'Jump to' }).fill('shared/ident');
+  await page.getByRole('option', { name: 'shared/identity' }).waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
   await page.keyboard.press('Enter');
   await expectText(page.locator('h1'), 'shared/identity');

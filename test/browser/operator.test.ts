@@ -5,7 +5,8 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
 import {
   accessibilityFaults,
-  expectNoFaults, expectText,
+  expectNoFaults,
+  expectText,
   goToSection,
   launchBrowser,
   openPage,

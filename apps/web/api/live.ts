@@ -4,8 +4,10 @@ import type { Topic } from '#contracts/live';
 import { apiUrl } from './client.ts';
 import { queryClient } from './query-client.ts';
 
-/** A sweep changes something many times a second; pages follow at this pace. */
-const REFRESH_MS = 1500;
+/** A sweep changes something many times a second; pages follow no faster than this. */
+const REFRESH_MS = 1000;
+/** What is slow to load, such as the map of a large fleet, spends at most a tenth of its time loading. */
+const REST_FACTOR = 10;
 const RECONNECT_MS = 3000;
 
 /** Data that is drawn from a topic but lives under another path. */
@@ -18,6 +20,7 @@ const DERIVED: Partial<Record<Topic, string[]>> = {
 
 function follow(onConnection: (connected: boolean) => void): () => void {
   const changed = new Set<string>();
+  const restUntil = new Map<string, number>();
   let source: EventSource;
   let reconnection: number | undefined;
 
@@ -38,12 +41,18 @@ function follow(onConnection: (connected: boolean) => void): () => void {
     });
   }
 
+  async function refreshOne(name: string): Promise<void> {
+    const start = Date.now();
+    changed.delete(name);
+    await queryClient.invalidateQueries({ queryKey: [name] });
+    restUntil.set(name, start + (Date.now() - start) * REST_FACTOR);
+  }
+
   const refresh = setInterval(() => {
-    // An answer that is on its way may predate the change, so its topic waits for the next round.
     for (const name of changed) {
-      if (queryClient.isFetching({ queryKey: [name] }) > 0) continue;
-      changed.delete(name);
-      void queryClient.invalidateQueries({ queryKey: [name] });
+      // An answer that is on its way may predate the change, so its topic waits for the next round.
+      const busy = queryClient.isFetching({ queryKey: [name] }) > 0;
+      if (!busy && Date.now() >= (restUntil.get(name) ?? 0)) void refreshOne(name);
     }
   }, REFRESH_MS);
   connect();

@@ -68,7 +68,7 @@ export function Shell(): ReactNode {
         )}
         <PageRoutes />
       </main>
-      {jumping && <Jump close={jump.close} />}
+      <Jump opened={jumping} close={jump.close} />
     </div>
   );
 }

@@ -7,9 +7,11 @@ import type { Query } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import { useRole } from '../../api/session.ts';
 import { count, number } from '../../text/format.ts';
+import { TextLink } from '../../ui/links.tsx';
 import { byId, PagedTable, TableRow, type Column } from '../../ui/table.tsx';
 import { findingColumns } from './finding-columns.tsx';
 import { FindingTriage } from './finding-triage.tsx';
+import css from './findings-table.module.css';
 
 const FOLLOWERS_SHOWN = 20;
 
@@ -20,12 +22,21 @@ function FollowerRows({
   root: FindingSummary;
   columns: Column<FindingSummary>[];
 }): ReactNode {
-  const { data } = useList<FindingSummary>('findings', {
+  const { data, hasNextPage, isError } = useList<FindingSummary>('findings', {
     workspaceId: root.workspaceId,
     root: root.address,
     limit: FOLLOWERS_SHOWN,
   });
-  return data?.map((follower) => <TableRow key={follower.id} columns={columns} row={follower} />);
+  const all = <TextLink to={`/findings/${root.id}`}>See all {count(root.followers, 'follower')}</TextLink>;
+  const lastRow = columns.map((column) => ({ ...column, cell: () => column.title === 'Resource' && all }));
+  return (
+    <>
+      {data?.map((follower) => (
+        <TableRow key={follower.id} columns={columns} row={follower} />
+      ))}
+      {(hasNextPage || isError) && <TableRow columns={lastRow} row={root} />}
+    </>
+  );
 }
 
 function selectionColumn(rows: FindingSummary[], selected: Set<string>): Column<FindingSummary> {
@@ -100,13 +111,17 @@ export function FindingsTable({ query, inWorkspace, empty }: FindingsTableProps)
         empty={empty}
         rowKey={byId}
         columns={[...selection, ...findingColumns({ inWorkspace, extra: foldButton })]}
-        below={(row) => unfolded.has(row.id) && <FollowerRows root={row} columns={followerColumns} />}
+        below={(row) =>
+          query.followers === false &&
+          unfolded.has(row.id) && <FollowerRows root={row} columns={followerColumns} />
+        }
       />
       <ActionBar
         opened={chosen.length > 0}
         onClose={() => selected.clear()}
         aria-label="Triage"
         shadow="lg"
+        className={css.bar}
         zIndex={100}
       >
         <strong>{number(chosen.length)} selected</strong>
