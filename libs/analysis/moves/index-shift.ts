@@ -22,7 +22,7 @@ const verdicts = indexed((context) => {
   for (const shift of shiftsOf(context)) {
     const story = storyOf(shift);
     const [fix, ...rest] = fixesOf(shift, context);
-    const pointer = `${fix.title} (\`driftline explain --moved\` prints them, as does ${shift.members[0]?.change.address})`;
+    const pointer = `${fix.title} (see the finding for ${shift.members[0]?.change.address}, or \`driftline explain --moved\`)`;
     shift.members.forEach((member, position) => {
       const carriesCode = position === 0 || shift.members.length <= MOST_COPIES;
       const fixes = [carriesCode ? fix : { ...fix, title: pointer, code: null }, ...rest];

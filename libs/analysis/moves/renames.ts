@@ -1,8 +1,7 @@
 import type { Plan, ResourceChange } from '#formats/plan';
 import { addTo } from '../collections.ts';
-import { likenesses, type Likeness } from './likeness.ts';
+import { findPools, type Pool } from './pools.ts';
 import { editedAttributes, sidesOf, type Created, type Deleted, type Side } from './sides.ts';
-import { TraitIndex } from './traits.ts';
 
 /** Each round can pair one more level of dependents. */
 const MAX_ROUNDS = 20;
@@ -20,13 +19,6 @@ export interface Rename {
 export interface Ambiguity {
   deleted: ResourceChange[];
   created: ResourceChange[];
-}
-
-/** New objects that look the same, and the old ones that they could be. */
-interface Pool {
-  deleted: Deleted[];
-  created: Created[];
-  telling: boolean;
 }
 
 /** Marks that the two sides of a pair would share. A mark counts only where one on each side has it. */
@@ -118,39 +110,6 @@ function keysOf({ keys }: Side): string[] {
 
 function changeOf({ change }: Side): ResourceChange {
   return change;
-}
-
-function findPools(deleted: Deleted[], created: Created[], gone: ReadonlySet<string>): Pool[][] {
-  const kindOf = ({ change }: Side): string => `${change.provider} ${change.type}`;
-  const deletedByKind = new Map<string, Deleted[]>();
-  const createdByKind = new Map<string, Created[]>();
-  for (const side of deleted) addTo(deletedByKind, kindOf(side), side);
-  for (const side of created) addTo(createdByKind, kindOf(side), side);
-  const senses: Pool[][] = [];
-  for (const [kind, ofKind] of createdByKind) {
-    const index = new TraitIndex(deletedByKind.get(kind) ?? []);
-    likenesses(index, ofKind, (address) => gone.has(address)).forEach((likeness, rank) => {
-      senses[rank] = (senses[rank] ?? []).concat(poolsOf(likeness, index, ofKind));
-    });
-  }
-  return senses;
-}
-
-function poolsOf(likeness: Likeness, index: TraitIndex<Deleted>, all: Created[]): Pool[] {
-  const pools = new Map<string, Pool>();
-  for (const created of all) {
-    const wanted = likeness.wanted(created);
-    if (wanted === null) continue;
-    const key = wanted.join('\0') + JSON.stringify(created.change.afterUnknown);
-    const pool = pools.get(key) ?? {
-      deleted: index.holding(wanted).filter((deleted) => likeness.accepts(deleted, created)),
-      created: [],
-      telling: likeness.telling,
-    };
-    pool.created.push(created);
-    pools.set(key, pool);
-  }
-  return [...pools.values()].filter((pool) => pool.deleted.length > 0);
 }
 
 function uniquePairs(pools: Pool[], hint: Hint, isOpen: (side: Side) => boolean): [Deleted, Created][] {
