@@ -84,9 +84,9 @@ describe('a provider that moves', () => {
     const second = await json('scan');
     expect(causesIn(second, 'web')).toEqual(REGRESSION);
     expect(second.shifts).toMatchObject([{ to: '1.1.1', status: 'open', affected: ['web'] }]);
+    expect(second.shifts[0].advice.join()).toContain('Pin 1.0.0');
 
     web.lock('1.0.0');
-    await json('scan');
     const { shifts, exitCode } = await json('shifts', '--verify');
     const failed = shifts[0].members[0].recovery.checks.filter(({ passed }: any) => !passed);
     expect([exitCode, shifts[0].recovery]).toEqual([2, 'failed']);
@@ -129,6 +129,46 @@ describe('a provider that moves', () => {
     );
     expect(shifts).toMatchObject([{ to: '2.0.0', affected: ['web'], impact: { confidence: 'likely' } }]);
   });
+});
+
+test("a version that reaches only another provider's resource is caught, shut out and recovered from", async () => {
+  const estate = new Estate();
+  const { json, text } = commands(estate);
+  const code = `
+resource "demo_subnet" "a" {}
+resource "demo_instance" "web" {
+  subnet_id = demo_subnet.a.id
+  lifecycle { ignore_changes = [subnet_id] }
+}
+resource "terraform_data" "deploy" {
+  triggers_replace = demo_instance.web.subnet_id
+}
+`;
+  const web = await estate.add('web', code, { constraint: '~> 1.0' });
+  writeFiles(estate.folder, { [PIPELINE]: UPGRADING_PIPELINE });
+  await commitAll(estate.folder, 'Start');
+  estate.mirror.publish('demo', '1.1.0');
+  const [warning] = (await json('canary')).canaries;
+  expect(warning).toMatchObject({
+    title: 'demo 1.1.0 would replace 1 resource in 1 workspace',
+    runs: [{ exposed: true }],
+    advice: expect.arrayContaining(['The pipeline can take 1.1.0 at its next run in web.']),
+  });
+
+  // The lock file never moves, as with a pipeline that keeps its upgrade to itself.
+  await applyPatch(estate.folder, String((await text('canary', '--patch', warning.id)).stdout));
+  const checks = Array.from({ length: 4 }, () => ({ passed: true }));
+  expect(await json('canary')).toMatchObject({
+    exitCode: 0,
+    canaries: [{ recovery: 'verified', runs: [{ exposed: false, recovery: { checks } }] }],
+  });
+
+  estate.write('web', code, { version: '1.1.0' });
+  await json('scan');
+  await web.change('demo_subnet.a', { name: 'renamed' });
+  expect((await json('scan')).shifts).toMatchObject([
+    { provider: DEMO, status: 'open', impact: { replaces: 1 } },
+  ]);
 });
 
 test('from the canary to the pin that can go, with no daemon', async () => {
@@ -179,7 +219,6 @@ test('from the canary to the pin that can go, with no daemon', async () => {
   expect(report).not.toMatch(new RegExp(`111111111111|${web.idOf('demo_subnet.a')}`));
 
   await applyPatch(estate.folder, String((await text('shifts', '--patch', id)).stdout));
-  expect(await json('scan')).toMatchObject({ exitCode: 0, shifts: [], anomalies: [] });
   expect(await json('shifts', '--verify')).toMatchObject({
     exitCode: 0,
     shifts: [{ status: 'resolved', recovery: 'verified', reverted: ['web'] }],

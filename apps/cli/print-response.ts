@@ -1,6 +1,8 @@
 import { listed } from '#analysis/summary';
 import type { PinPatch, Reproduction } from '#contracts/impact';
 import type { Exposure } from '#contracts/provider';
+import type { Recovery } from '#contracts/shift';
+import { placeOf } from '#fleet/versions/exposures';
 import { UserError } from '#system/errors';
 import { printJson } from './output.ts';
 import { printable } from './render-result.ts';
@@ -9,7 +11,7 @@ import type { ResponseFlags } from './fleet-options.ts';
 export function printPatch(patch: PinPatch, { source, json }: Pick<ResponseFlags, 'source' | 'json'>): void {
   if (json) return printJson(patch);
   const sources = patch.patches.map((one) => one.source);
-  if (source === undefined ? sources.length > 1 : !sources.includes(source)) {
+  if (source === undefined ? sources.length > 1 : sources.length > 0 && !sources.includes(source)) {
     throw new UserError(`There is a patch for each of ${listed(sources, 20)}. Choose one with --source.`);
   }
   for (const note of patch.notes) console.error(printable(note));
@@ -25,8 +27,11 @@ export function printReproduction(report: Reproduction, { json }: ResponseFlags)
 
 /** One line for each place, however many workspaces it concerns. */
 export function exposureLines(exposures: Omit<Exposure, 'workspace'>[]): string[] {
-  const lines = exposures.map(
-    ({ file, line, summary, fix }) => `${file}${line ? `:${line}` : ''}: ${summary} ${fix}`,
-  );
+  const lines = exposures.map((one) => `${placeOf(one)}: ${one.summary} ${one.fix}`);
   return [...new Set(lines)];
+}
+
+export function recoveryLines(recovery: Recovery | null): string[] {
+  if (recovery?.status === 'pending') return ['  Its recovery is not checked yet.'];
+  return recovery?.checks.map(({ passed, detail }) => `  ${passed ? 'ok    ' : 'FAILED'} ${detail}`) ?? [];
 }

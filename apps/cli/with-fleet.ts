@@ -1,6 +1,7 @@
 import { matchesGlobs } from '#config/globs';
 import { loadConfig } from '#config/load';
 import { dashboardUrl, type JobContext } from '#jobs/context';
+import { retireVanished } from '#jobs/retire-vanished';
 import { resolveFleet } from '#scanning/fleet';
 import { openStore } from '#store/open';
 import { saveWorkspaces } from '#store/workspaces';
@@ -34,6 +35,7 @@ export async function withFleet<Value>(
     }
     await using store = await openStore(dataDir);
     await saveWorkspaces(store.db, fleet.workspaces);
+    await retireVanished(store.db, fleet.workspaces);
     return await run({
       ...{ config, dataDir, signal, problems },
       db: store.db,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Impact, Proof } from './impact.ts';
 import { commaSeparated, PageQuery, Timestamp } from './page.ts';
 import { Exposure, ProviderName, Version, WorkspaceRef } from './provider.ts';
+import { Recovery, RecoveryStatus } from './shift.ts';
 
 // Changes are announced on the `providers` topic.
 // GET  /api/v1/providers/canaries                   CanaryQuery              -> Page<Canary>, newest first
@@ -24,6 +25,10 @@ export const Canary = z.object({
   affected: z.array(z.string()).describe('The first hundred names'),
   counts: z.object({ waiting: z.number(), affected: z.number(), unaffected: z.number(), failed: z.number() }),
   impact: Impact,
+  recovery: RecoveryStatus.nullable().describe(
+    'Null until a pipeline that could take the version no longer can',
+  ),
+  advice: z.array(z.string()).describe('What to do now, and what not to'),
   requestedBy: z.string().nullable().describe('Null for a scheduled one'),
   createdAt: Timestamp,
   updatedAt: Timestamp,
@@ -57,6 +62,8 @@ export const CanaryRun = z.object({
   from: z.string().describe('The version the workspace was on'),
   impact: Impact.nullable(),
   proof: Proof.nullable(),
+  exposed: z.boolean().describe('The version is harmful, and its pipeline can take it with no commit'),
+  recovery: Recovery.nullable(),
   finishedAt: Timestamp.nullable(),
 });
 export type CanaryRun = z.infer<typeof CanaryRun>;

@@ -73,7 +73,7 @@ export type Locator = z.infer<typeof Locator>;
 export const Finding = z.object({
   address: z.string(),
   type: z.string(),
-  provider: z.string().describe('Source address, such as registry.terraform.io/hashicorp/aws'),
+  provider: z.string().describe('Source address. For a provider change, of the provider that caused it'),
   cause: Cause,
   confidence: Confidence,
   attributes: z.array(z.string()),

@@ -2,6 +2,7 @@ import type { Db } from '#store/database';
 import { judgeScan, type SavedScan } from './anomalies/judge-scan.ts';
 import type { JobContext } from './context.ts';
 import { observeState } from './state-change.ts';
+import { trackExposure } from './versions/track-exposure.ts';
 import { trackMoves } from './versions/track-moves.ts';
 import { trackVersions } from './versions/track-versions.ts';
 
@@ -15,6 +16,7 @@ export async function afterScan(db: Db, context: JobContext, scan: SavedScan): P
   if (snapshot) {
     await trackVersions(db, context, { workspace, previous, snapshot, at: outcome.startedAt });
     await trackMoves(db, workspace, previous, { ...outcome, snapshot });
+    if (previous) await trackExposure(db, workspace.id, previous.snapshot, snapshot);
   }
   if (outcome.state) {
     const sighting = { header: outcome.state, readAt: outcome.startedAt, holder: null };

@@ -1,9 +1,14 @@
 import { expect, test } from 'vitest';
+import { queueCanary } from '#store/canaries';
+import type { Db } from '#store/database';
 import { placeHold } from '#store/holds';
+import { createPin } from '#store/pins';
+import { dueRecoveries, saveRecovery } from '#store/recoveries';
 import { listShiftMembers } from '#store/shift-members';
 import { getShift, listShifts } from '#store/shift-queries';
 import { listExposures } from '#store/surveys';
 import { listMatrix, listProviders, listVersionHistory } from '#store/version-queries';
+import { retire } from '#store/workspaces';
 import { AWS } from '#test/builders';
 import { many, recordedFleet, REPLACED_BY_PROVIDER } from '#test/recorded-fleet';
 import { evaluate } from './evaluate.ts';
@@ -11,6 +16,12 @@ import { evaluate } from './evaluate.ts';
 const page = { limit: 100 };
 const harmed = { version: '5.84.0', lockFileDigest: 'new', findings: many(2, REPLACED_BY_PROVIDER) };
 const daysAgo = (days: number) => ({ outcome: { startedAt: new Date(Date.now() - days * 86_400_000) } });
+
+async function endChecks(db: Db, passed: boolean) {
+  const due = await dueRecoveries(db);
+  for (const one of due) await saveRecovery(db, one, [{ check: 'plan-empty', passed, detail: '' }]);
+  return due.length;
+}
 
 test('moves that are days apart are one shift, which opens, worsens and resolves once each', async () => {
   const fleet = await recordedFleet();
@@ -63,13 +74,75 @@ test('moves that are days apart are one shift, which opens, worsens and resolves
   ]);
 
   await fleet.scan('a', { fails: true });
-  await fleet.db.workspace.update({ where: { id: 'b' }, data: { removedAt: new Date() } });
+  await retire(fleet.db, ['b']);
   expect(await fleet.alerts()).toEqual([]);
+  await retire(fleet.db, ['spared']);
+  await evaluate(fleet.context);
+  expect(await getShift(fleet.db, id)).toMatchObject({ affected: ['a'], unaffected: [] });
   await fleet.scan('a');
-  expect(await fleet.alerts()).toEqual([expect.stringMatching(/^shift resolved/)]);
+  expect(await fleet.alerts()).toEqual([]);
   expect((await listShifts(fleet.db, page)).items).toMatchObject([
     { status: 'resolved', recovery: 'pending', affected: [], reverted: ['a'], notMoved: ['a', 'waiting'] },
   ]);
+  await endChecks(fleet.db, true);
+  expect(await fleet.alerts()).toEqual(['shift resolved: aws 5.84.0 is out, and the recovery is verified']);
+});
+
+test('a second release with the fault keeps the good version and the baseline of the first', async () => {
+  const fleet = await recordedFleet();
+  const proof = { against: { [AWS]: '5.83.1' }, runs: [], obstacle: null, retry: false };
+  await fleet.scan('app');
+  await fleet.scan('app', { ...harmed, proof, state: { serial: 2 } });
+  await fleet.scan('app', { ...harmed, proof, version: '5.84.1', state: { serial: 2 } });
+  await evaluate(fleet.context);
+  const [shift] = (await listShifts(fleet.db, { ...page, status: ['open'] })).items;
+  expect(shift).toMatchObject({ from: ['5.84.0'], to: '5.84.1' });
+  expect(shift!.advice.join()).toContain('Pin 5.83.1 with');
+  await fleet.scan('app', { state: { serial: 2 } });
+  expect(await dueRecoveries(fleet.db)).toMatchObject([{ before: { serial: 1 } }]);
+});
+
+test('an upgrade that was applied is not recovered from when a later one is', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app');
+  await fleet.scan('app', harmed);
+  await fleet.scan('app', { version: '5.84.0', state: { serial: 2 } });
+  await fleet.scan('app', { ...harmed, version: '6.0.0', state: { serial: 2 } });
+  await fleet.scan('app', { version: '5.85.0', state: { serial: 2 } });
+  expect(await dueRecoveries(fleet.db)).toMatchObject([{ before: { serial: 2 } }]);
+});
+
+test('a failed recovery is told once, and is checked again on edits for a week', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app', daysAgo(9));
+  await fleet.scan('app', { ...harmed, ...daysAgo(9) });
+  await fleet.scan('app', daysAgo(8));
+  await endChecks(fleet.db, false);
+  expect(await fleet.alerts()).toEqual(['shift opened: Recovery from aws 5.84.0 failed its checks in app']);
+  await fleet.scan('app', { commit: 'next', ...daysAgo(7) });
+  expect(await fleet.alerts()).toEqual([]);
+  expect(await endChecks(fleet.db, false)).toBe(1);
+  expect(await fleet.alerts()).toEqual([]);
+  await fleet.scan('app', { commit: 'later' });
+  expect(await dueRecoveries(fleet.db)).toEqual([]);
+});
+
+test('a pin is judged by the workspaces that it keeps back', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('pinned');
+  await fleet.scan('spared', { version: '5.85.0' });
+  await queueCanary(fleet.db, { provider: AWS, version: '5.85.0', requestedBy: null }, ['pinned', 'spared']);
+  await fleet.db.canaryRun.updateMany({ data: { status: 'unaffected' } });
+  const pin = {
+    provider: 'aws',
+    version: '5.83.1',
+    workspaces: [],
+    owner: 'on-call',
+    link: 'https://example.test/1',
+  };
+  expect(await createPin(fleet.db, { ...pin, reviewAt: '2099-01-01T00:00:00Z' }, 'on-call')).toMatchObject({
+    status: 'can-go',
+  });
 });
 
 test('a provider change that belongs to no shift has an alert of its own', async () => {

@@ -6,7 +6,7 @@ import type { Hold } from '#contracts/hold';
 import type { StateHeader } from '#contracts/state';
 import { stateAnomalies, stateMark } from '#fleet/anomalies/state';
 import { holdCovers } from '#fleet/holds';
-import { pipelineFloats } from '#fleet/versions/survey';
+import { pipelineFloats, type Survey } from '#fleet/versions/survey';
 import { saveEvents } from '#store/anomalies';
 import type { Db } from '#store/database';
 import { activeHolds } from '#store/holds';
@@ -25,10 +25,9 @@ interface StateSighting {
 }
 
 /** The holds on a version that the workspace has locked, or that its pipeline would take. */
-async function holdsOn(db: Db, { id, name }: Workspace): Promise<Hold[]> {
+async function holdsOn(db: Db, { id, name }: Workspace, survey: Survey | null): Promise<Hold[]> {
   const holds = await activeHolds(db);
   if (holds.length === 0) return [];
-  const survey = await readSurvey(db, id);
   const spans = (await currentSpans(db, id)).filter(({ kind }) => kind === 'provider');
   const locked = Object.fromEntries(spans.map((span) => [span.name, span.version]));
   const newest = Object.fromEntries(spans.map((span) => [span.name, span.newest ?? span.version]));
@@ -61,8 +60,10 @@ export async function observeState(
 
   // Where a scan saw the write first, only the lock watch knows who made it.
   if (!outdated && (written || holder !== null)) {
-    const holds = written ? await holdsOn(db, workspace) : [];
-    const change = { workspace, before, after: header, holder, seenAt: now, holds };
+    const survey = before && (await readSurvey(db, workspace.id));
+    const holds = before && written ? await holdsOn(db, workspace, survey) : [];
+    const engineConstraint = survey?.engineConstraint ?? null;
+    const change = { workspace, before, after: header, holder, seenAt: now, holds, engineConstraint };
     await saveEvents(
       db,
       workspace.id,

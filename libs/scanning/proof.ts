@@ -4,28 +4,37 @@ import type { Finding } from '#contracts/finding';
 import { versionsToCompare } from '#fleet/shifts/baseline';
 import { conclude } from '#fleet/shifts/comparison';
 import type { ProofRecord } from '#fleet/shifts/evidence';
+import { providerFindings } from '#fleet/shifts/impact';
+import { hasNews, withCulprits } from '#fleet/shifts/rulings';
 import { versionsOf } from '#fleet/versions/spans';
-import { hasNews } from '#fleet/shifts/rulings';
-import type { ScanOutcome } from './outcome.ts';
+import type { PreviousScan, ScanOutcome } from './outcome.ts';
 import type { ScanOptions } from './scan.ts';
 import { RUNS_REMOTELY, runsRemotely } from './versions/remote.ts';
 
 const UNPROVEN = 'A provider moved, and what it changed is not proven.';
 
-/** Keeps the record only while it is about something, and says what stood in the experiment's way. */
-function withProof(outcome: ScanOutcome, findings: Finding[], proof: ProofRecord | undefined): ScanOutcome {
+/** Keeps the record only for the providers that it is still about, and says what stood in the experiment's way. */
+function withProof(
+  outcome: ScanOutcome,
+  previous: PreviousScan,
+  found: Finding[],
+  proof: ProofRecord | undefined,
+): ScanOutcome {
   const { result, snapshot } = outcome;
   if (!snapshot) return outcome;
   const { proof: _, ...rest } = snapshot;
-  const blamed = findings.some(({ cause }) => cause === 'provider-change');
-  const kept =
-    proof && (blamed || (proof.obstacle !== null && findings.some(({ actionable }) => actionable)));
-  const note = kept && proof.obstacle ? [`${UNPROVEN} ${proof.obstacle}`] : [];
+  const moved = Object.entries(proof?.against ?? {});
+  const sources = moved.map(([source]) => source);
+  const findings = withCulprits(found, sources, previous.openFindings);
+  const unsettled = Boolean(proof?.obstacle) && findings.some(({ actionable }) => actionable);
+  const suspects = moved.filter(([source]) => unsettled || providerFindings(findings, source).length > 0);
+  const kept = proof && suspects.length > 0 ? { ...proof, against: Object.fromEntries(suspects) } : null;
+  const note = kept?.obstacle ? [`${UNPROVEN} ${kept.obstacle}`] : [];
   const notes = [...result.notes.filter((one) => !one.startsWith(UNPROVEN)), ...note];
   return {
     ...outcome,
     result: { ...result, findings, status: statusOf(findings), notes },
-    snapshot: kept ? { ...rest, proof } : rest,
+    snapshot: kept ? { ...rest, proof: kept } : rest,
   };
 }
 
@@ -42,15 +51,15 @@ export async function proveProviderChanges(
   const { snapshot, result } = outcome;
   if (!snapshot || !previous) return outcome;
   const old = versionsToCompare(previous, snapshot);
-  if (Object.keys(old).length === 0) return withProof(outcome, result.findings, undefined);
+  if (Object.keys(old).length === 0) return withProof(outcome, previous, result.findings, undefined);
 
   const earlier = previous.snapshot.proof;
   const retry = earlier?.retry === true && result.via === 'plan';
   if (!retry && !hasNews(result.findings, previous.openFindings)) {
-    return withProof(outcome, result.findings, earlier);
+    return withProof(outcome, previous, result.findings, earlier);
   }
   if (runsRemotely(workspace)) {
-    return withProof(outcome, result.findings, {
+    return withProof(outcome, previous, result.findings, {
       against: old,
       runs: [],
       obstacle: RUNS_REMOTELY,
@@ -70,7 +79,7 @@ export async function proveProviderChanges(
   const { findings, runs, obstacle, retry: passing } = await conclude(experiment, result.findings);
   // A later test that adds nothing to the proof leaves the plans that made it.
   const stands = earlier?.obstacle === null && earlier.runs.length > runs.length;
-  return withProof(outcome, findings, {
+  return withProof(outcome, previous, findings, {
     against: old,
     runs: stands ? earlier.runs : runs,
     obstacle,

@@ -1,16 +1,28 @@
+import { unique } from '#analysis/collections';
 import type { Canary, CanaryRequest } from '#contracts/canary';
 import type { Impact } from '#contracts/impact';
-import { canaryAlert, summariseCanary, type Alerted, type RunResult } from '#fleet/canaries/summary';
+import type { RecoveryStatus } from '#contracts/shift';
+import {
+  canaryAlerts,
+  summariseCanary,
+  type Alerted,
+  type CanarySummary,
+  type RunResult,
+} from '#fleet/canaries/summary';
 import type { Evidence } from '#fleet/shifts/evidence';
 import { changesThePlan } from '#fleet/shifts/impact';
+import { waysIn } from '#fleet/versions/exposures';
 import { UserError } from '#system/errors';
 import { recordAudit } from './audit.ts';
+import { EXPOSED } from './canary-exposure.ts';
 import { getCanary } from './canary-queries.ts';
 import { fromJson, lockUntilCommit, toJson, type Database, type Db } from './database.ts';
 import { Prisma, type Canary as Row } from './generated/client.ts';
 import { announce } from './live.ts';
 import { queueAlerts } from './outbox.ts';
+import { RECOVERY } from './recoveries.ts';
 import { checkedScope } from './scope.ts';
+import { exposuresOf } from './surveys.ts';
 
 /** A canary alerts when all its runs are in, or after this long with what it has. */
 const PATIENCE_MS = 15 * 60_000;
@@ -118,16 +130,26 @@ export async function releaseRun(db: Db, id: bigint): Promise<void> {
 }
 
 async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
-  const runs = await db.$queryRaw<(RunResult & { due: boolean })[]>`
-    SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, r.status, due,
-           CASE WHEN r.status = 'affected' THEN impact END AS impact
+  const rows = await db.$queryRaw<
+    (Omit<RunResult, 'recovery'> & { due: boolean; recovery: RecoveryStatus | null })[]
+  >`
+    SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, r.status, due, ${EXPOSED} AS exposed,
+           CASE WHEN r.status = 'affected' THEN impact END AS impact, ${RECOVERY} AS recovery
     FROM "CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
     WHERE "canaryId" = ${canary.id} ORDER BY w.name`;
+  const runs = rows.map((row) => ({ ...row, recovery: row.recovery && { status: row.recovery } }));
   const whole = summariseCanary(canary, runs);
   const finished = !runs.some(({ due }) => due);
   const before = fromJson<Alerted | null>(canary.alerted);
-  const ready = finished || (before === null && +now - Number(canary.busySince) > PATIENCE_MS);
-  const told = ready ? canaryAlert({ ...canary, ...whole, id: String(canary.id) }, runs, before) : null;
+  const exposed = runs.filter((run) => run.exposed).map(({ workspace }) => workspace.id);
+  const { alerts, alerted } = canaryAlerts({
+    canary: { ...canary, ...whole, id: String(canary.id) },
+    runs,
+    waysIn: waysIn(await exposuresOf(db, canary.provider, exposed)),
+    ready: finished || (before === null && +now - +(canary.busySince ?? now) > PATIENCE_MS),
+    alerted: before,
+    recoveryBefore: fromJson<CanarySummary>(canary.summary).recovery,
+  });
   const { title, status, ...summary } = whole;
   await db.canary.updateMany({
     where: { id: canary.id },
@@ -136,16 +158,22 @@ async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
       status,
       summary: toJson(summary),
       updatedAt: now,
+      alerted: alerted ? toJson(alerted) : Prisma.DbNull,
       ...(finished && { busySince: null }),
-      ...(told && { alerted: told.alerted ? toJson(told.alerted) : Prisma.DbNull }),
     },
   });
-  if (told) await queueAlerts(db, [told.alert]);
+  await queueAlerts(db, alerts);
 }
 
 export async function sumUpCanaries(db: Db, now: Date): Promise<void> {
   await lockUntilCommit(db, 'canaries');
-  const busy = await db.canary.findMany({ where: { busySince: { not: null } } });
+  const changed = await db.$queryRaw<{ canaryId: bigint }[]>`
+    UPDATE "CanaryRun" SET dirty = false WHERE id IN (SELECT id FROM "CanaryRun" WHERE dirty FOR UPDATE SKIP LOCKED)
+    RETURNING "canaryId"`;
+  const ids = unique(changed.map(({ canaryId }) => canaryId));
+  const busy = await db.canary.findMany({
+    where: { OR: [{ busySince: { not: null } }, { id: { in: ids } }] },
+  });
   for (const canary of busy) await sumUp(db, canary, now);
   if (busy.length > 0) await announce(db, 'providers');
 }

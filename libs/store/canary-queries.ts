@@ -14,9 +14,11 @@ import type { Evidence } from '#fleet/shifts/evidence';
 import { reproduction } from '#fleet/shifts/reproduction';
 import { pinPatch } from '#fleet/versions/patch';
 import { ConflictError, NotFoundError } from '#system/errors';
+import { EXPOSED } from './canary-exposure.ts';
 import { fromJson, type Db } from './database.ts';
 import { Prisma, type Canary as Row } from './generated/client.ts';
 import { pageNewestFirst, readCursor, rowId, toPage } from './paging.ts';
+import { recently, toRecovery, type RecoveryColumns } from './recoveries.ts';
 import { allOf } from './sql.ts';
 import { exposuresOf, pinTargets } from './surveys.ts';
 import { EVERY_ROW, NameCursor } from './version-queries.ts';
@@ -65,7 +67,8 @@ export async function getCanaryDetail(db: Db, id: string): Promise<CanaryDetail>
 }
 
 type RunRow = WorkspaceRef &
-  Pick<CanaryRun, 'status' | 'impact'> & {
+  RecoveryColumns &
+  Pick<CanaryRun, 'status' | 'impact' | 'exposed'> & {
     fromVersion: string;
     types: string[];
     evidence: Evidence | null;
@@ -80,7 +83,8 @@ export async function listCanaryRuns(db: Db, id: string, query: CanaryRunQuery):
     query.status && sql`r.status = ANY(${query.status})`,
   ]);
   const rows = await db.$queryRaw<RunRow[]>`
-    SELECT w.id, w.name, r.status, "fromVersion", types, impact, evidence, "finishedAt"
+    SELECT w.id, w.name, r.status, "fromVersion", types, impact, evidence, "finishedAt",
+           ${EXPOSED} AS exposed, recovery, "recoveryChecks", "recoveryCheckedAt"
     FROM "CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
     WHERE "canaryId" = ${rowId(id)} AND ${filter} ORDER BY w.name, w.id LIMIT ${query.limit + 1}`;
   const toRun = (row: RunRow): CanaryRun => ({
@@ -90,6 +94,8 @@ export async function listCanaryRuns(db: Db, id: string, query: CanaryRunQuery):
     from: row.fromVersion,
     impact: row.status === 'affected' ? row.impact : null,
     proof: row.evidence && { runs: row.evidence.runs, obstacle: row.evidence.obstacle },
+    exposed: row.exposed,
+    recovery: toRecovery(row),
     finishedAt: row.finishedAt?.toISOString() ?? null,
   });
   return toPage(rows, query, toRun, (row) => [row.name, row.id]);
@@ -107,6 +113,14 @@ export async function canaryFor(
   const runs = items.filter(({ workspace }) => wanted.has(workspace.id));
   const exposures = canary.exposures.filter(({ workspace }) => wanted.has(workspace.id));
   return { ...canary, ...summariseCanary(canary, runs), exposures, runs };
+}
+
+/** The canaries whose versions these workspaces have lately shut out. */
+export async function recoveringCanaries(db: Db, workspaceIds: string[]): Promise<string[]> {
+  const rows = await db.$queryRaw<{ id: string }[]>`
+    SELECT DISTINCT "canaryId"::text AS id FROM "CanaryRun"
+    WHERE recovery IS NOT NULL AND "exposedAt" > ${recently()} AND "workspaceId" = ANY(${workspaceIds})`;
+  return rows.map(({ id }) => id);
 }
 
 /** Pins each affected workspace where it was, so that no pipeline takes the version. */

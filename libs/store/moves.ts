@@ -1,9 +1,8 @@
-import type { RecoveryCheck } from '#contracts/shift';
 import type { Move } from '#fleet/shifts/moves';
-import type { Baseline } from '#fleet/shifts/recovery';
 import type { Member } from '#fleet/shifts/summary';
 import { fromJson, toJson, type Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
+import { NO_CHECKS, RECOVERY } from './recoveries.ts';
 
 export interface ShiftKey {
   provider: string;
@@ -32,6 +31,7 @@ export async function saveMove(db: Db, workspaceId: string, move: Move): Promise
     impact: toJson(move.impact),
     evidence: toJson(move.evidence),
     before: move.before ? toJson(move.before) : Prisma.DbNull,
+    ...(move.recovery === null && NO_CHECKS),
     dirty: true,
   };
   await db.providerMove.upsert({
@@ -68,38 +68,15 @@ export async function takeChangedShifts(db: Db): Promise<ShiftKey[]> {
 export function membersOf(db: Db, { provider, toVersion }: ShiftKey): Promise<Member[]> {
   return db.$queryRaw`
     SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, "fromVersion", "movedAt", m.commit, "leftAt",
-           reverted, affected, recovery, m."openFindings", CASE WHEN affected THEN impact END AS impact
+           reverted, affected, ${RECOVERY} AS recovery, m."openFindings", evidence ->> 'oldVersion' AS "oldVersion",
+           CASE WHEN affected THEN impact END AS impact
     FROM "ProviderMove" m JOIN "Workspace" w ON w.id = m."workspaceId" AND w."removedAt" IS NULL
     WHERE provider = ${provider} AND "toVersion" = ${toVersion}
     ORDER BY w.name, w.id`;
 }
 
-export interface DueRecovery {
-  id: bigint;
-  workspaceId: string;
-  provider: string;
-  before: Baseline;
-}
-
-export async function dueRecoveries(db: Db): Promise<DueRecovery[]> {
-  const select = { id: true, workspaceId: true, provider: true, before: true };
-  return fromJson<DueRecovery[]>(await db.providerMove.findMany({ where: { recovery: 'pending' }, select }));
-}
-
-export async function saveRecovery(db: Db, id: bigint, checks: RecoveryCheck[]): Promise<void> {
-  await db.providerMove.updateMany({
-    where: { id, recovery: 'pending' },
-    data: {
-      recovery: checks.every(({ passed }) => passed) ? 'verified' : 'failed',
-      recoveryChecks: toJson(checks),
-      recoveryCheckedAt: new Date(),
-      dirty: true,
-    },
-  });
-}
-
-/** Queues the checks of the chosen moves whose workspaces have left the version. Returns how many that is. */
-export async function queueRecoveries(db: Db, chosen: Prisma.ProviderMoveWhereInput): Promise<number> {
-  const where = { ...chosen, leftAt: { not: null }, before: { not: Prisma.DbNull } };
+/** Queues the checks of a shift's workspaces that have left its version. Returns how many that is. */
+export async function queueRecoveries(db: Db, shift: ShiftKey): Promise<number> {
+  const where = { ...shift, recovery: { not: null } };
   return (await db.providerMove.updateMany({ where, data: { recovery: 'pending', dirty: true } })).count;
 }

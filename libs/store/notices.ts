@@ -37,15 +37,16 @@ export async function forgetSubjects(db: Db, subjects: string[]): Promise<void> 
 }
 
 /**
- * Once any is due, all that is half-way there goes with it, so that reminders fall together. A canary is a
- * warning, which nobody can close.
+ * Once any is due, all that is half-way there goes with it, so that reminders fall together. A canary and a
+ * failed recovery are warnings, which nobody can close.
  */
 export async function queueReminders(db: Db, channel: string, afterMs: number, now: Date): Promise<void> {
   const toldBefore = (ms: number): Date => new Date(now.getTime() - ms);
   await db.$executeRaw`
     WITH silent AS (
       SELECT subject, "toldAt" FROM "Notice"
-      WHERE channel = ${channel} AND news IS NULL AND "toldAt" <= ${toldBefore(afterMs / 2)} AND alert->>'kind' <> 'canary')
+      WHERE channel = ${channel} AND news IS NULL AND "toldAt" <= ${toldBefore(afterMs / 2)} AND alert->>'kind' <> 'canary'
+        AND subject NOT LIKE 'recovery:%')
     UPDATE "Notice" SET news = 'reminder', "newsAt" = ${now}
     WHERE channel = ${channel} AND subject IN (SELECT subject FROM silent)
       AND EXISTS (SELECT FROM silent WHERE "toldAt" <= ${toldBefore(afterMs)})`;

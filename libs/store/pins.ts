@@ -3,6 +3,7 @@ import type { PinPatch } from '#contracts/impact';
 import type { Page } from '#contracts/page';
 import type { NewPin, Pin, PinChange, PinQuery, PinStatus } from '#contracts/pin';
 import { judgePin, NOT_RETESTED, pinAlert, type Retest } from '#fleet/canaries/pins';
+import { nameMatcher } from '#fleet/names';
 import { pinPatch } from '#fleet/versions/patch';
 import { ConflictError, NotFoundError } from '#system/errors';
 import { recordAudit } from './audit.ts';
@@ -13,6 +14,7 @@ import { queueAlerts } from './outbox.ts';
 import { pageNewestFirst, rowId } from './paging.ts';
 import { checkedScope, futureTime, workspacesInScope } from './scope.ts';
 import { pinTargets, setLookedUp } from './surveys.ts';
+import { usersOf } from './versions.ts';
 
 function toPin(row: Row): Pin {
   return {
@@ -53,7 +55,7 @@ export function createPin(database: Database, wanted: NewPin, actor: string): Pr
     );
     await recordAudit(db, { actor, action: 'pin.create', subject: `pin:${pin.id}`, detail: wanted });
     await announce(db, 'providers', 'audit');
-    return pin;
+    return judged(db, pin);
   });
 }
 
@@ -94,24 +96,30 @@ export async function patchOfPin(db: Db, id: string): Promise<PinPatch> {
   return pinPatch(pin.provider, await pinTargets(db, pin.provider, wanted));
 }
 
-/** Reads each pin's verdict from the canaries of its workspaces. */
+/** Reads a pin's verdict from the canaries of the workspaces that it keeps back. */
+async function judged(db: Db, pin: Pin): Promise<Pin> {
+  const inScope = nameMatcher(pin.workspaces);
+  const ids = (await usersOf(db, pin.provider))
+    .filter(({ name, version }) => version === pin.version && inScope(name))
+    .map(({ id }) => id);
+  const retests = await db.$queryRaw<Retest[]>`
+    SELECT c.id::text AS "canaryId", c.version, count(*) FILTER (WHERE r.status IN ('affected', 'unaffected'))::int AS planned,
+           count(*) FILTER (WHERE r.status = 'failed')::int AS failed, count(*) FILTER (WHERE r.harmful)::int AS harmed
+    FROM "Canary" c JOIN "CanaryRun" r ON r."canaryId" = c.id
+    WHERE c.provider = ${pin.provider} AND r."workspaceId" = ANY(${ids}) AND r."fromVersion" = ${pin.version}
+    GROUP BY c.id`;
+  const verdict = judgePin(pin, retests, ids.length);
+  const now = { ...pin, ...verdict };
+  if (isDeepStrictEqual(now, pin)) return pin;
+  await db.pin.updateMany({
+    where: { id: BigInt(pin.id), removedAt: null },
+    data: { ...verdict, retests: toJson(verdict.retests) },
+  });
+  if (now.status === 'can-go' && pin.status === 'needed') await queueAlerts(db, [pinAlert(now, ids)]);
+  await announce(db, 'providers');
+  return now;
+}
+
 export async function judgePins(db: Db): Promise<void> {
-  for (const pin of await activePins(db)) {
-    const ids = (await workspacesInScope(db, pin)).map(({ id }) => id);
-    const retests = await db.$queryRaw<Retest[]>`
-      SELECT c.id::text AS "canaryId", c.version, count(*) FILTER (WHERE r.status IN ('affected', 'unaffected'))::int AS planned,
-             count(*) FILTER (WHERE r.status = 'failed')::int AS failed, count(*) FILTER (WHERE r.harmful)::int AS harmed
-      FROM "Canary" c JOIN "CanaryRun" r ON r."canaryId" = c.id
-      WHERE c.provider = ${pin.provider} AND r."workspaceId" = ANY(${ids}) AND r."fromVersion" = ${pin.version}
-      GROUP BY c.id`;
-    const verdict = judgePin(pin, retests, ids.length);
-    if (isDeepStrictEqual({ ...pin, ...verdict }, pin)) continue;
-    await db.pin.updateMany({
-      where: { id: BigInt(pin.id), removedAt: null },
-      data: { ...verdict, retests: toJson(verdict.retests) },
-    });
-    if (verdict.status === 'can-go' && pin.status === 'needed')
-      await queueAlerts(db, [pinAlert({ ...pin, ...verdict }, ids)]);
-    await announce(db, 'providers');
-  }
+  for (const pin of await activePins(db)) await judged(db, pin);
 }

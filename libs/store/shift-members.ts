@@ -1,12 +1,13 @@
 import type { Page } from '#contracts/page';
 import type { Exposure, WorkspaceRef } from '#contracts/provider';
-import type { RecoveryCheck, Shift, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/shift';
+import type { Shift, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/shift';
 import { explainImpact } from '#fleet/shifts/impact';
 import type { Move } from '#fleet/shifts/moves';
 import { hasYetToMove, type ShiftSummary } from '#fleet/shifts/summary';
 import { fromJson, type Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
 import { readCursor, toPage } from './paging.ts';
+import { toRecovery, type RecoveryColumns } from './recoveries.ts';
 import { findShift } from './shift-queries.ts';
 import { allOf } from './sql.ts';
 import { exposuresOf } from './surveys.ts';
@@ -15,14 +16,12 @@ import { versionsInFleet } from './versions.ts';
 
 const { sql } = Prisma;
 
-type MoveRow = WorkspaceRef &
-  Move & { standing: Standing; recoveryChecks: RecoveryCheck[]; recoveryCheckedAt: Date | null };
+type MoveRow = WorkspaceRef & Move & RecoveryColumns & { standing: Standing };
 
 const STANDING = sql`CASE WHEN reverted THEN 'reverted' WHEN affected THEN 'affected' ELSE 'unaffected' END`;
 
 function toMember(row: MoveRow, shift: ShiftSummary): ShiftMember {
   const { runs, obstacle } = row.evidence;
-  const checkedAt = row.recoveryCheckedAt?.toISOString() ?? null;
   return {
     workspace: { id: row.id, name: row.name },
     standing: row.standing,
@@ -32,7 +31,7 @@ function toMember(row: MoveRow, shift: ShiftSummary): ShiftMember {
     commit: row.commit,
     impact: row.affected ? row.impact : null,
     proof: runs.length > 0 || obstacle ? { runs, obstacle } : null,
-    recovery: row.recovery && { status: row.recovery, checkedAt, checks: row.recoveryChecks },
+    recovery: toRecovery(row),
   };
 }
 

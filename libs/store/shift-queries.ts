@@ -10,6 +10,7 @@ import { fromJson, type Db } from './database.ts';
 import type { Shift as Row } from './generated/client.ts';
 import { membersOf } from './moves.ts';
 import { pageNewestFirst, rowId } from './paging.ts';
+import { recently } from './recoveries.ts';
 import { exposuresOf, pinTargets } from './surveys.ts';
 import { usersOf } from './versions.ts';
 
@@ -77,14 +78,15 @@ export async function getShift(db: Db, id: string): Promise<ShiftDetail> {
 
 /**
  * The shifts to a version that one of these workspaces is on, as if the fleet held no other workspace.
- * With `left`, also those that they have had to recover from.
+ * With `left`, also those that they have lately had to recover from.
  */
 export async function shiftsFor(db: Db, workspaceIds: string[], { left = false } = {}): Promise<Shift[]> {
   const wanted = new Set(workspaceIds);
   const rows = await db.$queryRaw<Row[]>`
     SELECT * FROM "Shift" WHERE (provider, "toVersion") IN (
       SELECT provider, "toVersion" FROM "ProviderMove"
-      WHERE ("leftAt" IS NULL OR (${left} AND recovery IS NOT NULL)) AND "workspaceId" = ANY(${workspaceIds}))
+      WHERE ("leftAt" IS NULL OR (${left} AND recovery IS NOT NULL AND "leftAt" > ${recently()}))
+        AND "workspaceId" = ANY(${workspaceIds}))
     ORDER BY "severityRank" DESC, id`;
   const shifts: Shift[] = [];
   for (const row of rows) {

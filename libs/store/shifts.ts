@@ -2,6 +2,7 @@ import { severityRank } from '#contracts/finding';
 import { NAMES_SHOWN, type ShiftDetail } from '#contracts/shift';
 import { shiftAlerts } from '#fleet/shifts/alerts';
 import { summarise, type ShiftSummary } from '#fleet/shifts/summary';
+import { waysIn } from '#fleet/versions/exposures';
 import { ConflictError } from '#system/errors';
 import { recordAudit } from './audit.ts';
 import { fromJson, lockUntilCommit, toJson, type Database, type Db } from './database.ts';
@@ -9,6 +10,7 @@ import { announce } from './live.ts';
 import { membersOf, queueRecoveries, takeChangedShifts, type ShiftKey } from './moves.ts';
 import { queueAlerts } from './outbox.ts';
 import { findShift, getShift } from './shift-queries.ts';
+import { exposuresOf } from './surveys.ts';
 
 function withFewNames(summary: ShiftSummary): ShiftSummary {
   return {
@@ -26,7 +28,7 @@ async function sumUp(db: Db, key: ShiftKey, now: Date): Promise<void> {
   // Where its last workspace has left the fleet, it closes as it stood.
   const summary =
     summarise(key.provider, key.toVersion, members) ??
-    (before && { ...before, status: 'resolved' as const, advice: [] });
+    (before && { ...before, status: 'resolved' as const, recovery: null, advice: [] });
   if (!summary) return;
   const columns = {
     status: summary.status,
@@ -42,7 +44,9 @@ async function sumUp(db: Db, key: ShiftKey, now: Date): Promise<void> {
     update: columns,
     select: { id: true },
   });
-  await queueAlerts(db, shiftAlerts(String(id), before, summary, members));
+  const harmed = members.filter(({ openFindings }) => openFindings > 0).map(({ workspace }) => workspace.id);
+  const ways = waysIn(await exposuresOf(db, key.provider, harmed));
+  await queueAlerts(db, shiftAlerts({ id: String(id), before, after: summary }, members, ways));
 }
 
 /** Sums up the shifts whose moves changed, with their alerts. */

@@ -85,11 +85,21 @@ export async function retireMissing(db: Db, sight: Sight): Promise<void> {
     .filter((row) => serves(sight, row.account) && !sight.unreadSourceIds.has(row.sourceId))
     .map(({ id }) => id)
     .filter((id) => !sight.foundIds.has(id));
+  await retire(db, ids);
+}
+
+export async function retire(db: Db, ids: string[]): Promise<void> {
   if (ids.length === 0) return;
   await db.$executeRaw`
-    WITH unwanted AS (DELETE FROM "ScanRequest" WHERE "workspaceId" = ANY(${ids}))
+    WITH unwanted AS (DELETE FROM "ScanRequest" WHERE "workspaceId" = ANY(${ids})),
+      moves AS (UPDATE "ProviderMove" SET dirty = true WHERE "workspaceId" = ANY(${ids})),
+      runs AS (UPDATE "CanaryRun" SET dirty = true WHERE "workspaceId" = ANY(${ids}))
     UPDATE "Workspace" SET "removedAt" = now() WHERE id = ANY(${ids})`;
   await announce(db, 'workspaces', 'findings');
+}
+
+export function workspacesOfSource(db: Db, sourceId: string): Promise<{ id: string; path: string }[]> {
+  return db.workspace.findMany({ where: { sourceId, removedAt: null }, select: { id: true, path: true } });
 }
 
 export interface Scheduled {

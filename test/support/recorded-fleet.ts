@@ -72,6 +72,7 @@ export async function recordedFleet(settings: object = {}) {
         ? anOutcome({
             result: aResult({ status: 'unknown', reason: 'access-denied' }),
             state: snapshot.state,
+            commit: snapshot.commit,
           })
         : anOutcome({ result: aResult({ findings, providers: { [AWS]: version } }), snapshot, ...outcome });
       const previous = await previousScan(db, workspaceId);

@@ -1,19 +1,21 @@
-import { CanaryRequest, type CanaryRun } from '#contracts/canary';
+import { unique } from '#analysis/collections';
+import { CanaryRequest, type CanaryDetail, type CanaryRun } from '#contracts/canary';
 import { providerLabel } from '#fleet/names';
 import { describeImpact } from '#fleet/shifts/impact';
+import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
-import { sweep } from '#jobs/sweep';
 import { lookUpVersions } from '#jobs/versions/look-up';
 import { runCanaries } from '#jobs/versions/run-canaries';
 import { requestCanary } from '#store/canaries';
-import { canaryFor, canaryPatch, canaryReproduction } from '#store/canary-queries';
+import { canaryFor, canaryPatch, canaryReproduction, recoveringCanaries } from '#store/canary-queries';
 import { checkedScope } from '#store/scope';
 import { UserError } from '#system/errors';
 import { checked, operatorName, withDatabase } from '../operator.ts';
 import { printJson } from '../output.ts';
-import { exposureLines, printPatch, printReproduction } from '../print-response.ts';
+import { exposureLines, printPatch, printReproduction, recoveryLines } from '../print-response.ts';
 import { printable } from '../render-result.ts';
 import { section } from '../render-sweep.ts';
+import { rescan } from '../rescan.ts';
 import type { ResponseFlags } from '../fleet-options.ts';
 import { narrow, withFleet, type FleetContext } from '../with-fleet.ts';
 
@@ -35,7 +37,22 @@ async function queue(
   return { ids: [id], problems: [] };
 }
 
-const describeRun = ({ workspace, status, why }: CanaryRun): string => `${workspace.name}: ${status}. ${why}`;
+function render(canary: CanaryDetail & { runs: CanaryRun[] }): string {
+  const { id, title, impact, runs, exposures, recovery, advice } = canary;
+  const response = [
+    ...exposureLines(exposures),
+    ...advice,
+    `Next: driftline canary --patch ${id}, or --reproduction ${id}`,
+  ];
+  return section(`Canary ${id}${recovery ? ` (recovery ${recovery})` : ''}:`, title, [
+    ...describeImpact(impact),
+    ...runs.flatMap((run) => [
+      `${run.workspace.name}: ${run.status}. ${run.why}`,
+      ...recoveryLines(run.recovery),
+    ]),
+    ...(impact.roots > 0 && recovery !== 'verified' ? response : []),
+  ]);
+}
 
 async function tryVersions(
   context: FleetContext,
@@ -43,11 +60,7 @@ async function tryVersions(
   json: boolean,
 ): Promise<void> {
   // A canary is compared with the last scan, which must be of today's code.
-  const results = await sweep(context, { databaseUrl: context.databaseUrl, full: false, onResult: () => {} });
-  const unknown = results
-    .filter(({ status }) => status === 'unknown')
-    .map(({ name, message }) => `${name}: ${message}`);
-  for (const problem of unknown) console.error(`driftline: ${printable(problem)}`);
+  const unknown = await rescan(context);
   const { ids, problems } = await queue(context, request);
   for (const problem of problems) console.error(`driftline: ${printable(problem)}`);
   await runCanaries(context, ({ name }, { provider, version }) =>
@@ -55,22 +68,20 @@ async function tryVersions(
   );
   await evaluate(context);
 
-  const canaries = await Promise.all(
-    ids.map((id) => canaryFor(context.db, id, [...context.workspaces.keys()])),
-  );
+  const chosen = [...context.workspaces.keys()];
+  const shown = request ? ids : unique([...ids, ...(await recoveringCanaries(context.db, chosen))]);
+  const canaries = await Promise.all(shown.map((id) => canaryFor(context.db, id, chosen)));
   const allProblems = [...context.problems, ...unknown, ...problems];
   if (json) printJson({ canaries, problems: allProblems });
   else if (canaries.length + allProblems.length === 0) console.log('No constraint admits a newer version.');
-  else {
-    for (const { id, title, impact, runs, exposures } of canaries) {
-      const lines = [...describeImpact(impact), ...runs.map(describeRun), ...exposureLines(exposures)];
-      const next = impact.roots > 0 ? [`Next: driftline canary --patch ${id}, or --reproduction ${id}`] : [];
-      process.stdout.write(section(`Canary ${id}:`, title, [...lines, ...next]));
-    }
-  }
+  else process.stdout.write(canaries.map(render).join('\n'));
   const doubtful =
     allProblems.length > 0 || canaries.some(({ counts }) => counts.failed + counts.waiting > 0);
-  process.exitCode = canaries.some(({ status }) => status === 'harmful') ? 2 : Number(doubtful);
+  const harmful = canaries.some(
+    ({ status, recovery }) => status === 'harmful' && (request !== null || recovery !== 'verified'),
+  );
+  process.exitCode = harmful ? 2 : Number(doubtful);
+  await deliverNow(context);
 }
 
 export async function runCanary(path: string, flags: CanaryFlags): Promise<void> {

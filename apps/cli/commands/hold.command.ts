@@ -23,6 +23,12 @@ export function holdCommand(program: Command): void {
     .option('--json', 'print one JSON document', false)
     .action(async (flags: PlaceFlags) => (await run()).place(flags));
   hold
+    .command('change <id>')
+    .description('hand a hold over, or set a new time to reconvene')
+    .option('--owner <name>', 'who decides when it ends')
+    .option('--reconvene <time>', 'when to look again: a duration such as 2h, or a time')
+    .action(async (id: string, flags: Partial<PlaceFlags>) => (await run()).change(id, flags));
+  hold
     .command('release <id>')
     .description('release a hold')
     .requiredOption('--note <text>', 'why, for the audit log')

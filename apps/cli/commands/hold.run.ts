@@ -1,7 +1,7 @@
-import { Closing, NewHold, type Hold } from '#contracts/hold';
+import { Closing, HoldChange, NewHold, type Hold } from '#contracts/hold';
 import { describeHold } from '#fleet/holds';
 import { utcMinute } from '#fleet/wording';
-import { activeHolds, placeHold, releaseHold } from '#store/holds';
+import { activeHolds, changeHold, placeHold, releaseHold } from '#store/holds';
 import { checked, operatorName, timeFrom, withDatabase } from '../operator.ts';
 import { printJson } from '../output.ts';
 import { section } from '../render-sweep.ts';
@@ -33,6 +33,11 @@ export async function place({ reconvene, at, workspace, json, ...rest }: PlaceFl
   const hold = await withDatabase((db) => placeHold(db, wanted, operatorName()));
   if (json) printJson(hold);
   else process.stdout.write(render(hold));
+}
+
+export async function change(id: string, { owner, reconvene }: Partial<PlaceFlags>): Promise<void> {
+  const wanted = checked(HoldChange, { owner, reconveneAt: reconvene && timeFrom(reconvene, '--reconvene') });
+  process.stdout.write(render(await withDatabase((db) => changeHold(db, id, wanted, operatorName()))));
 }
 
 export async function release(id: string, flags: { note: string }): Promise<void> {

@@ -84,7 +84,10 @@ function render(locks: LockStatus[]): string {
 
 function renderLock(lock: LockStatus): string {
   const holder = lock.id === null ? [] : [`Lock ${lock.id}, by ${holderInWords(lock)}, since ${lock.since}`];
-  const details = lock.message === null ? [...holder, ...lock.evidence] : [lock.message];
+  const details =
+    lock.message === null
+      ? [...holder, ...lock.evidence]
+      : [lock.message, ...holder.map((line) => `Last seen: ${line}`)];
   const heading = `${COLORS[lock.state](lock.state)}  ${colors.bold(printable(lock.workspace))}`;
   return [heading, ...details.map((line) => `  ${printable(line)}`), ''].join('\n');
 }

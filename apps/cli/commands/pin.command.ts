@@ -21,6 +21,13 @@ export function pinCommand(program: Command): void {
       (await run()).add(provider, version, flags),
     );
   pin
+    .command('change <id>')
+    .description("change a pin's owner, link or review date")
+    .option('--owner <name>', 'who reviews it')
+    .option('--review <time>', 'by when: a duration such as 30d, or a date')
+    .option('--link <url>', "the provider's issue, or your own ticket")
+    .action(async (id: string, flags: Partial<AddFlags>) => (await run()).change(id, flags));
+  pin
     .command('patch <id>')
     .description('print the pin as a patch, for git apply')
     .option('--source <name>', 'the source to print it for, where there are several')

@@ -1,8 +1,8 @@
 import { Closing } from '#contracts/hold';
-import { NewPin, type Pin } from '#contracts/pin';
+import { NewPin, PinChange, type Pin } from '#contracts/pin';
 import { providerLabel } from '#fleet/names';
 import { utcMinute } from '#fleet/wording';
-import { activePins, createPin, patchOfPin, removePin } from '#store/pins';
+import { activePins, changePin, createPin, patchOfPin, removePin } from '#store/pins';
 import { checked, operatorName, timeFrom, withDatabase } from '../operator.ts';
 import { printJson } from '../output.ts';
 import { printPatch } from '../print-response.ts';
@@ -36,6 +36,11 @@ export async function add(provider: string, version: string, flags: AddFlags): P
   const pin = await withDatabase((db) => createPin(db, wanted, operatorName()));
   if (flags.json) printJson(pin);
   else process.stdout.write(render(pin));
+}
+
+export async function change(id: string, { owner, link, review }: Partial<AddFlags>): Promise<void> {
+  const wanted = checked(PinChange, { owner, link, reviewAt: review && timeFrom(review, '--review') });
+  process.stdout.write(render(await withDatabase((db) => changePin(db, id, wanted, operatorName()))));
 }
 
 export async function patch(id: string, flags: { source?: string; json: boolean }): Promise<void> {

@@ -4,6 +4,7 @@ import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
 import { sweep } from '#jobs/sweep';
 import { recordTrend } from '#jobs/trend';
+import { verifyRecoveries } from '#jobs/versions/verify-recoveries';
 import { anomaliesFor } from '#store/anomaly-queries';
 import { shiftsFor } from '#store/shift-queries';
 import { printJson } from '../output.ts';
@@ -29,6 +30,7 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     const onResult = ({ name, status, via }: Result): void =>
       console.error(`[${++done}/${context.workspaces.size}] ${printable(name)}: ${status} (${via})`);
     const workspaces = await sweep(context, { databaseUrl: context.databaseUrl, full: flags.full, onResult });
+    await verifyRecoveries(context);
     await evaluate(context);
     await recordTrend(context);
 

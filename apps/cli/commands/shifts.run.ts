@@ -1,39 +1,53 @@
-import type { ShiftMember } from '#contracts/shift';
+import { listed } from '#analysis/summary';
+import type { Shift } from '#contracts/shift';
 import { describeShift } from '#fleet/shifts/alerts';
-import { verifyRecoveries } from '#jobs/versions/verify-recoveries';
-import { queueRecoveries } from '#store/moves';
+import { deliverNow } from '#jobs/deliver';
+import { evaluate } from '#jobs/evaluate';
 import { shiftReport, type ShiftReport } from '#store/shift-members';
 import { shiftPatch, shiftReproduction, shiftsFor } from '#store/shift-queries';
 import { withDatabase } from '../operator.ts';
 import { printJson } from '../output.ts';
-import { exposureLines, printPatch, printReproduction } from '../print-response.ts';
+import { exposureLines, printPatch, printReproduction, recoveryLines } from '../print-response.ts';
 import { section } from '../render-sweep.ts';
+import { rescan } from '../rescan.ts';
 import type { ResponseFlags } from '../fleet-options.ts';
-import { withFleet } from '../with-fleet.ts';
+import { withFleet, type FleetContext } from '../with-fleet.ts';
 
 export interface ShiftsFlags extends ResponseFlags {
   verify: boolean;
 }
 
-function describeMember({ workspace, standing, why, recovery }: ShiftMember): string[] {
-  const checks =
-    recovery?.checks.map(({ passed, detail }) => `  ${passed ? 'ok    ' : 'FAILED'} ${detail}`) ?? [];
-  const pending =
-    recovery?.status === 'pending' ? ['  Its recovery is not checked yet: use --verify.'] : checks;
-  return [`${workspace.name}: ${standing}. ${why}`, ...pending];
-}
-
 function render(shift: ShiftReport): string {
   const status = shift.recovery ? `${shift.status}, recovery ${shift.recovery}` : shift.status;
   const open = shift.status === 'open';
+  const members = shift.members.flatMap(({ workspace, standing, why, recovery }) => [
+    `${workspace.name}: ${standing}. ${why}`,
+    ...recoveryLines(recovery),
+  ]);
   return section(`Shift ${shift.id} (${status}):`, shift.title, [
     ...describeShift(shift),
-    ...(shift.notMoved.length > 0 ? [`Yet to move: ${shift.notMoved.length}.`] : []),
-    ...(shift.impact.roots > 0 ? shift.members.flatMap(describeMember) : []),
+    ...(shift.notMoved.length > 0 ? [`On an earlier version: ${listed(shift.notMoved, 10)}.`] : []),
+    ...(shift.impact.roots > 0 ? members : []),
     ...(open ? exposureLines(shift.exposures) : []),
     ...shift.advice,
-    ...(open ? [`Next: driftline shifts --patch ${shift.id}, or --reproduction ${shift.id}`] : []),
+    ...(open
+      ? [`Next: driftline shifts --patch ${shift.id}, or --reproduction ${shift.id}; then --verify`]
+      : []),
   ]);
+}
+
+/** Scans only the workspaces that a shift has harmed. Returns the scans that failed. */
+async function verify(context: FleetContext, shifts: Shift[]): Promise<string[]> {
+  const harmed = new Set(
+    shifts
+      .filter(({ status, recovery }) => status === 'open' || recovery === 'failed' || recovery === 'pending')
+      .flatMap(({ affected, reverted }) => [...affected, ...reverted]),
+  );
+  const workspaces = new Map([...context.workspaces].filter(([, { name }]) => harmed.has(name)));
+  const unknown = await rescan({ ...context, workspaces });
+  await evaluate(context);
+  await deliverNow(context);
+  return unknown;
 }
 
 export async function runShifts(path: string, flags: ShiftsFlags): Promise<void> {
@@ -45,15 +59,16 @@ export async function runShifts(path: string, flags: ShiftsFlags): Promise<void>
   return withFleet(path, async (context) => {
     const { db } = context;
     const ids = [...context.workspaces.keys()];
-    if (flags.verify) {
-      await queueRecoveries(db, { workspaceId: { in: ids }, recovery: 'failed' });
-      await verifyRecoveries(context);
-    }
-    const found = await shiftsFor(db, ids, { left: true });
+    const find = (): Promise<Shift[]> => shiftsFor(db, ids, { left: true });
+    const problems = [...context.problems, ...(flags.verify ? await verify(context, await find()) : [])];
+    const found = await find();
     const shifts = await Promise.all(found.map((shift) => shiftReport(db, shift, ids)));
-    if (flags.json) printJson({ shifts });
-    else process.stdout.write(shifts.map(render).join('\n') || 'No scan has seen a provider move.\n');
+    if (flags.json) printJson({ shifts, problems });
+    else
+      process.stdout.write(
+        shifts.map(render).join('\n') || 'No workspace is on a version that a scan saw it move to.\n',
+      );
     const needed = shifts.some(({ status, recovery }) => status === 'open' || recovery === 'failed');
-    process.exitCode = context.problems.length > 0 ? 1 : Number(needed) * 2;
+    process.exitCode = problems.length > 0 ? 1 : Number(needed) * 2;
   });
 }

@@ -2,8 +2,9 @@ import { groupBy } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import type { AnomalySettings } from '#config/sections/anomalies';
 import type { AnomalyKind } from '#contracts/anomaly';
-import type { Cause, Finding } from '#contracts/finding';
+import { severityRank, type Cause, type Finding } from '#contracts/finding';
 import type { PreviousScan, Snapshot } from '#scanning/outcome';
+import { providerLabel } from '../names.ts';
 import { counted } from '../wording.ts';
 import { median, MINIMUM_HISTORY } from './history.ts';
 import { about, type OpenAnomaly, type Sighting } from './sighting.ts';
@@ -43,7 +44,8 @@ function describe(findings: Finding[]): string[] {
 
 /** What a provider version did is told by its shift's alert, once for the whole fleet. */
 function sighting(kind: AnomalyKind, facts: PlanFacts, findings: Finding[]): ReturnType<typeof about> {
-  const fromProvider = causedBy(facts.findings, ['provider-change']).filter((one) => findings.includes(one));
+  const caused = new Set(causedBy(facts.findings, ['provider-change']));
+  const fromProvider = findings.filter((one) => caused.has(one));
   const base = about(kind, facts.workspace);
   return fromProvider.length * 2 > findings.length ? { ...base, groupKey: null } : base;
 }
@@ -69,7 +71,7 @@ function changedWithoutCommit(facts: PlanFacts): Sighting | null {
 
   const moved = snapshot.providers.flatMap(({ source, version }) => {
     const old = before.providers.find((provider) => provider.source === source)?.version;
-    return old && old !== version ? `${source} went from ${old} to ${version}.` : [];
+    return old && old !== version ? `${providerLabel(source)} went from ${old} to ${version}.` : [];
   });
   const destructive = fresh.some(({ nextApply }) => nextApply === 'replaces' || nextApply === 'destroys');
   return {
@@ -109,11 +111,16 @@ function spike(facts: PlanFacts): Sighting | null {
 }
 
 function massReplacement(facts: PlanFacts): Sighting | null {
-  const replaced = facts.findings.filter(
-    ({ nextApply, cause }) =>
+  // A deployment replaces task definitions and triggers by the dozen, and that is what was merged.
+  const merged = new Set(causedBy(facts.findings, ['config-change']));
+  const replaced = facts.findings.filter((finding) => {
+    const { nextApply, cause, severity } = finding;
+    if (merged.has(finding) && severityRank(severity) < severityRank('high')) return false;
+    return (
       nextApply === 'replaces' ||
-      (nextApply === 'destroys' && (cause === 'address-change' || cause === 'index-shift')),
-  );
+      (nextApply === 'destroys' && (cause === 'address-change' || cause === 'index-shift'))
+    );
+  });
   const count = addressesOf(replaced).length;
   if (count < facts.settings.massReplacement) return null;
   const stateful = addressesOf(replaced.filter(({ harm }) => harm === 'data-loss'));
@@ -125,7 +132,7 @@ function massReplacement(facts: PlanFacts): Sighting | null {
       ...(stateful.length > 0 ? [`Data would be lost in ${listed(stateful)}.`] : []),
       ...describe(replaced),
     ],
-    nextStep: 'Hold applies to this workspace until the cause is known.',
+    nextStep: 'Hold applies to this workspace until someone has confirmed that this is meant.',
   };
 }
 

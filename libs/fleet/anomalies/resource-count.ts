@@ -6,20 +6,31 @@ import { stateMark } from './state.ts';
 const FEWEST_LOST = 5;
 const SHARE_LOST = 0.3;
 
+/** How many resources left the state without the code asking for that. None, where this scan cannot tell. */
+function countLost(previous: PreviousScan, fall: number, outcome: ScanOutcome): number {
+  const { snapshot, result, commit } = outcome;
+  if (snapshot) {
+    const had = new Set(previous.snapshot.inventory.map(({ address }) => address));
+    const wantedBack = result.findings.filter(
+      ({ address, nextApply }) => nextApply === 'creates' && had.has(address),
+    );
+    return Math.min(fall, wantedBack.length);
+  }
+  // With no plan, only the same commit rules out a merge. The next valid scan judges the rest.
+  if (commit === null || commit !== previous.snapshot.commit) return 0;
+  return fall - previous.openFindings.filter(({ cause }) => cause === 'config-change').length;
+}
+
 /** Resources left the state, and the code did not ask for that. */
 export function resourceCountFell(
   workspace: { id: string; name: string },
   previous: PreviousScan | null,
-  { state, snapshot, result }: ScanOutcome,
+  outcome: ScanOutcome,
 ): Sighting | null {
+  const { state, snapshot } = outcome;
   const before = previous?.snapshot.state.resourceCount ?? 0;
   if (!previous || !state || state.resourceCount === null) return null;
-  const plannedToGo = previous.openFindings.filter(({ nextApply }) => nextApply === 'destroys').length;
-  const wantedBack = result.findings.filter(({ nextApply }) => nextApply === 'creates').length;
-  const fall = before - state.resourceCount;
-  // After a merge, the code asked for every removal that the plan does not undo.
-  const merged = snapshot !== null && snapshot.inputsDigest !== previous.snapshot.inputsDigest;
-  const lost = merged ? Math.min(fall, wantedBack) : fall - plannedToGo;
+  const lost = countLost(previous, before - state.resourceCount, outcome);
   if (lost < FEWEST_LOST || lost < before * SHARE_LOST) return null;
   return {
     ...about('resource-count-fell', workspace),
@@ -28,8 +39,8 @@ export function resourceCountFell(
     title: `The state of ${workspace.name} fell from ${before} resources to ${state.resourceCount}`,
     evidence: [
       `The serial went from ${previous.snapshot.state.serial} to ${state.serial}.`,
-      wantedBack > 0
-        ? `The next apply creates ${counted(wantedBack, 'resource')}.`
+      snapshot
+        ? `The code still declares ${counted(lost, 'resource')} that went, so the next apply creates them again.`
         : 'No plan that Driftline saw removed them.',
     ],
     nextStep:

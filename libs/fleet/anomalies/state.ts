@@ -1,6 +1,7 @@
 import semver from 'semver';
 import type { Hold } from '#contracts/hold';
 import type { StateHeader } from '#contracts/state';
+import { satisfies } from '#formats/version-constraint';
 import { nameMatcher } from '../names.ts';
 import { utcMinute } from '../wording.ts';
 import { about, type Sighting } from './sighting.ts';
@@ -15,6 +16,8 @@ export interface StateChange {
   seenAt: Date;
   /** Those that cover this workspace. */
   holds: Hold[];
+  /** Its `required_version`. */
+  engineConstraint: string | null;
   settings: { pipelineHolders: string[]; keepEventsFor: number };
 }
 
@@ -100,6 +103,8 @@ function newerEngine(change: StateChange): Sighting | null {
   const [old, current] = [change.before, change.after].map((state) => semver.parse(state?.engineVersion));
   // Patch releases share a state format, and teams take them without ceremony.
   if (!old || !current || !semver.gt(current, old) || semver.diff(current, old) === 'patch') return null;
+  // The code asked for this upgrade.
+  if (change.engineConstraint && !satisfies(old.version, change.engineConstraint)) return null;
   return {
     ...about('newer-engine', change.workspace),
     severity: 'medium',

@@ -39,6 +39,13 @@ export function judgePin(
   retests: Retest[],
   workspaces: number,
 ): Pick<Pin, 'status' | 'summary' | 'retests'> {
+  if (workspaces === 0) {
+    return {
+      status: pin.status,
+      summary: `None of its workspaces is on ${pin.version}.`,
+      retests: pin.retests,
+    };
+  }
   const judged = retests
     .filter(({ version }) => compareVersions(version, pin.version) > 0)
     .toSorted((a, b) => compareVersions(b.version, a.version))

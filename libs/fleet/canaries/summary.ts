@@ -2,17 +2,21 @@ import { listed } from '#analysis/summary';
 import type { Alert } from '#contracts/alert';
 import type { Canary, CanaryRunStatus, CanaryStatus } from '#contracts/canary';
 import { severityRank, type Severity } from '#contracts/finding';
-import type { Impact, Proof } from '#contracts/impact';
+import type { Impact } from '#contracts/impact';
 import type { WorkspaceRef } from '#contracts/provider';
-import { NAMES_SHOWN } from '#contracts/shift';
+import { NAMES_SHOWN, type RecoveryStatus } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
+import type { Evidence } from '../shifts/evidence.ts';
 import {
   changesThePlan,
   describeEffect,
   describeImpact,
   explainImpact,
+  HOLD_ADVICE,
+  isDisruptive,
   totalImpact,
 } from '../shifts/impact.ts';
+import { recoveryAlerts, recoveryOf } from '../shifts/recovery.ts';
 import { counted } from '../wording.ts';
 
 export interface RunResult {
@@ -20,9 +24,14 @@ export interface RunResult {
   status: CanaryRunStatus;
   /** Null unless it is affected. */
   impact: Impact | null;
+  exposed: boolean;
+  recovery: { status: RecoveryStatus } | null;
 }
 
-export type CanarySummary = Pick<Canary, 'status' | 'title' | 'affected' | 'counts' | 'impact'>;
+export type CanarySummary = Pick<
+  Canary,
+  'status' | 'title' | 'affected' | 'counts' | 'impact' | 'recovery' | 'advice'
+>;
 
 /** What the last alert said. */
 export interface Alerted {
@@ -34,6 +43,20 @@ export function canaryStatus(runs: { harmful: boolean; waiting: number; failed: 
   if (runs.harmful) return 'harmful';
   if (runs.waiting > 0) return 'running';
   return runs.failed > 0 ? 'inconclusive' : 'harmless';
+}
+
+function adviceOn(version: string, impact: Impact, runs: RunResult[]): string[] {
+  const exposed = runs.filter((run) => run.exposed).map(({ workspace }) => workspace.name);
+  if (exposed.length === 0) {
+    return [
+      `No pipeline that Driftline can read takes ${version} unreviewed. Read these changes before you upgrade.`,
+    ];
+  }
+  return [
+    `The pipeline can take ${version} at its next run in ${listed(exposed, 10)}.`,
+    ...(isDisruptive(impact) ? HOLD_ADVICE : []),
+    "Keep it out with the pin's patch.",
+  ];
 }
 
 export function summariseCanary(
@@ -63,56 +86,99 @@ export function summariseCanary(
     affected: affected.slice(0, NAMES_SHOWN).map(({ workspace }) => workspace.name),
     counts,
     impact,
+    recovery: recoveryOf(
+      runs.map(({ recovery }) => recovery?.status ?? null),
+      runs.some(({ exposed }) => exposed),
+    ),
+    advice: status === 'harmful' ? adviceOn(version, impact, runs) : [],
   };
 }
 
 export function explainRun(
-  run: { impact: Impact | null; types: string[]; evidence: Proof | null },
+  run: { impact: Impact | null; types: string[]; evidence: Evidence | null },
   fleet: Impact,
 ): string {
-  if (run.impact) return explainImpact(run.impact, run.types, fleet, null);
-  return run.evidence?.obstacle ?? "It waits for a worker that holds this workspace's account.";
+  if (!run.impact)
+    return run.evidence?.obstacle ?? "It waits for a worker that holds this workspace's account.";
+  const why = explainImpact(run.impact, run.types, fleet, null);
+  const cleared = run.evidence?.cleared;
+  return cleared
+    ? `${why} It takes ${counted(cleared, 'resource')} out of the plan that the workspace has now.`
+    : why;
 }
 
-export function canaryAlert(
-  canary: CanarySummary & Pick<Canary, 'id' | 'provider' | 'version'>,
-  runs: RunResult[],
-  before: Alerted | null,
-): { alert: Alert; alerted: Alerted | null } | null {
+interface CanaryNews {
+  canary: CanarySummary & Pick<Canary, 'id' | 'provider' | 'version'>;
+  runs: RunResult[];
+  /** How the version would get into the exposed workspaces. */
+  waysIn: string[];
+  /** Whether enough runs are in to warn. */
+  ready: boolean;
+  alerted: Alerted | null;
+  recoveryBefore: RecoveryStatus | null;
+}
+
+export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Alerted | null } {
+  const { canary, runs, alerted, recoveryBefore } = news;
+  const release = `${providerLabel(canary.provider)} ${canary.version}`;
   const harmed = runs
     .filter(({ impact }) => impact && changesThePlan(impact))
     .map(({ workspace }) => workspace);
   const now = { workspaceIds: harmed.map(({ id }) => id), severity: canary.impact.severity };
-  const common = {
+  const about = {
     kind: 'canary',
     subject: `canary:${canary.id}`,
-    groupKey: `canary:${canary.provider}@${canary.version}`,
-    title: canary.title,
     path: `/providers/canaries/${canary.id}`,
   } as const;
-  if (before && canary.status === 'harmless') {
+  const groupKey = `canary:${canary.provider}@${canary.version}`;
+  const failedIn = runs
+    .filter(({ recovery }) => recovery?.status === 'failed')
+    .map((run) => run.workspace.name);
+  const alerts = recoveryAlerts({
+    ...about,
+    ...now,
+    release,
+    before: recoveryBefore,
+    after: canary.recovery,
+    failedIn,
+  });
+  const resolved = (title: string): Alert => {
     return {
-      alert: { ...common, ...before, transition: 'resolved', details: [], nextStep: null },
-      alerted: null,
+      ...about,
+      ...now,
+      ...alerted,
+      groupKey,
+      transition: 'resolved',
+      title,
+      details: [],
+      nextStep: null,
     };
+  };
+  if (alerted && canary.status === 'harmless' && news.ready) {
+    return { alerts: [...alerts, resolved(canary.title)], alerted: null };
   }
-  const told = new Set(before?.workspaceIds);
+  if (canary.recovery === 'verified' && recoveryBefore !== 'verified') {
+    alerts.push(resolved(`${release} is kept out, and the recovery is verified`));
+  }
+
+  const told = new Set(alerted?.workspaceIds);
   const worse =
     now.workspaceIds.some((id) => !told.has(id)) ||
-    (before !== null && severityRank(now.severity) > severityRank(before.severity));
-  if (!worse) return null;
-  const alert: Alert = {
-    ...common,
+    (alerted !== null && severityRank(now.severity) > severityRank(alerted.severity));
+  if (!worse || !news.ready) return { alerts, alerted };
+  const names = harmed.map(({ name }) => name);
+  alerts.push({
+    ...about,
     ...now,
-    transition: before ? 'worsened' : 'opened',
+    groupKey,
+    transition: alerted ? 'worsened' : 'opened',
+    title: canary.title,
     details: [
       ...describeImpact(canary.impact),
-      `Seen in scratch copies of ${listed(
-        harmed.map(({ name }) => name),
-        10,
-      )}.`,
+      `Seen in scratch copies of ${listed(names, 10)}.`,
+      ...news.waysIn,
     ],
-    nextStep: `Keep ${canary.version} out with the pin's patch, and check whether a pipeline runs init -upgrade.`,
-  };
-  return { alert, alerted: now };
+    nextStep: canary.advice.join(' '),
+  });
+  return { alerts, alerted: now };
 }

@@ -4,6 +4,7 @@ import { severityRank, type Finding } from '#contracts/finding';
 import { providerLabel } from '../names.ts';
 import { utcMinute } from '../wording.ts';
 import { describeEffect, describeImpact, impactOf, providerFindings } from './impact.ts';
+import { recoveryAlerts } from './recovery.ts';
 import type { Member, ShiftSummary } from './summary.ts';
 
 const groupKeyOf = (provider: string, version: string | undefined): string => `shift:${provider}@${version}`;
@@ -24,54 +25,55 @@ export function describeShift(shift: ShiftSummary): string[] {
 }
 
 function transitionOf(before: ShiftSummary | null, after: ShiftSummary): Alert['transition'] | null {
-  if (before?.status !== 'open') return after.status === 'open' ? 'opened' : null;
-  if (after.status !== 'open') return 'resolved';
+  if (after.status !== 'open') {
+    // People release their holds on this news, so it waits for the recovery checks.
+    const untold = before?.status === 'open' || before?.recovery === 'pending';
+    return untold && after.recovery !== 'pending' ? 'resolved' : null;
+  }
+  if (before?.status !== 'open') return 'opened';
   const worse =
     after.counts.affected > before.counts.affected ||
     severityRank(after.impact.severity) > severityRank(before.impact.severity);
   return worse ? 'worsened' : null;
 }
 
+/** `waysIn` are the lines that say how the version got into the affected workspaces. */
 export function shiftAlerts(
-  id: string,
-  before: ShiftSummary | null,
-  after: ShiftSummary,
+  { id, before, after }: { id: string; before: ShiftSummary | null; after: ShiftSummary },
   members: Member[],
+  waysIn: string[],
 ): Alert[] {
-  const common = {
+  const release = `${providerLabel(after.provider)} ${after.to}`;
+  const about = {
     kind: 'shift',
+    subject: `shift:${id}`,
     severity: after.impact.severity,
     workspaceIds: members.filter(({ affected }) => affected).map(({ workspace }) => workspace.id),
     path: `/shifts/${id}`,
   } as const;
-  const alerts: Alert[] = [];
-  const transition = transitionOf(before, after);
-  if (transition) {
-    alerts.push({
-      ...common,
-      transition,
-      subject: `shift:${id}`,
-      groupKey: groupKeyOf(after.provider, after.to),
-      title: after.title,
-      details: transition === 'resolved' ? [] : describeShift(after),
-      nextStep: after.advice.join(' ') || null,
-    });
-  }
-  const failed = members
+  const failedIn = members
     .filter(({ recovery }) => recovery === 'failed')
     .map(({ workspace }) => workspace.name);
-  if (after.recovery !== before?.recovery && (after.recovery === 'failed' || after.recovery === 'verified')) {
-    alerts.push({
-      ...common,
-      transition: failed.length > 0 ? 'opened' : 'resolved',
-      subject: `recovery:${id}`,
-      groupKey: `recovery:${id}`,
-      title: `Recovery from ${providerLabel(after.provider)} ${after.to} ${failed.length > 0 ? `failed its checks in ${listed(failed)}` : 'is verified'}`,
-      details: [],
-      nextStep: failed.length > 0 ? 'Read the failed checks before the hold is released.' : null,
-    });
-  }
-  return alerts;
+  const recovery = recoveryAlerts({
+    ...about,
+    release,
+    before: before?.recovery ?? null,
+    after: after.recovery,
+    failedIn,
+  });
+  const transition = transitionOf(before, after);
+  if (!transition) return recovery;
+  const ending =
+    after.recovery === 'verified' ? 'is out, and the recovery is verified' : 'has nothing left to act on';
+  const news =
+    transition === 'resolved'
+      ? { title: `${release} ${ending}`, details: [] }
+      : { title: after.title, details: [...describeShift(after), ...waysIn] };
+  const nextStep = after.advice.join(' ') || null;
+  return [
+    { ...about, ...news, transition, groupKey: groupKeyOf(after.provider, after.to), nextStep },
+    ...recovery,
+  ];
 }
 
 interface Stray {

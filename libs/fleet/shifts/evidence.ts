@@ -26,6 +26,8 @@ export interface Evidence extends Proof {
   oldVersion: string;
   engine: string;
   samples: Sample[];
+  /** For a canary: how many resources leave the plan under its version. */
+  cleared?: number;
 }
 
 const MOST_SAMPLES = 30;

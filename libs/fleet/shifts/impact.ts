@@ -1,4 +1,4 @@
-import { groupBy } from '#analysis/collections';
+import { groupBy, unique } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import { severityRank, type Finding, type NextApply, type Severity } from '#contracts/finding';
 import type { Impact, Signature } from '#contracts/impact';
@@ -15,6 +15,11 @@ export function providerFindings(findings: Finding[], provider: string): Finding
   return findings.filter((finding) => isRoot(finding) || (finding.root !== null && roots.has(finding.root)));
 }
 
+/** The resources that an apply would touch. */
+export function plannedAddresses(findings: Finding[]): string[] {
+  return unique(findings.filter(({ nextApply }) => nextApply !== 'leaves').map(({ address }) => address));
+}
+
 function worstSeverity(items: { severity: Severity }[]): Severity {
   return items.reduce<Severity>(
     (worst, { severity }) => (severityRank(severity) > severityRank(worst) ? severity : worst),
@@ -24,13 +29,14 @@ function worstSeverity(items: { severity: Severity }[]): Severity {
 
 function joinSignatures(signatures: Signature[]): Signature[] {
   const groups = groupBy(signatures, (one) =>
-    [one.type, one.attribute, one.pattern, one.nextApply].join(' '),
+    [one.type, one.attribute, one.pattern, one.nextApply, one.harm].join(' '),
   );
   return [...groups.values()]
     .map((group) => group.reduce((sum, one) => ({ ...sum, resources: sum.resources + one.resources })))
     .toSorted(
       (a, b) =>
         ACTIONS.indexOf(a.nextApply) - ACTIONS.indexOf(b.nextApply) ||
+        Number(b.harm === 'data-loss') - Number(a.harm === 'data-loss') ||
         b.resources - a.resources ||
         `${a.type} ${a.attribute}`.localeCompare(`${b.type} ${b.attribute}`),
     );
@@ -85,6 +91,16 @@ export function totalImpact(impacts: Impact[]): Impact {
 export function changesThePlan({ replaces, destroys, creates, updates }: Impact): boolean {
   return replaces + destroys + creates + updates > 0;
 }
+
+/** Whether an apply would do more than update in place. */
+export function isDisruptive({ replaces, destroys, creates }: Impact): boolean {
+  return replaces + destroys + creates > 0;
+}
+
+export const HOLD_ADVICE = [
+  'Hold applies in these workspaces, with an owner and a time to reconvene.',
+  'Do not apply with -refresh-only: it stores the new values and erases the evidence.',
+];
 
 /** To follow "would": "replace 214 resources and update 3". */
 export function describeEffect(impact: Impact): string {

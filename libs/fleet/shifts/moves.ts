@@ -1,3 +1,4 @@
+import { unique } from '#analysis/collections';
 import type { Impact } from '#contracts/impact';
 import type { RecoveryStatus } from '#contracts/shift';
 import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
@@ -5,7 +6,7 @@ import { compareVersions } from '../versions/order.ts';
 import { versionsOf } from '../versions/spans.ts';
 import { samplesOf, type Evidence } from './evidence.ts';
 import { changesThePlan, impactOf, providerFindings } from './impact.ts';
-import { baselineOf, type Baseline } from './recovery.ts';
+import { baselineOf, RECOVERY_MS, wasEdited, type Baseline } from './recovery.ts';
 
 /** One workspace's part in a shift. */
 export interface Move {
@@ -26,10 +27,8 @@ export interface Move {
 
 type ValidScan = Pick<ScanOutcome, 'result' | 'startedAt'> & { snapshot: Snapshot };
 
-export function typesOf({ inventory }: Pick<Snapshot, 'inventory'>, provider: string): string[] {
-  return [
-    ...new Set(inventory.filter((item) => item.provider === provider).map(({ type }) => type)),
-  ].toSorted();
+export function typesOf({ inventory }: Pick<Snapshot, 'inventory'>): string[] {
+  return unique(inventory.map(({ type }) => type)).toSorted();
 }
 
 function arrive(provider: string, from: string, to: string, { snapshot, startedAt }: ValidScan): Move {
@@ -41,7 +40,7 @@ function arrive(provider: string, from: string, to: string, { snapshot, startedA
     commit: snapshot.commit,
     leftAt: null,
     reverted: false,
-    types: typesOf(snapshot, provider),
+    types: typesOf(snapshot),
     affected: false,
     impact: impactOf([]),
     evidence: {
@@ -56,41 +55,45 @@ function arrive(provider: string, from: string, to: string, { snapshot, startedA
   };
 }
 
-/** A move whose version the workspace is on. Its impact stays at its worst once the findings go. */
-function stay(move: Move, previous: PreviousScan, { result, snapshot }: ValidScan): Move {
+/**
+ * A move whose version the workspace is on. Its impact stays at its worst once the findings go. `before` is from
+ * the first of several releases in a row that have the fault.
+ */
+function stay(
+  move: Move,
+  before: Baseline | null,
+  previous: PreviousScan,
+  { result, snapshot }: ValidScan,
+): Move {
   const findings = providerFindings(result.findings, move.provider);
   const impact = impactOf(findings);
-  const standing = { ...move, leftAt: null, reverted: false };
+  const standing = {
+    ...move,
+    leftAt: null,
+    reverted: false,
+    before: changesThePlan(impact) ? (before ?? baselineOf(previous.snapshot, findings)) : null,
+    recovery: null,
+  };
   const lessened = impact.roots < move.impact.roots && impact.confidence === move.impact.confidence;
   if (impact.roots === 0 || lessened) return standing;
   const { runs, obstacle } = snapshot.proof ?? move.evidence;
   const oldVersion = snapshot.proof?.against[move.provider] ?? move.evidence.oldVersion;
-  return {
-    ...standing,
-    affected: true,
-    impact,
-    evidence: { ...move.evidence, runs, obstacle, oldVersion, samples: samplesOf(findings) },
-    before: changesThePlan(impact) ? (move.before ?? baselineOf(previous.snapshot, findings)) : null,
-    recovery: null,
-  };
+  const evidence = { ...move.evidence, runs, obstacle, oldVersion, samples: samplesOf(findings) };
+  return { ...standing, affected: true, impact, evidence };
 }
 
-/** A move whose version the workspace has left. Leaving it to be rid of its plan is a recovery. */
+/** A move whose version the workspace has left. Leaving it while it changed the plan is a recovery. */
 function leave(move: Move, previous: PreviousScan, { result, snapshot, startedAt }: ValidScan): Move {
   const now = versionsOf(snapshot.providers)[move.provider];
-  const planned = (findings: PreviousScan['openFindings']): boolean =>
-    changesThePlan(impactOf(providerFindings(findings, move.provider)));
-  const recovered = move.recovery === null && planned(previous.openFindings) && !planned(result.findings);
-  const edited = (['commit', 'inputsDigest', 'lockFileDigest'] as const).some(
-    (field) => snapshot[field] !== previous.snapshot[field],
-  );
-  const due = move.before !== null && (recovered || (move.recovery === 'failed' && edited));
-  return {
-    ...move,
-    leftAt: move.leftAt ?? startedAt,
-    reverted: now !== undefined && compareVersions(now, move.toVersion) < 0,
-    recovery: due ? 'pending' : move.recovery,
-  };
+  const reverted = now !== undefined && compareVersions(now, move.toVersion) < 0;
+  if (move.leftAt) {
+    const recent = +startedAt - +move.leftAt < RECOVERY_MS;
+    const again = move.recovery === 'failed' && recent && wasEdited(previous.snapshot, snapshot);
+    return { ...move, reverted, recovery: again ? 'pending' : move.recovery };
+  }
+  const handedOn = !reverted && changesThePlan(impactOf(providerFindings(result.findings, move.provider)));
+  const before = handedOn ? null : move.before;
+  return { ...move, leftAt: startedAt, reverted, before, recovery: before && 'pending' };
 }
 
 /** A workspace's moves after a valid scan: those it had, updated, and any new ones. */
@@ -105,7 +108,9 @@ export function nextMoves(known: Move[], previous: PreviousScan, scan: ValidScan
     const returned = compareVersions(to, from) < 0 && own.some((move) => move.fromVersion === to);
     return returned || own.some((move) => move.toVersion === to) ? [] : arrive(provider, from, to, scan);
   });
-  return [...known, ...arrivals].map((move) =>
-    now[move.provider] === move.toVersion ? stay(move, previous, scan) : leave(move, previous, scan),
-  );
+  return [...known, ...arrivals].map((move) => {
+    if (now[move.provider] !== move.toVersion) return leave(move, previous, scan);
+    const last = known.find(({ provider, leftAt }) => provider === move.provider && leftAt === null);
+    return stay(move, last?.before ?? null, previous, scan);
+  });
 }

@@ -1,8 +1,13 @@
 import { listed } from '#analysis/summary';
 import type { Finding } from '#contracts/finding';
-import type { RecoveryCheck } from '#contracts/shift';
+import type { Alert } from '#contracts/alert';
+import type { RecoveryCheck, RecoveryStatus } from '#contracts/shift';
 import type { Snapshot } from '#scanning/outcome';
 import { counted } from '../wording.ts';
+import { plannedAddresses } from './impact.ts';
+
+/** After this long, ordinary applies have moved the state, and the checks would say nothing of the version. */
+export const RECOVERY_MS = 7 * 86_400_000;
 
 /** A workspace before the version that harmed it. */
 export interface Baseline {
@@ -19,8 +24,8 @@ export interface AfterRecovery extends Pick<Snapshot, 'state' | 'inventory'> {
   lockFileChange: string | null;
 }
 
-export function baselineOf({ state, inventory }: Snapshot, findings: Finding[]): Baseline {
-  const touched = new Set(findings.map(({ address }) => address));
+export function baselineOf({ state, inventory }: Snapshot, atRisk: { address: string }[]): Baseline {
+  const touched = new Set(atRisk.map(({ address }) => address));
   const objects = inventory.filter(({ address }) => touched.has(address));
   return {
     serial: state.serial,
@@ -34,11 +39,7 @@ function verdict(check: RecoveryCheck['check'], fault: string | null, success: s
 }
 
 export function checkRecovery(before: Baseline, after: AfterRecovery): RecoveryCheck[] {
-  const planned = [
-    ...new Set(
-      after.findings.filter(({ nextApply }) => nextApply !== 'leaves').map(({ address }) => address),
-    ),
-  ];
+  const planned = plannedAddresses(after.findings);
   const identities = new Map(after.inventory.map(({ address, identity }) => [address, identity]));
   const objects = Object.keys(before.objects);
   const changed = objects.filter((address) => identities.get(address) !== before.objects[address]);
@@ -51,16 +52,63 @@ export function checkRecovery(before: Baseline, after: AfterRecovery): RecoveryC
     ),
     verdict(
       'ids-unchanged',
-      changed.length > 0 ? `Replaced or gone since the move: ${listed(changed)}.` : null,
+      changed.length > 0 ? `Replaced or gone meanwhile: ${listed(changed)}.` : null,
       `The ids of the ${counted(objects.length, 'resource')} at risk are unchanged.`,
     ),
     verdict(
       'serial-unmoved',
       unmoved
         ? null
-        : `The state was written after the move (serial ${before.serial}, now ${after.state.serial}), so it may hold values that the bad version read.`,
+        : `The state was written meanwhile (serial ${before.serial}, now ${after.state.serial}), so it may hold values that the bad version read.`,
       `The serial is still ${before.serial}.`,
     ),
     verdict('lock-file-untouched', after.lockFileChange, 'init leaves the lock file as it is.'),
+  ];
+}
+
+/** Whether anything that the checks look at was edited between two scans. */
+export function wasEdited(before: Snapshot, now: Snapshot): boolean {
+  return (['commit', 'inputsDigest', 'lockFileDigest'] as const).some(
+    (field) => before[field] !== now[field],
+  );
+}
+
+/** Of many workspaces. `atRisk` says whether any has yet to get away from the version. */
+export function recoveryOf(each: (RecoveryStatus | null)[], atRisk: boolean): RecoveryStatus | null {
+  if (each.includes('failed')) return 'failed';
+  if (each.every((status) => status === null)) return null;
+  return atRisk || each.includes('pending') ? 'pending' : 'verified';
+}
+
+interface RecoveryNews extends Pick<Alert, 'kind' | 'subject' | 'severity' | 'workspaceIds' | 'path'> {
+  /** Such as "aws 5.84.0". */
+  release: string;
+  before: RecoveryStatus | null;
+  after: RecoveryStatus | null;
+  failedIn: string[];
+}
+
+/** Tells of failed checks once, however often they run again, and of their passing. */
+export function recoveryAlerts({
+  release,
+  before,
+  after,
+  failedIn,
+  subject,
+  ...about
+}: RecoveryNews): Alert[] {
+  const failed = after === 'failed';
+  if (failed === (before === 'failed')) return [];
+  const key = `recovery:${subject}`;
+  return [
+    {
+      ...about,
+      transition: failed ? 'opened' : 'resolved',
+      subject: key,
+      groupKey: key,
+      title: `Recovery from ${release} ${failed ? `failed its checks in ${listed(failedIn)}` : 'no longer fails its checks'}`,
+      details: [],
+      nextStep: failed ? 'Read the failed checks before anyone applies there.' : null,
+    },
   ];
 }

@@ -102,6 +102,21 @@ export function withWholeObjects(findings: Finding[], addresses: Set<string>, ev
   });
 }
 
+/**
+ * What a provider reads can reach another provider's resource, through a data source or a reference. That change
+ * belongs to the provider that moved, or its shift and its canary would miss it.
+ */
+export function withCulprits(findings: Finding[], moved: string[], known: Finding[]): Finding[] {
+  const isBlamed = ({ cause }: Finding): boolean => cause === 'provider-change';
+  const earlier = new Map(known.filter(isBlamed).map(({ address, provider }) => [address, provider]));
+  const culprit = findings.find((one) => isBlamed(one) && moved.includes(one.provider))?.provider ?? moved[0];
+  return findings.map((finding) => {
+    if (!isBlamed(finding) || moved.includes(finding.provider)) return finding;
+    const provider = earlier.get(finding.address) ?? (finding.confidence === 'proven' ? culprit : null);
+    return provider ? { ...finding, provider } : finding;
+  });
+}
+
 function keysOf({ address, diff }: Finding): string[] {
   return diff.length > 0 ? diff.map((change) => changeKey(address, change)) : [address];
 }

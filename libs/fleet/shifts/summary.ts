@@ -1,18 +1,21 @@
-import { groupBy } from '#analysis/collections';
+import { groupBy, unique } from '#analysis/collections';
 import type { Impact } from '#contracts/impact';
 import type { WorkspaceRef } from '#contracts/provider';
-import type { RecoveryStatus, Shift, ShiftDetail } from '#contracts/shift';
+import type { Shift, ShiftDetail } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
 import { compareVersions } from '../versions/order.ts';
 import { counted } from '../wording.ts';
-import { changesThePlan, describeEffect, totalImpact } from './impact.ts';
+import { changesThePlan, describeEffect, HOLD_ADVICE, isDisruptive, totalImpact } from './impact.ts';
 import type { Move } from './moves.ts';
+import { recoveryOf } from './recovery.ts';
 
 export interface Member extends Pick<
   Move,
   'fromVersion' | 'movedAt' | 'commit' | 'leftAt' | 'reverted' | 'affected' | 'recovery'
 > {
   workspace: WorkspaceRef;
+  /** The version that it was compared with. */
+  oldVersion: string;
   /** Null where it is not affected. */
   impact: Impact | null;
   openFindings: number;
@@ -23,28 +26,19 @@ export type ShiftSummary = Omit<Shift, 'id' | 'notMoved' | 'counts' | 'resolvedA
   counts: Omit<Shift['counts'], 'notMoved'>;
 };
 
-function adviceOn(impact: Impact, from: string[]): string[] {
-  const old = from[0] ?? 'the old version';
+/** `good` are the versions that planned clean, which is not where a workspace came from if that had the fault too. */
+function adviceOn(impact: Impact, good: string[]): string[] {
+  const old = good.length === 1 ? good.join() : `each workspace's last good version (${good.join(', ')})`;
   if (!changesThePlan(impact)) return ['Nothing is planned. The next apply records the new values in state.'];
-  if (impact.replaces + impact.destroys + impact.creates === 0) {
+  if (!isDisruptive(impact)) {
     return [
       `Read the updates against the provider's changelog. Apply them if they are meant, or pin ${old}.`,
     ];
   }
   return [
-    'Hold applies in these workspaces, with an owner and a time to reconvene.',
-    'Do not apply with -refresh-only: it stores the new values and erases the evidence.',
+    ...HOLD_ADVICE,
     `Pin ${old} with the patch, and send the reproduction to the provider's maintainers.`,
   ];
-}
-
-function recoveryOf(members: Member[]): RecoveryStatus | null {
-  const states = new Set(members.map(({ recovery }) => recovery));
-  if (states.has('failed')) return 'failed';
-  if (!states.has('verified') && !states.has('pending')) return null;
-  return states.has('pending') || members.some(({ openFindings }) => openFindings > 0)
-    ? 'pending'
-    : 'verified';
 }
 
 /** `members` come in order of name. Null where there are none. */
@@ -56,10 +50,11 @@ export function summarise(provider: string, to: string, members: Member[]): Shif
   const affected = names((member) => member.affected && !member.reverted);
   const unaffected = names((member) => !member.affected && !member.reverted);
   const reverted = names((member) => member.reverted);
-  const from = [...new Set(members.map(({ fromVersion }) => fromVersion))].toSorted(compareVersions);
+  const from = unique(members.map(({ fromVersion }) => fromVersion)).toSorted(compareVersions);
+  const good = unique(members.filter(({ openFindings }) => openFindings > 0).map((one) => one.oldVersion));
   const impacts = members.flatMap(({ impact }) => impact ?? []);
   const impact = totalImpact(impacts);
-  const open = members.some(({ openFindings }) => openFindings > 0);
+  const open = good.length > 0;
   const quiet = changesThePlan(impact) ? 'resolved' : 'harmless';
   const effect =
     impacts.length > 0
@@ -77,8 +72,11 @@ export function summarise(provider: string, to: string, members: Member[]): Shif
     counts: { affected: affected.length, unaffected: unaffected.length, reverted: reverted.length },
     impact,
     firstSeen: { workspace: first.workspace, at: first.movedAt.toISOString(), commit: first.commit },
-    recovery: recoveryOf(members),
-    advice: open ? adviceOn(impact, from) : [],
+    recovery: recoveryOf(
+      members.map(({ recovery }) => recovery),
+      open,
+    ),
+    advice: open ? adviceOn(impact, good.toSorted(compareVersions)) : [],
   };
 }
 

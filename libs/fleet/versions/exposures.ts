@@ -1,3 +1,5 @@
+import { groupBy, unique } from '#analysis/collections';
+import { listed } from '#analysis/summary';
 import type { Exposure } from '#contracts/provider';
 import { hasUpperBound } from '#formats/version-constraint';
 import type { ProviderUse } from '#scanning/outcome';
@@ -76,4 +78,21 @@ export function productionFirst(provider: string, version: string, survey: Surve
     summary: `Production runs ${providerLabel(provider)} ${version}, which no other environment has run.`,
     fix: 'Take each version in another environment first.',
   };
+}
+
+export function placeOf({ file, line }: Pick<Exposure, 'file' | 'line'>): string {
+  return line ? `${file}:${line}` : file;
+}
+
+const UNREVIEWED: Partial<Record<Exposure['kind'], string>> = {
+  'init-upgrade': 'init -upgrade at',
+  'lock-file-missing': 'a missing lock file,',
+  'lock-file-ignored': 'a lock file that git ignores, at',
+};
+
+/** For an alert: what lets a version in with no commit. */
+export function waysIn(exposures: WorkspaceExposure[]): string[] {
+  return [...groupBy(exposures, ({ kind }) => UNREVIEWED[kind])].flatMap(([way, group]) =>
+    way ? `It gets in unreviewed through ${way} ${listed(unique(group.map(placeOf)))}.` : [],
+  );
 }

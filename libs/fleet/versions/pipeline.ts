@@ -52,8 +52,11 @@ const isWithin = (folder: string, parent: string): boolean => `${folder}/`.start
  */
 export function flagsFor(folder: string, files: PipelineFile[], roots: ReadonlySet<string>): PipelineFlag[] {
   return files.flatMap(({ flags, words }) => {
-    const home = flags[0]?.file.split('/').slice(0, -1).join('/') ?? '';
-    if (roots.has(home)) return isWithin(folder, home) ? flags : [];
+    const steps = flags[0]?.file.split('/').slice(0, -1) ?? [];
+    const home = steps
+      .map((_, index) => steps.slice(0, index + 1).join('/'))
+      .findLast((one) => roots.has(one));
+    if (home) return isWithin(folder, home) ? flags : [];
     const forOthers = words.some((word) => roots.has(word)) && !words.some((word) => isWithin(folder, word));
     return forOthers ? [] : flags;
   });

@@ -1,4 +1,7 @@
 import type { FileLocation } from '#contracts/finding';
+import { satisfies } from '#formats/version-constraint';
+import type { ProviderUse } from '#scanning/outcome';
+import { compareVersions } from './order.ts';
 
 /** Whole lines of a file, with their endings. */
 export interface Excerpt extends FileLocation {
@@ -37,4 +40,14 @@ export function constraintLine({ line, text }: Excerpt): number {
 /** Whether the pipeline's init takes the newest version, whatever was reviewed. */
 export function pipelineFloats({ lockFile, flags }: Survey): boolean {
   return !lockFile.exists || lockFile.ignoredAt !== null || flags.some(({ kind }) => kind === 'init-upgrade');
+}
+
+/** Whether the pipeline can take `version` with no commit. */
+export function pipelineCanTake(
+  version: string,
+  use: ProviderUse | undefined,
+  survey: Survey | null,
+): boolean {
+  if (!use || !survey || !pipelineFloats(survey)) return false;
+  return compareVersions(version, use.version) > 0 && satisfies(version, use.constraint ?? '');
 }

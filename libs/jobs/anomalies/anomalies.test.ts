@@ -1,5 +1,6 @@
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { retireVanished } from '#jobs/retire-vanished';
 import { triageAnomaly } from '#store/anomaly-queries';
 import { placeHold, releaseHold } from '#store/holds';
 import { changePin, createPin } from '#store/pins';
@@ -31,6 +32,18 @@ test('a quiet fleet, an ordinary merge and apply, and a scan by hand after weeks
     inputsDigest: 'again',
     state: { serial: 3, resourceCount: 5, engineVersion: '1.15.6' },
   });
+  // The scan after a merge and apply fails; a removed block is seen pending, then applied; a deployment is pending.
+  await fleet.scan('shrunk', { commit: 'one', state: { resourceCount: 40 } });
+  const shrunk = { commit: 'two', inputsDigest: 'two', state: { serial: 2, resourceCount: 20 } };
+  await fleet.scan('shrunk', { ...shrunk, fails: true });
+  await fleet.scan('shrunk', { ...shrunk, findings: many(15, { ...pending, nextApply: 'leaves' }) });
+  await fleet.scan('shrunk', { ...shrunk, state: { serial: 3, resourceCount: 5 } });
+  await fleet.scan('deployed', { findings: many(12, { ...pending, nextApply: 'replaces' }) });
+  // An upgrade of the engine that the code asks for.
+  const folder = tempFolder({ 'main.tf': 'terraform {\n  required_version = "~> 1.16"\n}\n' });
+  await fleet.add('upgraded', { source: { id: folder, name: 'own', kind: 'path', folder }, path: '.' });
+  await fleet.scan('upgraded');
+  await fleet.watch('upgraded', { serial: 2, engineVersion: '1.16.0' }, 'runner@ci');
   await fleet.scan('downstream', { upstreamDigest: 'before' });
   await fleet.scan('downstream', { upstreamDigest: 'applied', findings: many(1, pending) });
   await fleet.db.workspace.updateMany({ data: { lastScanAt: inDays(-30) } });
@@ -78,7 +91,7 @@ describe('a plan', () => {
       findings: many(10, REPLACED_BY_PROVIDER),
     });
     await fleet.scan('edited', {
-      findings: many(10, { ...pending, nextApply: 'replaces', harm: 'data-loss' }),
+      findings: many(10, { ...pending, nextApply: 'replaces', harm: 'data-loss', severity: 'critical' }),
     });
     expect(await fleet.anomalies()).toMatchObject([
       { kind: 'mass-replacement', severity: 'critical', workspaces: [{ name: 'edited' }] },
@@ -183,11 +196,27 @@ describe('a state', () => {
   ] as const)('raises %s once, even from scans that fail', async ([kind, change]) => {
     const fleet = await recordedFleet();
     const before = { serial: 5, resourceCount: 40 };
-    await fleet.scan('app', { state: before });
-    await fleet.scan('app', { state: { ...before, ...change }, fails: true });
-    await fleet.scan('app', { state: { ...before, ...change } });
+    await fleet.scan('app', { commit: 'one', state: before });
+    await fleet.scan('app', { commit: 'one', state: { ...before, ...change }, fails: true });
     expect(await fleet.kinds()).toEqual([kind]);
+    await fleet.scan('app', { commit: 'one', state: { ...before, ...change } });
     expect(await fleet.alerts()).toHaveLength(1);
+  });
+
+  test('that lost resources which the code still declares has fallen, even with a merge beside it', async () => {
+    const fleet = await recordedFleet();
+    const findings = many(8, { cause: 'state-edit', nextApply: 'creates' });
+    const inventory = findings.map(({ address, type, provider }) => ({
+      address,
+      type,
+      provider,
+      identity: address,
+    }));
+    await fleet.scan('app', { inventory, state: { resourceCount: 10 } });
+    await fleet.scan('app', { inputsDigest: 'merged', findings, state: { serial: 2, resourceCount: 2 } });
+    expect(await fleet.anomalies()).toMatchObject([
+      { title: 'The state of app fell from 10 resources to 2' },
+    ]);
   });
 
   test('that a slow scan read before a write has not gone back', async () => {
@@ -219,6 +248,24 @@ test('two workspaces on one state or one object are found, but not one folder re
   ]);
   await fleet.scan('a', { inventory: [] });
   expect(await fleet.kinds()).toEqual(['shared-state']);
+});
+
+test('a folder that was renamed does not share its state with its old name', async () => {
+  const fleet = await recordedFleet();
+  const folder = tempFolder({
+    'new/main.tf': '',
+    'old/.terraform/terraform.tfstate': '',
+    'skipped/main.tf': '',
+  });
+  const source = { id: folder, name: 'infra', kind: 'path', folder } as const;
+  const [renamed] = await Promise.all(['new', 'old', 'skipped'].map((name) => fleet.add(name, { source })));
+  for (const name of ['old', 'new']) await fleet.scan(name, { state: { location: 's3://state/app' } });
+  expect(await fleet.kinds()).toEqual(['shared-state']);
+  await retireVanished(fleet.db, [renamed!]);
+  expect(await fleet.kinds()).toEqual([]);
+  expect(await fleet.db.workspace.findMany({ where: { removedAt: { not: null } } })).toMatchObject([
+    { name: 'old' },
+  ]);
 });
 
 test('two clones of one repository are not two workspaces on one state', async () => {

@@ -1,14 +1,18 @@
 import type { Workspace } from '#config/workspace';
 import { stateMark } from '#fleet/anomalies/state';
 import { samplesOf } from '#fleet/shifts/evidence';
-import { impactOf } from '#fleet/shifts/impact';
+import { changesThePlan, impactOf } from '#fleet/shifts/impact';
 import { typesOf } from '#fleet/shifts/moves';
+import { baselineOf } from '#fleet/shifts/recovery';
 import { versionsOf } from '#fleet/versions/spans';
+import { pipelineCanTake } from '#fleet/versions/survey';
 import { tryVersion, type CanaryResult } from '#scanning/versions/canary';
 import { RUNS_REMOTELY, runsRemotely } from '#scanning/versions/remote';
 import { claimRun, dropRun, endRun, releaseRun, sumUpCanaries, type DueRun } from '#store/canaries';
+import { expose } from '#store/canary-exposure';
 import { storable } from '#store/database';
 import { previousScan } from '#store/scans';
+import { readSurvey } from '#store/surveys';
 import { sha256 } from '#system/digest';
 import type { JobContext } from '../context.ts';
 import { lookUpVersions } from './look-up.ts';
@@ -33,16 +37,25 @@ async function runOne(context: JobContext, workspace: Workspace, run: DueRun): P
   const inputsDigest = sha256(JSON.stringify(inputs));
   if (inputsDigest === run.inputsDigest) return endRun(db, run.id);
 
-  const { findings, runs, obstacle }: CanaryResult = runsRemotely(workspace)
-    ? { findings: [], runs: [], obstacle: RUNS_REMOTELY }
+  const { findings, ...proof }: CanaryResult = runsRemotely(workspace)
+    ? { findings: [], cleared: 0, runs: [], obstacle: RUNS_REMOTELY }
     : storable(await tryVersion(workspace, context, previous, run));
   context.signal.throwIfAborted();
+  const impact = proof.obstacle === null ? impactOf(findings) : null;
+  const use = snapshot.providers.find(({ source }) => source === run.provider);
+  if (
+    impact &&
+    changesThePlan(impact) &&
+    pipelineCanTake(run.version, use, await readSurvey(db, workspace.id))
+  ) {
+    await expose(db, run.id, baselineOf(snapshot, findings));
+  }
   return endRun(db, run.id, {
     fromVersion,
-    inputsDigest: obstacle === null ? inputsDigest : null,
-    types: typesOf(snapshot, run.provider),
-    impact: obstacle === null ? impactOf(findings) : null,
-    evidence: { runs, obstacle, oldVersion: fromVersion, engine, samples: samplesOf(findings) },
+    inputsDigest: impact && inputsDigest,
+    types: typesOf(snapshot),
+    impact,
+    evidence: { ...proof, oldVersion: fromVersion, engine, samples: samplesOf(findings) },
   });
 }
 

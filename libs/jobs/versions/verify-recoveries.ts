@@ -7,8 +7,9 @@ import type { PreviousScan } from '#scanning/outcome';
 import { historyOf } from '#scanning/versions/experiment-on';
 import { runsRemotely } from '#scanning/versions/remote';
 import { lockFileChange } from '#scanning/versions/lock-file-trial';
+import { sumUpCanaries } from '#store/canaries';
 import { storable } from '#store/database';
-import { dueRecoveries, saveRecovery, type DueRecovery } from '#store/moves';
+import { dueRecoveries, saveRecovery, type DueRecovery } from '#store/recoveries';
 import { previousScan } from '#store/scans';
 import { sumUpShifts } from '#store/shifts';
 import { readSurvey } from '#store/surveys';
@@ -34,7 +35,7 @@ async function runChecks(
   return checkRecovery(before, { ...now, findings: result.findings, lockFileChange: change });
 }
 
-/** Checks each of this worker's workspaces that has left a harmful version, with a plan and an init of its own. */
+/** Checks each of this worker's workspaces that has left or shut out a harmful version, with a plan and an init of its own. */
 export async function verifyRecoveries(context: JobContext): Promise<void> {
   const { db } = context;
   for (const due of await dueRecoveries(db)) {
@@ -43,7 +44,8 @@ export async function verifyRecoveries(context: JobContext): Promise<void> {
     if (!workspace || !previous) continue;
     const checks = await runChecks(context, workspace, previous, due);
     context.signal.throwIfAborted();
-    await saveRecovery(db, due.id, storable(checks));
-    await db.$transaction((transaction) => sumUpShifts(transaction, new Date()));
+    await saveRecovery(db, due, storable(checks));
+    const sumUp = due.of === 'move' ? sumUpShifts : sumUpCanaries;
+    await db.$transaction((transaction) => sumUp(transaction, new Date()));
   }
 }

@@ -1,10 +1,10 @@
 import type { Workspace } from '#config/workspace';
 import type { Finding } from '#contracts/finding';
 import type { Proof } from '#contracts/impact';
-import { conclude } from '#fleet/shifts/comparison';
-import { providerFindings } from '#fleet/shifts/impact';
+import { conclude, type Conclusion } from '#fleet/shifts/comparison';
+import { plannedAddresses, providerFindings } from '#fleet/shifts/impact';
+import { countPlan, hasNews, withCulprits } from '#fleet/shifts/rulings';
 import { versionsOf } from '#fleet/versions/spans';
-import { countPlan, hasNews } from '#fleet/shifts/rulings';
 import type { Context } from '../engine-choice.ts';
 import type { PreviousScan } from '../outcome.ts';
 import { experimentOn, historyOf } from './experiment-on.ts';
@@ -12,6 +12,8 @@ import { experimentOn, historyOf } from './experiment-on.ts';
 export interface CanaryResult extends Proof {
   /** What only the tried version shows. Empty where there is an obstacle. */
   findings: Finding[];
+  /** How many resources the workspace's own version plans to change, and the tried one does not. */
+  cleared: number;
 }
 
 /** Plans a workspace, in scratch copies, under a provider version that it has not taken. */
@@ -29,21 +31,23 @@ export async function tryVersion(
     history: historyOf(snapshot, openFindings),
   });
   const first = await experiment.plan('new');
-  if ('fault' in first)
-    return { findings: [], runs: [], obstacle: `${version} could not plan it: ${first.fault}` };
-  if (!hasNews(first.findings, openFindings)) {
-    const runs = [{ side: 'new' as const, refresh: true, ...countPlan(first.findings) }];
-    // A fault that the workspace has already, and that this version has too, is still the version's.
-    return {
-      findings: providerFindings(
-        first.findings.filter(({ actionable }) => actionable),
-        provider,
-      ),
-      runs,
-      obstacle: null,
-    };
+  if ('fault' in first) {
+    return { findings: [], cleared: 0, runs: [], obstacle: `${version} could not plan it: ${first.fault}` };
   }
-  const { findings, novel, runs, obstacle } = await conclude(experiment, first.findings);
-  const own = findings.filter(({ address, root, actionable }) => actionable || novel.has(root ?? address));
-  return { findings: obstacle ? [] : providerFindings(own, provider), runs, obstacle };
+  const { findings, novel, runs, obstacle } = hasNews(first.findings, openFindings)
+    ? await conclude(experiment, first.findings)
+    : nothingNew(first.findings);
+  if (obstacle) return { findings: [], cleared: 0, runs, obstacle };
+  // A fault that the workspace has already, and that this version has too, is still the version's.
+  const own = withCulprits(findings, [provider], openFindings).filter(
+    ({ address, root, actionable }) => actionable || novel.has(root ?? address),
+  );
+  const stillPlanned = new Set(plannedAddresses(findings));
+  const cleared = plannedAddresses(openFindings).filter((address) => !stillPlanned.has(address)).length;
+  return { findings: providerFindings(own, provider), cleared, runs, obstacle };
+}
+
+function nothingNew(findings: Finding[]): Omit<Conclusion, 'retry'> {
+  const runs = [{ side: 'new' as const, refresh: true, ...countPlan(findings) }];
+  return { findings, novel: new Set(), runs, obstacle: null };
 }

@@ -42,6 +42,7 @@ async function harmfulCanaries(db: Db, period: Period): Promise<string[]> {
   const rows = await db.$queryRaw<{ title: string }[]>`
     SELECT title FROM "Canary" c
     WHERE status = 'harmful' AND "createdAt" < ${period.to} AND "updatedAt" >= ${period.week.from}
+      AND summary ->> 'recovery' IS DISTINCT FROM 'verified'
       AND NOT EXISTS (SELECT FROM "Shift" WHERE provider = c.provider AND "toVersion" = c.version)
       AND EXISTS (SELECT FROM "CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId"
                   WHERE "canaryId" = c.id AND r.status = 'affected' AND ${inTeam(period)})

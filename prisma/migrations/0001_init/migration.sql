@@ -275,6 +275,12 @@ CREATE TABLE "CanaryRun" (
     "impact" JSONB,
     "evidence" JSONB,
     "finishedAt" TIMESTAMPTZ(3),
+    "exposedAt" TIMESTAMPTZ(3),
+    "before" JSONB,
+    "recovery" TEXT,
+    "recoveryChecks" JSONB NOT NULL DEFAULT '[]',
+    "recoveryCheckedAt" TIMESTAMPTZ(3),
+    "dirty" BOOLEAN NOT NULL DEFAULT false,
 
     CONSTRAINT "CanaryRun_pkey" PRIMARY KEY ("id")
 );
@@ -631,6 +637,15 @@ CREATE UNIQUE INDEX "Shift_provider_toVersion_key" ON "Shift"("provider", "toVer
 
 -- CreateIndex
 CREATE UNIQUE INDEX "Canary_provider_version_key" ON "Canary"("provider", "version");
+
+-- CreateIndex
+CREATE INDEX "CanaryRun_dirty_idx" ON "CanaryRun"("dirty") WHERE ("dirty" = true);
+
+-- CreateIndex
+CREATE INDEX "CanaryRun_workspaceId_idx" ON "CanaryRun"("workspaceId") WHERE ("harmful" = true);
+
+-- CreateIndex
+CREATE INDEX "CanaryRun_recovery_idx" ON "CanaryRun"("recovery");
 
 -- CreateIndex
 CREATE INDEX "CanaryRun_id_idx" ON "CanaryRun"("id") WHERE ("due" = true);
