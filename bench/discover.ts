@@ -1,4 +1,5 @@
 // `driftline discover` on monorepos, against the CLI's bare start. Run: npm run build:node && npx tsx bench/discover.ts
+import assert from 'node:assert/strict';
 import { tempFolder, writeFiles } from '#test/folders';
 import { cliCost } from './support/cli-cost.ts';
 
@@ -51,7 +52,7 @@ module "shared" { source = "../../shared/m${index % modules}" }`,
     });
   }
   const { stdout, cost } = await cliCost(['discover', top, '--json'], roots > 500 ? 1 : 3);
-  const found = JSON.parse(stdout).workspaces.length;
-  rows.push({ roots, found, ...cost, 'CPU against start': Number((cost.cpuMs / start.cpuMs).toFixed(1)) });
+  assert.equal(JSON.parse(stdout).workspaces.length, roots);
+  rows.push({ roots, ...cost, 'CPU against start': Number((cost.cpuMs / start.cpuMs).toFixed(1)) });
 }
 console.table(rows);

@@ -1,5 +1,6 @@
 // `driftline gate` on plans that are all moves, against a plan of as many no-ops.
 // Run: npm run build:node && npx tsx bench/gate.ts
+import assert from 'node:assert/strict';
 import path from 'node:path';
 import { corpusCase } from '#test/corpus';
 import { tempFolder } from '#test/folders';
@@ -23,7 +24,8 @@ const SHAPES: Record<string, (size: number) => Sketch[]> = {
 
 async function measure(file: string, ...options: string[]) {
   const { stdout, cost } = await cliCost(['gate', file, '--json', ...options], 2);
-  const { verdict, moves } = JSON.parse(stdout);
+  const { verdict, moves, findings } = JSON.parse(stdout);
+  assert.equal(verdict, findings.length > 0 ? 'refused' : 'pass');
   return { verdict, moves: moves.length, ...cost };
 }
 

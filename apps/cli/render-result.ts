@@ -1,5 +1,6 @@
 import colors from 'picocolors';
 import { groupFindings, type FindingGroup } from '#analysis/groups';
+import { worstFirst } from '#analysis/ranking';
 import type { AttributeDiff, Finding, Fix, Severity } from '#contracts/finding';
 import type { Result, Status } from '#contracts/result';
 import { embeddedJson, scalarsOf, type Json } from '#formats/json';
@@ -64,7 +65,14 @@ function detailsOf({ example, findings, followers, actionable }: FindingGroup, d
   if (detail === 'full')
     return [...findings, ...followers].flatMap((finding) => findingLines(finding, '', true));
   if (detail === 'brief' || !actionable) return [];
-  return findingLines(example, findings.length > 1 ? `, and ${findings.length - 1} like it` : '', false);
+  const lines = findingLines(
+    example,
+    findings.length > 1 ? `, and ${findings.length - 1} like it` : '',
+    false,
+  );
+  // A follower can be what makes the group as bad as it is.
+  const [worst] = followers;
+  return worst && worstFirst(worst, example) < 0 ? [...lines, ...findingLines(worst, '', false)] : lines;
 }
 
 function findingLines(finding: Finding, others: string, whole: boolean): string[] {
@@ -133,7 +141,9 @@ function fixLine({ title, location }: Fix): string {
 
 function codeLines({ code }: Fix, whole: boolean): string[] {
   const lines = code?.trimEnd().split('\n') ?? [];
-  return whole || lines.length <= MOST_CODE_LINES
-    ? lines
-    : [...lines.slice(0, MOST_CODE_LINES - 1), '… (--verbose shows all)'];
+  if (whole) return lines;
+  const tight = lines.filter((line) => line !== '');
+  return tight.length <= MOST_CODE_LINES
+    ? tight
+    : [...tight.slice(0, MOST_CODE_LINES - 1), '… (--verbose shows all)'];
 }

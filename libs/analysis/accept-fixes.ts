@@ -8,7 +8,7 @@ import type { Context } from './context.ts';
 import { originalOf } from './copies.ts';
 import type { Draft } from './draft.ts';
 import { isFlapping } from './flapping.ts';
-import { isConfigured, sourceOf } from './source.ts';
+import { ignoreOf, isConfigured, sourceOf } from './source.ts';
 import type { Subject } from './subject.ts';
 
 /** The edits that make the code say what the cloud has. */
@@ -16,7 +16,10 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
   const source = sourceOf(context, subject.address);
   const real = judged.filter(
     ({ verdict, difference }) =>
-      verdict.actionable !== false && !context.knowledge.has('volatile', subject.type, difference.path),
+      verdict.actionable !== false &&
+      !context.knowledge.has('volatile', subject.type, difference.path) &&
+      // An edit of what the engine ignores does nothing.
+      ignoreOf(context, subject, difference.path) === null,
   );
   return unique(real.map(({ difference }) => String(originalOf(difference.path)[0]))).flatMap(
     (attribute): Fix[] => {
@@ -52,7 +55,9 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
 
 function assignment(attribute: string, subject: Subject, context: Context): string | null {
   const value = context.masks.value(subject, [attribute], childOf(subject.actual, attribute));
-  const asArgument = isObject(subject.block?.expressions[attribute]);
+  // A plan shows some blocks, such as `ingress`, as arguments. The code knows how they are written.
+  const written = sourceOf(context, subject.address)?.attributes.get(attribute);
+  const asArgument = written ? written.source !== '' : isObject(subject.block?.expressions[attribute]);
   const code =
     isBlocks(value) && !asArgument ? blocks(attribute, value, '') : `${attribute} = ${formatHclValue(value)}`;
   return code.includes(MASK) ? null : code;

@@ -14,9 +14,9 @@ export function same(left: Json, right: Json): boolean {
   );
 }
 
-/** Null, or a collection with nothing in it. */
+/** Null, or a collection with nothing in it. A block counts even if it sets nothing, as `allow {}` does. */
 export function isEmpty(value: Json): boolean {
-  if (Array.isArray(value)) return value.every(isEmpty);
+  if (Array.isArray(value)) return value.every((item) => !isObject(item) && isEmpty(item));
   return isObject(value) ? Object.values(value).every(isEmpty) : value === null;
 }
 

@@ -30,7 +30,8 @@ export function exposureOf(
 
   const within = path.map((_, index) => path.slice(0, index + 1));
   const grants = within.some((part) => knowledge.has('openings', type, part));
-  const grew = entry ? after !== null : !isZero(after) || (after === 0 && before !== null);
+  const filled = entry ? after !== null : !isZero(after) || (after === 0 && before !== null);
+  const grew = !denies(after) && (filled || denies(before));
   if (grants && grew && path.at(-1) !== 'description') {
     const toEveryone = scalarsOf(after).some((value) => EVERYONE.has(value));
     return `${attribute} grants access that it did not${toEveryone ? ', to everyone' : ''}.`;
@@ -38,7 +39,8 @@ export function exposureOf(
   // A block can come or go whole, with the switch inside it.
   for (const place of [...within, ...placesIn(before ?? after, path)]) {
     const [was, is] = [valueAt(from, place), valueAt(to, place)];
-    if (knowledge.has('safeguards', type, place) && isOn(was, OFF) && !isOn(is, OFF)) {
+    const guards = (value: Json): boolean => isOn(value, OFF) !== (place.at(-1) === 'disabled');
+    if (knowledge.has('safeguards', type, place) && guards(was) && !guards(is)) {
       return `${attribute} turns a safeguard off.`;
     }
     if (knowledge.has('publicSwitches', type, place) && !isOn(was, PRIVATE) && isOn(is, PRIVATE)) {
@@ -46,6 +48,10 @@ export function exposureOf(
     }
   }
   return null;
+}
+
+function denies(rule: Json): boolean {
+  return scalarsOf(rule).some((value) => /^deny$/i.test(String(value)));
 }
 
 function isOn(value: Json, off: RegExp): boolean {

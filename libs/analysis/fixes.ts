@@ -47,7 +47,7 @@ function fixesByCause(finding: Finding, draft: Draft, context: Context): Fix[] {
     case 'config-change': {
       const edited =
         sourceOf(context, address)?.attributes.get(finding.attributes[0] ?? '')?.location ?? location;
-      const apply = fix('other', 'Apply the change, or take it out of the code', null, edited);
+      const apply = fix('other', 'Apply the change, or undo it in the code', null, edited);
       return nextApply === 'destroys' ? [apply, keep(draft)] : [apply];
     }
     default:

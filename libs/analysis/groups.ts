@@ -45,7 +45,10 @@ function groupOf(findings: Finding[], followers: Finding[]): FindingGroup[] {
   const { cause, actionable } = example;
   const following =
     followers.length > 0 ? ` ${counted(followers)} follow${followers.length > 1 ? '' : 's'}.` : '';
-  const title = `${counted(findings)}: ${sentenceFor(example, findings)}${following}`;
+  // An object whose address changed has a finding at each end.
+  const leaving = findings.filter(({ nextApply }) => nextApply !== 'creates');
+  const objects = cause === 'address-change' && leaving.length > 0 ? leaving : findings;
+  const title = `${counted(objects)}: ${sentenceFor(example, findings)}${following}`;
   return [{ title, cause, actionable, severity, harm, example, findings, followers }];
 }
 

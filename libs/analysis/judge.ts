@@ -2,8 +2,9 @@ import { formatPath } from '#formats/attribute-path';
 import { isObject, valueAt } from '#formats/json';
 import { causeOf } from './attribute-causes.ts';
 import { absorbedDrift } from './causes/absorbed.ts';
+import { isBare } from './causes/bare-blocks.ts';
 import { groupBy } from './collections.ts';
-import { isEmpty, isZero } from './compare.ts';
+import { isZero } from './compare.ts';
 import type { Context } from './context.ts';
 import { originalOf } from './copies.ts';
 import { holds, isUnknown, overlap, type Difference } from './diff.ts';
@@ -73,7 +74,7 @@ function intended(subject: Subject, context: Context, drifted: Map<string, Judge
     const configured = isConfigured(context, subject, attribute);
     if (!replaced) return !isUnknown(after) || configured !== false || drifted.has(attribute);
     if (isUnknown(after) || (isZero(before) && isZero(after))) return false;
-    return !isEmpty(after) || (configured === true && path.length === 2 && typeof path[1] === 'string');
+    return !isBare(after) || (configured === true && path.length === 2 && typeof path[1] === 'string');
   });
   if (kept.some((one) => !replaced || forcesReplacement(subject, one))) return kept;
   return replaced

@@ -1,4 +1,5 @@
 import type { Finding, NextApply } from '#contracts/finding';
+import { copiesOf } from './copies.ts';
 import type { Draft } from './draft.ts';
 
 const NEXT: Record<NextApply, string> = {
@@ -18,7 +19,9 @@ export function listed(names: string[], most = 4): string {
 
 /** One sentence, which holds no value. */
 export function summaryOf({ cause, attributes, nextApply, actionable }: Finding, { judged }: Draft): string {
-  const names = listed(attributes);
+  // `tags_all` says again what `tags` says.
+  const copies = attributes.flatMap(copiesOf);
+  const names = listed(attributes.filter((name) => !copies.includes(name)));
   const next = NEXT[nextApply];
   switch (cause) {
     case 'out-of-band-change':

@@ -42,6 +42,25 @@ describe('roots', () => {
     expect(names(found)).toEqual(['modules/applied', 'plain', 'prod/network', 'test/app', 'with provider']);
   });
 
+  it('include an environment called test', async () => {
+    const folders = ['envs/prod', 'envs/test', 'envs/test/dns', 'app/test', 'app/test/unit'];
+    const found = await discover(Object.fromEntries(folders.map((name) => [`${name}/main.tf`, PROVIDER])));
+    expect(names(found)).toEqual(['envs/prod', 'envs/test', 'envs/test/dns']);
+  });
+
+  it('take their backends from files called .backend, and from no example', async () => {
+    const found = await discover({
+      'app/main.tf': backend('s3'),
+      'app/prod.blue.backend': 'bucket = "prod"',
+      'app/staging.blue.backend': 'bucket = "staging"',
+      'app/example.s3.tfbackend': 'bucket = "<BUCKET>"',
+    });
+    expect(found.map((one) => [one.name, one.backend.settings.bucket])).toEqual([
+      ['app@prod-blue', 'prod'],
+      ['app@staging-blue', 'staging'],
+    ]);
+  });
+
   it('can be named and left out', async () => {
     const found = await discover({
       'driftline.yaml': 'sources: [{path: ., roots: examples/live, exclude: [./old/]}]',

@@ -149,6 +149,7 @@ locks:
     ['another encoding', Buffer.from(EXAMPLE, 'latin1'), 'Save it as UTF-8'],
     ['a huge file', `# ${'x'.repeat(2 ** 20)}`, 'limit of 1 MB'],
     ['deep nesting', `a: ${'['.repeat(20_000)}${']'.repeat(20_000)}`, 'nested more than 32'],
+    ['too many values', `ignore: [${'0,'.repeat(100_000)}]`, 'more than 100,000 values'],
     ['an alias bomb', `x-0: &a0 [x]\n${bomb.join('')}`, 'aliases cannot be expanded'],
     ['an alias of itself', 'accounts: &a { <<: *a }', 'inside the anchor'],
   ])('refuses %s', (_, content, message) => {

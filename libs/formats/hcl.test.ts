@@ -60,3 +60,12 @@ it('gives a result or a clear error for any text', () => {
     { numRuns: 1000 },
   );
 });
+
+it.each(['name', 'name # why', 'name,', '1e3'])('reads a computed key on the line after %s', (value) => {
+  const { attributes } = parseHcl(
+    `tags = {\n  a = ${value}\n  (var.key) = 1\n  b = 2\n}\nnext = 3`,
+    'main.tf',
+  );
+  expect(attributes.get('tags')?.value).toMatchObject({ b: 2 });
+  expect(attributes.get('next')).toMatchObject({ line: 6, value: 3 });
+});

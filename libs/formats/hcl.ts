@@ -7,6 +7,13 @@ import { childrenOf, literalOf, unquote } from './hcl-literal.ts';
 
 const GRAMMAR = '@tree-sitter-grammars/tree-sitter-hcl/tree-sitter-hcl.wasm';
 
+/**
+ * What the engines take and the grammar does not: `1e3`, which it knows as `1.0e3`, and a name that ends
+ * the line before `(key) = value`, which it reads as a call until a comma parts them.
+ */
+const GAPS =
+  /(?<![\w.])(\d+)(?=[eE][+-]?\d)|\w(?=[ \t]*(?:(?:#|\/\/).{0,500})?\n\s{0,500}\(.{0,500}\)[ \t]*=[^=])/g;
+
 await Parser.init();
 const parser = new Parser().setLanguage(await Language.load(createRequire(import.meta.url).resolve(GRAMMAR)));
 
@@ -36,10 +43,10 @@ function treeOf(text: string, mayMend = true): Tree {
   const tree = parser.parse(text);
   if (!tree) throw new Error('The HCL grammar is not loaded.');
   if (!mayMend || !tree.rootNode.hasError) return tree;
-  // The engines take 1e3, which the grammar knows only as 1.0e3.
-  const ends = new Set(tree.rootNode.descendantsOfType('numeric_lit').map(({ endIndex }) => endIndex));
-  const mended = text.replaceAll(/(?<![\w.])\d+(?=[eE][+-]?\d)/g, (digits, at: number) =>
-    ends.has(at + digits.length) ? `${digits}.0` : digits,
+  const tokens = tree.rootNode.descendantsOfType(['numeric_lit', 'identifier']);
+  const ends = new Set(tokens.map(({ endIndex }) => endIndex));
+  const mended = text.replaceAll(GAPS, (token, digits: string | undefined, at: number) =>
+    ends.has(at + token.length) ? token + (digits ? '.0' : ',') : token,
   );
   if (mended === text) return tree;
   tree.delete();

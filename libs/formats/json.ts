@@ -7,6 +7,8 @@ export interface JsonObject {
 export type Path = (string | number)[];
 
 const MAX_NESTING = 200;
+/** Three bytes of text can ask for sixty of memory. Real plans take forty bytes or more for each. */
+const MAX_COLLECTIONS = 10_000_000;
 
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -29,7 +31,7 @@ export function scalarsOf(value: Json): (string | number | boolean)[] {
 }
 
 /**
- * `JSON.parse` with a limit on nesting. A number that a double would round becomes a string of its digits.
+ * `JSON.parse` with limits on nesting and size. A number that a double would round becomes a string of its digits.
  * The object under the top-level key `unread` comes back empty, which saves building it.
  */
 export function parseJson(text: string, unread?: string): Json {
@@ -37,6 +39,7 @@ export function parseJson(text: string, unread?: string): Json {
   const pieces: string[] = [];
   let copied = 0;
   let depth = 0;
+  let collections = 0;
   let skipping = false;
   while (tokens.test(text)) {
     const end = tokens.lastIndex;
@@ -45,6 +48,8 @@ export function parseJson(text: string, unread?: string): Json {
       tokens.lastIndex = endOfString(text, end);
     } else if (last === '[' || last === '{') {
       if (++depth > MAX_NESTING) throw new UserError(`is nested more than ${MAX_NESTING} levels deep`);
+      if (++collections > MAX_COLLECTIONS)
+        throw new UserError('holds more than 10,000,000 objects and lists');
       if (depth !== 2 || unread === undefined || !text.endsWith(`"${unread}":{`, end)) continue;
       pieces.push(text.slice(copied, end));
       skipping = true;

@@ -3,11 +3,24 @@ import { isObject, type Json, type JsonObject } from './json.ts';
 
 /** The wire format of `show -json`, as far as it is read. Formats 0.1 to 1.x differ only by what is absent. */
 
-const list = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
-  z
-    .array(item)
+/** Stops at the first wrong item: `z.array` reports them all, which for millions takes gigabytes. */
+function list<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
+  return z
+    .custom<unknown[]>(Array.isArray)
     .nullish()
-    .transform((items) => items ?? []);
+    .transform((items, context) => {
+      const read: z.output<Item>[] = [];
+      for (const one of items ?? []) {
+        const { success, data, error } = item.safeParse(one);
+        if (!success) {
+          context.addIssue({ code: 'custom', path: [read.length, ...(error.issues[0]?.path ?? [])] });
+          break;
+        }
+        read.push(data);
+      }
+      return read;
+    });
+}
 
 const AnyJson = z.custom<Json>().default(null);
 const Values = z.custom<JsonObject | null>((value) => value === null || isObject(value)).default(null);

@@ -3,6 +3,8 @@ import type { Document, Node, Pair, YAMLMap } from 'yaml';
 import { messageOf, UserError } from '#system/errors';
 
 const MAX_DEPTH = 32;
+/** The parser takes a kilobyte for each, so they are counted before it starts. */
+const MAX_VALUES = 100_000;
 const MAX_ALIAS_EXPANSION = 10_000;
 
 export type KeyPath = readonly PropertyKey[];
@@ -20,6 +22,9 @@ export class YamlDocument {
     // Pasted from a web page, it would end up inside a key or join a key to its value.
     const pasted = text.split('\n').findIndex((line) => /^[ -]*(?:\w[\w-]*:)?\u00a0/.test(line));
     if (pasted >= 0) throw new UserError(`${file}:${pasted + 1}: type a plain space for the no-break space.`);
+    if ((text.match(/[[{,]|[:?-]\s/g)?.length ?? 0) > MAX_VALUES) {
+      throw new UserError(`${file} holds more than 100,000 values. Use globs and anchors to shorten it.`);
+    }
     this.document = parseDocument(text, {
       lineCounter: this.lines,
       merge: true,

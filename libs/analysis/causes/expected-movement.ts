@@ -18,5 +18,7 @@ export const expectedMovement: AttributeCause = (difference, subject, context) =
     return informational(`ignore_changes names this value of ${attribute}.`);
   if (!context.knowledge.has('elastic', subject.type, path)) return null;
   const unmanaged = ignore !== null || leaves === true || isConfigured(context, subject, attribute) === false;
-  return unmanaged ? informational(`Autoscaling moves ${attribute}, and the code leaves it alone.`) : null;
+  return unmanaged
+    ? informational(`The cloud scales, patches or renews ${attribute}, and the code leaves it alone.`)
+    : null;
 };

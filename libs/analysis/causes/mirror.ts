@@ -2,11 +2,12 @@ import { childOf, isObject, valueAt, type Json } from '#formats/json';
 import { equivalent, isZero } from '../compare.ts';
 import type { Context } from '../context.ts';
 import type { Difference } from '../diff.ts';
+import { exposureOf } from '../exposure.ts';
 import { applyLeaves, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { accountFor } from './mirror-match.ts';
-import { childrenOf } from './relatives.ts';
+import { childrenOf, userOf } from './relatives.ts';
 
 function mirrored(attribute: string, children: Subject[]): Verdict {
   const types = [...new Set(children.map(({ type }) => type))].toSorted().join(' and ');
@@ -32,8 +33,16 @@ export const mirror: AttributeCause = (difference, subject, context) => {
     typeof path[1] === 'number'
       ? forEntry(difference, subject, children, context)
       : forValue(difference, children);
-  return accounting && mirrored(attribute, accounting);
+  const explaining = accounting ?? forUser(difference, subject, context);
+  return explaining && mirrored(attribute, explaining);
 };
+
+/** A disk or an address lists what uses it. */
+function forUser(difference: Difference, subject: Subject, context: Context): Subject[] | null {
+  const { before, after } = difference;
+  const user = typeof after === 'string' && isZero(before) && userOf(context, subject, after);
+  return user && !exposureOf(context, subject, difference, subject.stored, subject.actual) ? [user] : null;
+}
 
 function forEntry(
   { attribute, path, after }: Difference,

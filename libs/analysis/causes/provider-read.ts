@@ -1,6 +1,6 @@
 import { scalarsOf } from '#formats/json';
 import { groupBy } from '../collections.ts';
-import { isEmpty, isZero } from '../compare.ts';
+import { isZero } from '../compare.ts';
 import { indexed, type Context } from '../context.ts';
 import { isLabel } from '../copies.ts';
 import type { Difference } from '../diff.ts';
@@ -8,6 +8,7 @@ import { exposureOf } from '../exposure.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
+import { isBare, onlyBareBlocksDiffer } from './bare-blocks.ts';
 import { rewriteOf } from './rewrites.ts';
 import { acrossType } from './spread.ts';
 
@@ -62,7 +63,7 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
     return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }
   if (!newer || applyLeaves(subject, difference.path) === false) return null;
-  const emptiedBlock = Array.isArray(before) && before.length > 0 && isEmpty(before) && isEmpty(after);
+  const emptiedBlock = entry && after === null && isBare(before) && onlyBareBlocksDiffer(difference, subject);
   const newBlock =
     entry && before === null && typeof after === 'object' && restates(difference, subject, context);
   if (!emptiedBlock && !newBlock) return null;
@@ -88,8 +89,9 @@ export const providerRead: AttributeCause = (difference, subject, context) => {
   const spread = count > 1 ? `All ${count} ${subject.type} resources show the same in ${attribute}.` : null;
   const rewrite = rewriteOf(before, after);
   if (rewrite) {
-    // A person can change a letter's case as well, so that alone proves nothing.
-    const byHand = rewrite.pattern === 'letter-case' || rewrite.pattern === 'trailing-mark';
+    // A person can change a letter's case as well, except in an Azure id, where case means nothing.
+    const slight = rewrite.pattern === 'letter-case' || rewrite.pattern === 'trailing-mark';
+    const byHand = slight && !/^"\/subscriptions\//i.test(JSON.stringify(before));
     if (byHand && !spread && !upgrade) return null;
     const actionable =
       applyLeaves(subject, path) === null ? isConfigured(context, subject, attribute) !== false : false;

@@ -2,6 +2,7 @@ import { blockAddress } from '#formats/address';
 import { childOf, scalarsOf } from '#formats/json';
 import { addTo, unique } from '../collections.ts';
 import { indexed, type Context } from '../context.ts';
+import { isLabel } from '../copies.ts';
 import type { Subject } from '../subject.ts';
 
 /** Attributes that name the far end of a rule or route, not the resource that it belongs to. */
@@ -36,14 +37,41 @@ export function namesOf({ stored }: Subject): string[] {
 /** The resources of this state that attach to `parent`, and could show in its `attribute`. */
 export function childrenOf(context: Context, parent: Subject, attribute: string): Subject[] {
   const { index, found } = pointers(context);
+  const known = context.knowledge.allChildTypes(parent.type);
   const children =
     found.get(parent) ??
-    unique(namesOf(parent).flatMap((name) => index.get(name) ?? [])).filter((child) =>
-      isChild(child, parent),
+    unique(namesOf(parent).flatMap((name) => index.get(name) ?? [])).filter(
+      (child) => known.includes(child.type) || isChild(child, parent),
     );
   found.set(parent, children);
   const pair = OPPOSITES.find((words) => words.includes(attribute));
   return pair ? children.filter((child) => directionOf(child, pair) === attribute) : children;
+}
+
+const byIdentifier = indexed(({ subjects }) => {
+  const index = new Map<unknown, Subject[]>();
+  for (const subject of subjects.filter(({ managed }) => managed)) {
+    const names = unique(['id', 'arn', 'self_link'].map((name) => childOf(subject.stored, name)));
+    for (const name of names) if (name) addTo(index, name, subject);
+  }
+  return index;
+});
+
+/** The resource that `name` identifies, if it was applied with a pointer to `used`. */
+export function userOf(context: Context, used: Subject, name: string): Subject | undefined {
+  const pointsBack = new Set<unknown>([...namesOf(used), childOf(used.stored, 'address') || undefined]);
+  return byIdentifier(context)
+    .get(name)
+    ?.find(
+      ({ type, stored }) =>
+        type !== used.type &&
+        Object.entries(stored ?? {}).some(
+          ([key, value]) =>
+            !OWN_NAME.includes(key) &&
+            !isLabel([key]) &&
+            scalarsOf(value).some((text) => pointsBack.has(text)),
+        ),
+    );
 }
 
 /** Names repeat across services, so a shared text is not enough: the types or the code must be related too. */

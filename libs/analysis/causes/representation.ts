@@ -3,6 +3,7 @@ import { equivalent, isEmpty, isZero } from '../compare.ts';
 import { copiesOf } from '../copies.ts';
 import type { Difference } from '../diff.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
+import { onlyBareBlocksDiffer } from './bare-blocks.ts';
 
 export function noise(pattern: string, evidence: string): Verdict {
   return {
@@ -14,16 +15,20 @@ export function noise(pattern: string, evidence: string): Verdict {
   };
 }
 
-function sameMeaning({ attribute, before, after, entry }: Difference): Verdict | null {
-  // A tag with an empty value is still a tag.
-  if (entry && !(isEmpty(before) && isEmpty(after))) return null;
+function sameMeaning({ attribute, path, before, after, entry }: Difference): Verdict | null {
+  // A tag with an empty value is still a tag, and a block with no settings is still a block.
+  if (entry && (typeof path.at(-1) === 'number' || !isEmpty(before) || !isEmpty(after))) return null;
   if (isZero(before) && isZero(after)) return noise('empty', `${attribute} is empty either way.`);
   return equivalent(before, after)
     ? noise('equivalent', `${attribute} means the same, written another way.`)
     : null;
 }
 
-export const representationOfDrift: AttributeCause = sameMeaning;
+export const representationOfDrift: AttributeCause = (difference, subject) => {
+  const verdict = sameMeaning(difference);
+  if (verdict || !onlyBareBlocksDiffer(difference, subject)) return verdict;
+  return noise('empty', `${difference.attribute} differs only in blocks that set nothing.`);
+};
 
 export const representationOfPlan: AttributeCause = (difference, { actual }) => {
   const { attribute, path, before, after } = difference;

@@ -18,12 +18,11 @@ function hasWriteOnlyValue({ actual }: Subject): boolean {
 
 /** A read-only value that the cloud keeps for itself: a version, an etag, the time of last use. */
 export const volatile: AttributeCause = ({ attribute, path, before, after, entry }, subject, context) => {
-  if (entry) return null;
   const readOnly = isConfigured(context, subject, attribute) !== true && applyLeaves(subject, path) !== false;
   const isTime = typeof after === 'string' ? after.includes('-') : /time|date|_at$/.test(path.join());
   const clock =
     readOnly && isTime && isTimestamp(before) && isTimestamp(after) && !MEANINGFUL_TIME.test(path.join());
-  const known = context.knowledge.has('volatile', subject.type, path);
+  const known = context.knowledge.has('volatile', subject.type, path) && (!entry || readOnly);
   if (!clock && !(known && (path.length > 1 || isConfigured(context, subject, attribute) !== true)))
     return null;
   // Where a value is write-only, its version is the only sign that someone changed it.

@@ -31,6 +31,7 @@ type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' |
 export class Knowledge {
   readonly #facts: TypeFacts[];
   readonly #patterns = new Map<string, RegExp>();
+  readonly #children = new Map<string, string[]>();
   readonly #answers = new Map<string, boolean>();
 
   constructor(extra: TypeFacts = {}) {
@@ -47,6 +48,17 @@ export class Knowledge {
 
   childTypes(list: ChildList, type: string, attribute: string): string[] {
     return this.#facts.flatMap((facts) => facts[list]?.[`${type}.${attribute}`] ?? []);
+  }
+
+  /** The types that show in any attribute of a parent. */
+  allChildTypes(type: string): string[] {
+    const types =
+      this.#children.get(type) ??
+      this.#facts
+        .flatMap(({ mirrors = {}, delegated = {} }) => [mirrors, delegated].flatMap(Object.entries<string[]>))
+        .flatMap(([attribute, children]) => (attribute.startsWith(`${type}.`) ? children : []));
+    this.#children.set(type, types);
+    return types;
   }
 
   #matches(list: TypeList | AttributeList, name: string): boolean {

@@ -21,7 +21,9 @@ const LOCATING_SETTINGS: Record<string, string[]> = {
   s3: ['bucket', 'key'],
 };
 
-const BACKEND_FILE = /\.tfbackend$|(^|[/._-])backends?([/._-].*)?\.(hcl|conf|config|tfvars)$/;
+const BACKEND_FILE = /\.(tf)?backend$|(^|[/._-])backends?([/._-].*)?\.(hcl|conf|config|tfvars)$/;
+/** Meant to be copied, not used. */
+const TEMPLATE = /(^|[/._-])(example|sample|template)s?[/._-]/i;
 const VAR_FILE = /(?<!\.auto)\.tfvars(\.json)?$/;
 const FILLER_WORDS = /^(backends?|config|terraform|vars|variables|envs?|environments)$/;
 
@@ -30,7 +32,7 @@ export function describeRoot(top: string, tree: ReadonlyMap<string, Folder>, fol
   const { type = 'local', settings = {} } = folder.facts.backend ?? {};
   const backend = { type, settings };
   // In backendConfig, a name with = would be read as a setting and have its ${NAME} filled in.
-  const files = ownFiles(tree, folder, 2).filter((file) => !file.includes('='));
+  const files = ownFiles(tree, folder, 2).filter((file) => !file.includes('=') && !TEMPLATE.test(file));
   const backendFiles = isPartial(folder) ? files.filter((file) => BACKEND_FILE.test(file)) : [];
   const varFiles = files.filter((file) => VAR_FILE.test(file) && !BACKEND_FILE.test(file));
   const varFileOf = (label: string): string | undefined => {

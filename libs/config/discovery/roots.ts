@@ -6,7 +6,9 @@ import { isCodeFile, readModuleFolder, type ModuleFolder } from '../module-folde
 import type { Folder } from './walk.ts';
 
 const TELLING_BLOCKS = new Set(['terraform', 'module', 'provider']);
-const SHARED_CODE = /(^|\/)[._]?((terraform[-_]|tf[-_])?modules?|examples?|tests?|fixtures|testdata)(\/|$)/i;
+const SHARED_CODE = /^[._]?((terraform[-_]|tf[-_])?modules?|examples?|tests?|fixtures|testdata)$/i;
+
+const STAGE = /^(prod|production|prd|stage|staging|stg|dev|development|qa|uat)$/i;
 
 export type CodeFolder = Folder & ModuleFolder;
 
@@ -40,7 +42,7 @@ export async function findRoots(
     const { backend, providerBlocks } = folder.facts;
     // Terragrunt fills in an empty backend block of the modules that its units name.
     if (backend && (!usesTerragrunt || Object.keys(backend.settings).length > 0)) return true;
-    if (called.has(folder.path) || SHARED_CODE.test(folder.path) || usesTerragrunt) return false;
+    if (called.has(folder.path) || looksShared(folder.path, tree) || usesTerragrunt) return false;
     const hasInputs = folder.files.some((name) => name === LOCK_FILE || /\.tfvars(\.json)?$/.test(name));
     if (folder.path === '.' || hasInputs || providerBlocks.length > 0 || folder.problems.length > 0)
       return true;
@@ -48,6 +50,15 @@ export async function findRoots(
     return facts.variables.every((variable) => variable.default !== null);
   }
   return candidates.filter(isRoot);
+}
+
+function looksShared(folder: string, tree: ReadonlyMap<string, Folder>): boolean {
+  const names = folder.split('/');
+  // `test` beside `prod` is an environment.
+  const isStage = (name: string, depth: number): boolean =>
+    name === 'test' &&
+    (tree.get(names.slice(0, depth).join('/') || '.')?.folders ?? []).some((other) => STAGE.test(other));
+  return names.some((name, depth) => SHARED_CODE.test(name) && !isStage(name, depth));
 }
 
 function calledFolders(folder: CodeFolder): string[] {

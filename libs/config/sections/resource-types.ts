@@ -16,7 +16,7 @@ export const ResourceTypes = z.strictObject({
   safeguards: patterns('TYPE.ATTRIBUTE that is an exposure when turned off'),
   publicSwitches: patterns('TYPE.ATTRIBUTE that is an exposure when turned on'),
   volatile: patterns('TYPE.ATTRIBUTE that the cloud changes for its own bookkeeping'),
-  elastic: patterns('TYPE.ATTRIBUTE that an autoscaler moves'),
+  elastic: patterns('TYPE.ATTRIBUTE that the cloud scales, patches or renews'),
   mirrors: Children.describe(
     'TYPE.ATTRIBUTE of a parent, to the child types that it lists. With .FIELD, entries match by that field alone',
   ),

@@ -17,7 +17,18 @@ export function groupViolations(violations: Violation[]): ViolationGroup[] {
 }
 
 export function sentenceOf({ example, addresses }: ViolationGroup): string {
-  return addresses.length > 0 ? `${listed(addresses)}: ${example.message}` : example.message;
+  return addresses.length > 0 ? `${listed(shortened(addresses))}: ${example.message}` : example.message;
+}
+
+/** `a.b[1]`, `[2]`, `[3]` for instances of one block. */
+function shortened(addresses: string[]): string[] {
+  const blockOf = (address = ''): string => address.replace(/\[(?:\d+|"(?:[^"\\]|\\.)*")\]$/, '');
+  return addresses.map((address, index) => {
+    const block = blockOf(address);
+    return block !== address && block === blockOf(addresses[index - 1])
+      ? address.slice(block.length)
+      : address;
+  });
 }
 
 export function headlineOf({ verdict, name, environment }: GateResult): string {
