@@ -51,7 +51,7 @@ test("a workspace's very first scan alerts once, through a kill, a 500 and a 429
     'Resolved: Drift in prod/web (out-of-band-change): 1 resource',
   ]);
   const { text } = slack.posts[0]!;
-  expect(text).toMatch(/demo_instance\.web: .*instance_type.*\nNext: .+\n/);
+  expect(text).toMatch(/`demo_instance\.web`: .*instance_type.*\nNext: .+\n/);
   expect(text).toContain(`<${daemon.url}/findings/`);
   expect(text).not.toContain('resized-in-console');
 

@@ -10,6 +10,12 @@ export interface Alert {
   transition: 'opened' | 'worsened' | 'resolved';
   /** Names the thing through its life, such as `lock:12`, so that a resolution finds its first message. */
   subject: string;
+  /** The row that people triage, such as `finding:12`, where the subject outlives it. */
+  record?: string;
+  /** What is wrong with it, such as its attributes. One that a channel has not heard of is news. */
+  marks?: string[];
+  /** It is resolved only in that Driftline no longer follows it. */
+  dismissed?: boolean;
   /** Alerts that share a key have one cause, and become one message. */
   groupKey: string;
   severity: Severity;

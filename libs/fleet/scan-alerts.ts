@@ -1,18 +1,59 @@
+import { isDestructive } from '#analysis/next-apply';
 import type { Alert } from '#contracts/alert';
-import type { Cause } from '#contracts/finding';
-import type { Result } from '#contracts/result';
-import { needsAction, type OpenFinding } from './lifecycle.ts';
+import type { Cause, Finding } from '#contracts/finding';
+import { sha256 } from '#system/digest';
+import { dismissal } from './alerts/notice.ts';
+import { findingKey, needsAction, type OpenFinding } from './lifecycle.ts';
 
 /** Unapplied code is not drift, a follower is told with its root, and a provider's doing with its shift. */
 const DRIFT_CAUSES: Cause[] = ['out-of-band-change', 'deleted-outside', 'state-edit', 'unexplained'];
 /** One failed scan is weather. */
-const FAILURES_BEFORE_ALERT = 2;
+export const FAILURES_BEFORE_ALERT = 2;
+
+/** A scan's own message may quote a provider, and so a value. */
+const REMEDIES: Record<string, string> = {
+  'access-denied': "Grant the denied read to the account's credentials; the workspace's page names it.",
+  'credentials-denied': "Replace the account's credentials.",
+  'credentials-expired': "Renew the account's credentials.",
+  'credentials-missing': 'Give the account credentials in its env.',
+  'wrong-account': 'Give the account the credentials that belong to it.',
+};
 
 interface Named {
   id: string;
   name: string;
-  account: string | null;
 }
+
+export interface FailingWorkspace extends Named {
+  account: string | null;
+  failureStreak: number;
+}
+
+function nextStepOf({ fixes: [usual, ...others] }: Finding): string {
+  if (!usual) return 'Read the diff before the next apply.';
+  return `${usual.title}${others.some(({ kind }) => kind === 'accept') ? ', or accept it in the code' : ''}.`;
+}
+
+function driftAlert(workspace: Named, transition: Alert['transition'], { id, finding }: OpenFinding): Alert {
+  const { address, cause, attributes, nextApply } = finding;
+  return {
+    kind: 'drift',
+    transition,
+    // Drift that comes back is a new finding, but the same subject.
+    subject: `drift:${sha256(`${workspace.id} ${findingKey(finding)}`).slice(0, 20)}`,
+    record: `finding:${id}`,
+    marks: [...attributes, ...(isDestructive(nextApply) ? [`an apply ${nextApply} it`] : [])],
+    groupKey: `drift:${cause}:${workspace.id}`,
+    severity: finding.severity,
+    workspaceIds: [workspace.id],
+    title: `Drift in ${workspace.name} (${cause})`,
+    details: [transition === 'resolved' ? address : `${address}: ${finding.summary}`],
+    nextStep: nextStepOf(finding),
+    path: `/findings/${id}`,
+  };
+}
+
+const isDrift = ({ finding }: OpenFinding): boolean => DRIFT_CAUSES.includes(finding.cause);
 
 export function driftAlerts(
   workspace: Named,
@@ -20,45 +61,36 @@ export function driftAlerts(
   findings: OpenFinding[],
 ): Alert[] {
   return findings
-    .filter((open) => needsAction(open) && DRIFT_CAUSES.includes(open.finding.cause))
-    .map(({ id, finding }) => ({
-      kind: 'drift',
-      transition,
-      subject: `finding:${id}`,
-      groupKey: `drift:${finding.cause}:${workspace.id}`,
-      severity: finding.severity,
-      workspaceIds: [workspace.id],
-      title: `Drift in ${workspace.name} (${finding.cause})`,
-      details: [`${finding.address}: ${finding.summary}`],
-      nextStep: finding.fixes[0]?.title ?? null,
-      path: `/findings/${id}`,
-    }));
+    .filter((open) => needsAction(open) && isDrift(open))
+    .map((open) => driftAlert(workspace, transition, open));
 }
 
-/** For a workspace whose run of failed scans went from `before` to `now`. */
-export function unknownAlerts(
-  workspace: Named,
-  result: Result,
-  streak: { before: number; now: number },
-): Alert[] {
-  const failing = streak.now >= FAILURES_BEFORE_ALERT;
-  if (failing === streak.before >= FAILURES_BEFORE_ALERT) return [];
-  const where = workspace.account ? ` in account ${workspace.account}` : '';
-  return [
-    {
-      kind: 'unknown',
-      transition: failing ? 'opened' : 'resolved',
-      subject: `unknown:${workspace.id}`,
-      groupKey: `unknown:${result.reason ?? 'resolved'}:${workspace.account ?? ''}`,
-      severity: 'medium',
-      workspaceIds: [workspace.id],
-      title: failing ? `Scans${where} keep failing (${result.reason})` : `Scans${where} work again`,
-      // The scan's message may quote a provider, and so a value.
-      details: [workspace.name],
-      nextStep: failing
-        ? 'Open the workspace: its message says what to mend. Drift there is not seen until then.'
-        : null,
-      path: `/workspaces/${workspace.id}`,
-    },
-  ];
+/** Ends what was told of the open findings that no longer need action. */
+export function dismissedAlerts(workspace: Named, findings: OpenFinding[]): Alert[] {
+  return findings
+    .filter((open) => !needsAction(open) && isDrift(open))
+    .map((open) =>
+      dismissal(
+        driftAlert(workspace, 'resolved', open),
+        `${open.finding.address}: ${open.ignoredBy ? 'a rule ignores it now' : 'what is left of it is noise'}.`,
+      ),
+    );
+}
+
+/** `reason` is null for a workspace whose scans work again. */
+export function unknownAlert({ id, name, account }: FailingWorkspace, reason: string | null): Alert {
+  const scans = `Scans${account ? ` in account ${account}` : ''}`;
+  const remedy = REMEDIES[reason ?? ''] ?? 'Open a workspace: its message says what to mend.';
+  return {
+    kind: 'unknown',
+    transition: reason ? 'opened' : 'resolved',
+    subject: `unknown:${id}`,
+    groupKey: `unknown:${reason}:${account ?? ''}`,
+    severity: 'medium',
+    workspaceIds: [id],
+    title: reason ? `${scans} keep failing (${reason})` : `${scans} work again`,
+    details: [name],
+    nextStep: reason && `${remedy} Drift there is not seen until then.`,
+    path: `/workspaces/${id}`,
+  };
 }

@@ -38,12 +38,17 @@ test('a rule of the file hides open findings at once, and they alert again when 
   ]);
 
   await pass(36 * HOUR);
-  expect(receiver.messages()).toHaveLength(1);
+  expect(receiver.messages().slice(1)).toMatchObject([
+    {
+      title: expect.stringMatching(/^Closed: /),
+      sections: [{ lines: ['aws_instance.web: a rule ignores it now.'] }],
+    },
+  ]);
   expect(await standing()).toEqual([
     { status: 'drifted', openFindings: 1 },
     { status: 'unknown', openFindings: 1 },
   ]);
-  expect(receiver.messages().flatMap(({ workspaces }) => workspaces)).toEqual(['a', 'a', 'b']);
+  expect(receiver.messages().flatMap(({ workspaces }) => workspaces)).toEqual(['a', 'a', 'a', 'b']);
   expect(await db.auditEntry.findMany({ orderBy: { id: 'asc' } })).toMatchObject([
     { actor: 'driftline.yaml', action: 'rule.create', note: 'Resized nightly' },
     { actor: 'driftline', action: 'rule.expire' },

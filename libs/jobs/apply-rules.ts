@@ -2,12 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import pLimit from 'p-limit';
 import { groupBy } from '#analysis/collections';
 import { hasExpired, ignoringRule, isFileRule, matcherOf, type IgnoreRule } from '#fleet/rules';
-import { driftAlerts } from '#fleet/scan-alerts';
+import { dismissedAlerts, driftAlerts } from '#fleet/scan-alerts';
 import { recordAudit } from '#store/audit';
 import { lockUntilCommit, type Db } from '#store/database';
 import { lockWorkspace, openFindings, recountWorkspace } from '#store/findings';
 import { announce } from '#store/live';
-import { forgetSubjects } from '#store/notices';
 import { queueAlerts } from '#store/outbox';
 import { openFindingPlaces, ruleCandidates, setIgnoredBy, type FindingPlace } from '#store/rule-candidates';
 import { activeRules, appliedRules, saveAppliedRules } from '#store/rules';
@@ -32,12 +31,10 @@ async function applyInWorkspace(
   });
   await setIgnoredBy(transaction, changed);
   await recountWorkspace(transaction, id);
-  const hidden = changed.filter(({ ignoredBy }) => ignoredBy !== null);
-  await forgetSubjects(
-    transaction,
-    hidden.map((open) => `finding:${open.id}`),
-  );
-  await queueAlerts(transaction, driftAlerts({ id, name, account: null }, 'opened', changed));
+  await queueAlerts(transaction, [
+    ...driftAlerts({ id, name }, 'opened', changed),
+    ...dismissedAlerts({ id, name }, changed),
+  ]);
 }
 
 async function outOfDate(db: Db, rules: IgnoreRule[], now: Date): Promise<FindingPlace[]> {

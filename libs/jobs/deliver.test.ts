@@ -1,11 +1,13 @@
 import { expect, test } from 'vitest';
 import type { Alert } from '#contracts/alert';
 import { queueAlerts } from '#store/outbox';
+import { deleteExpired } from '#store/retention';
 import { requestScans } from '#store/scan-requests';
 import { triageFindings } from '#store/triage';
 import { HOUR, MINUTE, SECOND, startFleet, startReceiver } from '#test/alerting';
 import { aFinding } from '#test/builders';
-import { deliverNow, tidyOutbox } from './deliver.ts';
+import { deliverNow } from './deliver.ts';
+import { applyRetention } from './retention.ts';
 
 const resized = aFinding({
   fixes: [{ kind: 'revert', title: 'Apply to put it back', code: null, location: null }],
@@ -41,7 +43,7 @@ function aShift(overrides: Partial<Alert>): Alert {
 }
 
 test('drift is told once with its cause, next step and link, then when it worsens and when it ends', async () => {
-  const { scan, pass, messages, titles, db } = await setUp();
+  const { scan, pass, messages, titles, db, context, now } = await setUp();
   const noise = aFinding({ address: 'aws_vpc.main', cause: 'representation-only', actionable: false });
   const unapplied = aFinding({ address: 'aws_subnet.new', cause: 'config-change' });
   for (const findings of [
@@ -57,9 +59,65 @@ test('drift is told once with its cause, next step and link, then when it worsen
   expect(messages()[0]).toMatchObject({
     url: 'https://driftline.example.com/findings/1',
     workspaces: ['prod/web'],
-    sections: [{ lines: [`aws_instance.web: ${resized.summary}`], nextStep: 'Apply to put it back' }],
+    sections: [{ lines: [`aws_instance.web: ${resized.summary}`], nextStep: 'Apply to put it back.' }],
   });
+  expect(
+    messages()
+      .slice(1)
+      .map(({ sections }) => sections[0].lines.at(-1)),
+  ).toEqual(['Now high; it was medium.', 'aws_instance.web']);
+  await deleteExpired(db, context.config.retention, new Date(now().getTime() + 49 * HOUR));
   expect(await db.notice.count()).toBe(0);
+});
+
+test('drift that flaps is told three times, and again only when it is worse or has stayed away', async () => {
+  const { scan, pass, messages } = await setUp();
+  const night = async (finding = resized) => {
+    await scan('prod/web', [finding]);
+    await pass(2 * HOUR);
+    await scan('prod/web', []);
+    await pass(22 * HOUR);
+  };
+  for (let day = 0; day < 5; day++) await night();
+  await night({ ...resized, attributes: ['instance_type', 'user_data'] });
+  await pass(26 * HOUR);
+  expect(messages().map(({ news }) => news)).toEqual([
+    'opened',
+    'resolved',
+    'opened',
+    'resolved',
+    'opened',
+    'worsened',
+    'resolved',
+  ]);
+  expect(messages()[4].sections[0].lines[1]).toContain('It keeps coming back');
+  expect(messages()[5]).toMatchObject({
+    url: 'https://driftline.example.com/findings/6',
+    sections: [{ lines: [expect.any(String), 'New since the last message: user_data.'] }],
+  });
+  expect(new Set(messages().flatMap(({ subjects }) => subjects)).size).toBe(1);
+});
+
+test('an attribute that comes and goes on a drifted resource is news once in two days', async () => {
+  const { scan, pass, messages } = await setUp();
+  const tagged = { ...resized, attributes: ['instance_type', 'tags'] };
+  for (const hours of [1, 1, 1, 48]) {
+    await scan('prod/web', [resized]);
+    await pass(hours * HOUR);
+    await scan('prod/web', [tagged]);
+    await pass();
+  }
+  expect(messages().map(({ news }) => news)).toEqual(['opened', 'worsened', 'worsened']);
+});
+
+test('drift that reaches workspaces scanned minutes apart turns into a digest every quarter of an hour', async () => {
+  const { scan, pass, messages } = await setUp();
+  for (const name of numbered(20)) {
+    await scan(name, [resized]);
+    await pass(3 * MINUTE);
+  }
+  await pass(15 * MINUTE);
+  expect(messages().map(({ workspaces }) => workspaces.length)).toEqual([1, 1, 1, 1, 5, 5, 5, 1]);
 });
 
 test('the causes that one scan finds in a workspace are one message, the worst first', async () => {
@@ -108,17 +166,31 @@ test('what is critical does not wait out a burst', async () => {
 });
 
 test('one expired credential is one message, though its workspaces fail and recover minutes apart', async () => {
-  const { scan, pass, titles } = await setUp();
-  const names = numbered(6);
+  const { scan, pass, titles, messages } = await setUp();
   for (const found of ['credentials-expired', 'credentials-expired', []]) {
-    for (const name of names) {
+    for (const name of numbered(6)) {
       await scan(name, found, { account: 'prod' });
       await pass(10 * MINUTE);
     }
+    await pass(12 * HOUR);
   }
   expect(titles()).toEqual([
-    'Scans in account prod keep failing (credentials-expired): 1 workspace',
-    'Resolved: Scans in account prod work again: 1 workspace',
+    'Scans in account prod keep failing (credentials-expired): 6 workspaces',
+    'Resolved: Scans in account prod work again: 6 workspaces',
+  ]);
+  expect(messages()[0].sections[0].nextStep).toContain("Renew the account's credentials.");
+});
+
+test('one failed scan is not told, and a recovery does not wait for ever for the others', async () => {
+  const { scan, pass, messages } = await setUp();
+  await scan('other', 'timeout');
+  for (const name of ['a', 'b', 'a']) await scan(name, 'plan-failed');
+  await pass();
+  for (const name of ['other', 'b']) await scan(name, []);
+  await pass(4 * HOUR);
+  expect(messages()).toMatchObject([
+    { news: 'opened', workspaces: ['a', 'b'] },
+    { news: 'resolved', workspaces: ['b'] },
   ]);
 });
 
@@ -149,6 +221,25 @@ test('a shift that reaches 38 workspaces is one message, until it gets more seve
   await queueAlerts(db, [aShift({ transition: 'worsened', title: 'aws in 38', severity: 'critical' })]);
   await pass();
   expect(titles()).toEqual(['aws in 18', 'Update: aws in 38']);
+});
+
+test('a shift that spreads for days is told daily, at once in a new environment, and to a team for its own', async () => {
+  const { db, add, configure, webhook, pass, titles } = await setUp();
+  configure({ notifications: [{ webhook: webhook() }, { webhook: webhook('web'), match: { team: 'web' } }] });
+  const workspaceIds: string[] = [];
+  for (let count = 1; count <= 7; count++) {
+    const owners = {
+      team: count === 1 ? 'web' : 'data',
+      environment: count === 7 ? 'production' : 'staging',
+    };
+    workspaceIds.push((await add(`app-${count}`, owners)).id);
+    const transition = count === 1 ? 'opened' : 'worsened';
+    await queueAlerts(db, [aShift({ transition, workspaceIds, title: `aws in ${count}` })]);
+    await pass();
+    await pass(6 * HOUR);
+  }
+  expect(titles()).toEqual(['aws in 1', 'Update: aws in 4', 'Update: aws in 7']);
+  expect(titles('web')).toEqual(['aws in 1', 'Update: aws in 7']);
 });
 
 test('routes choose by team, environment, account, kind and severity', async () => {
@@ -187,6 +278,15 @@ test('low severities wait out quiet hours on the local clock, and what ends mean
   expect(heard()).toEqual(['urgent']);
   await pass(SECOND);
   expect(heard()).toEqual(['urgent', 'waits']);
+});
+
+test('the end of what woke a channel does not wait for the morning', async () => {
+  const { db, pass, titles } = await setUp({ quietHours: { from: '00:00', to: '24:00' } });
+  for (const alert of [aShift({}), aShift({ transition: 'resolved', severity: 'info' })]) {
+    await queueAlerts(db, [alert]);
+    await pass();
+  }
+  expect(titles()).toEqual(['aws 5.84.0', 'Resolved: aws 5.84.0']);
 });
 
 test('a reminder repeats what is open, with who changed it, until it is acknowledged', async () => {
@@ -236,6 +336,25 @@ test('a snoozed finding waits for its date, unless it gets worse', async () => {
   expect(heard()).toEqual(['worsens', 'stays']);
 });
 
+test('a finding that gets worse loses its snooze and acknowledgement, and says what is worse', async () => {
+  const { db, scan, pass, messages, now } = await setUp();
+  await scan('prod/web', [resized]);
+  await pass();
+  await triageFindings(
+    db,
+    { ids: ['1'], acknowledged: true, snoozedUntil: '2028-01-01T00:00:00Z' },
+    'on-call',
+    now(),
+  );
+  await scan('prod/web', [{ ...resized, severity: 'high', nextApply: 'replaces' }]);
+  await pass();
+  expect(messages()[1]).toMatchObject({ news: 'worsened', escalated: true });
+  expect(messages()[1].sections[0].lines[1]).toBe(
+    'Now high; it was medium. New since the last message: an apply replaces it.',
+  );
+  expect(await db.finding.findFirst()).toMatchObject({ snoozedUntil: null, acknowledgedBy: null });
+});
+
 test('the first channel to be configured hears what is still open, however old', async () => {
   const { db, context, configure, webhook, scan, pass, titles } = await setUp();
   configure({});
@@ -244,33 +363,56 @@ test('the first channel to be configured hears what is still open, however old',
   await scan('prod/mended', []);
   await pass();
   await db.outboxAlert.updateMany({ data: { createdAt: new Date(0) } });
-  await tidyOutbox(context);
+  await applyRetention(context);
   expect(await db.outboxAlert.count()).toBe(1);
   configure({ notifications: [{ webhook: webhook() }] });
   await pass();
   expect(titles()).toEqual([DRIFT]);
 });
 
-test('tidying forgets a finding that ended as noise, but not one whose end is yet to be told', async () => {
-  const { db, context, scan, pass, titles } = await setUp();
-  for (const name of ['prod/web', 'prod/noise']) await scan(name, [resized]);
+test('a finding that turns to noise, or whose workspace has gone, is closed and says why', async () => {
+  const { db, context, scan, pass, messages } = await setUp();
+  for (const name of ['noise', 'gone']) await scan(name, [resized]);
   await pass();
-  await scan('prod/noise', [{ ...resized, actionable: false }]);
-  for (const name of ['prod/web', 'prod/noise']) await scan(name, []);
-  await tidyOutbox(context);
+  await scan('noise', [{ ...resized, actionable: false }]);
   await pass();
-  expect(titles().slice(2)).toEqual([`Resolved: ${DRIFT}`]);
+  await db.workspace.update({ where: { id: 'gone' }, data: { removedAt: new Date(0) } });
+  await applyRetention(context);
+  await pass();
+  expect(
+    messages()
+      .slice(2)
+      .map(({ title, sections }) => [title.split(' (')[0], ...sections[0].lines]),
+  ).toEqual([
+    ['Closed: Drift in noise', 'aws_instance.web: what is left of it is noise.'],
+    ['Closed: Drift in gone', 'The workspace is no longer in the fleet.'],
+  ]);
   expect(await db.notice.count()).toBe(0);
 });
 
-test('what a renamed channel had yet to hear follows it', async () => {
-  const { configure, webhook, scan, pass, titles } = await setUp();
+test('a renamed channel gets what it had yet to send, and the end of what it was told', async () => {
+  const { configure, webhook, scan, pass, titles, answerNext } = await setUp();
+  answerNext(503);
+  await scan('prod/web', [resized]);
+  await pass();
+  configure({ notifications: [{ name: 'renamed', webhook: webhook() }] });
+  await scan('prod/web', []);
+  await pass();
+  expect(titles()).toEqual([DRIFT, DRIFT, `Resolved: ${DRIFT}`]);
+});
+
+test("a removed channel's unsent messages show as failed, and its news goes to the routes of today", async () => {
+  const { db, configure, webhook, scan, pass, titles, answerNext } = await setUp();
+  answerNext(503);
+  await scan('prod/old', [resized]);
+  await pass();
   await scan('prod/web', [resized]);
   await pass(0);
-  configure({ notifications: [{ name: 'renamed', webhook: webhook() }] });
+  configure({ notifications: [{ name: 'other', webhook: webhook('other') }] });
   await pass(0);
   await pass();
-  expect(titles()).toEqual([DRIFT]);
+  expect(titles('other')).toEqual([DRIFT]);
+  expect(await db.delivery.count({ where: { status: 'failed' } })).toBe(1);
 });
 
 test('processes that deliver at once send each message once', async () => {

@@ -1,11 +1,9 @@
 import pLimit from 'p-limit';
 import { lockUntilCommit, type Db } from '#store/database';
 import { channelsWithPending, failPending } from '#store/deliveries';
-import { dropStaleNotices } from '#store/notices';
-import { dropStaleAlerts } from '#store/outbox';
 import type { JobContext } from './context.ts';
 import { composeMessages } from './delivery/compose.ts';
-import { rerouteOrphans, routeAlerts } from './delivery/route.ts';
+import { followRenames, rerouteOrphans, routeAlerts } from './delivery/route.ts';
 import { sendNext, type Clock } from './delivery/send.ts';
 
 /** Each holds two of the database's connections while it sends. */
@@ -27,6 +25,7 @@ async function prepare({ db, config, signal }: JobContext, { clock, hurry }: Rou
       return work(transaction);
     });
 
+  await alone((transaction) => followRenames(transaction, channels));
   while (await alone((transaction) => routeAlerts(transaction, channels, clock()))) signal.throwIfAborted();
   await alone(async (transaction) => {
     const occasion = {
@@ -67,9 +66,4 @@ export function deliver(context: JobContext): Promise<void> {
 /** For the end of a command. What fails stays in the outbox, for the next command or the daemon. */
 export function deliverNow(context: JobContext): Promise<void> {
   return deliverRound(context, { clock: () => new Date(), hurry: true });
-}
-
-export async function tidyOutbox({ db }: JobContext): Promise<void> {
-  await dropStaleAlerts(db);
-  await dropStaleNotices(db);
 }

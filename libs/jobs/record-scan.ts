@@ -1,9 +1,16 @@
 import { statusOf } from '#analysis/analyse';
 import type { Result } from '#contracts/result';
-import { afterRules, reconcile, type Sighting } from '#fleet/lifecycle';
+import { afterRules, needsAction, reconcile, type Sighting } from '#fleet/lifecycle';
 import { ignoringRule } from '#fleet/rules';
-import { driftAlerts, unknownAlerts } from '#fleet/scan-alerts';
+import {
+  dismissedAlerts,
+  driftAlerts,
+  FAILURES_BEFORE_ALERT,
+  unknownAlert,
+  type FailingWorkspace,
+} from '#fleet/scan-alerts';
 import type { PreviousScan, ScanOutcome, Snapshot } from '#scanning/outcome';
+import { failingAlike } from '#store/alert-facts';
 import type { Db } from '#store/database';
 import { lockWorkspace, openFindings, saveFindings } from '#store/findings';
 import type { Lease } from '#store/leases';
@@ -43,7 +50,9 @@ async function recordFindings(
   seen: Sighting[],
   at: Date,
 ): Promise<void> {
-  const changes = reconcile(await openFindings(db, workspace.id), seen);
+  const open = await openFindings(db, workspace.id);
+  const alerted = new Set(open.filter(needsAction).map(({ id }) => id));
+  const changes = reconcile(open, seen);
   const opened = await saveFindings(db, workspace.id, changes, { at, before: workspace.lastValidScanAt });
   await queueAlerts(db, [
     ...driftAlerts(workspace, 'opened', opened),
@@ -53,8 +62,30 @@ async function recordFindings(
       changes.changed.filter(({ worsened }) => worsened),
     ),
     ...driftAlerts(workspace, 'resolved', changes.resolved),
+    ...dismissedAlerts(
+      workspace,
+      changes.changed.filter(({ id }) => alerted.has(id)),
+    ),
   ]);
   if (Object.values(changes).flat().length > 0) await announce(db, 'findings');
+}
+
+/** `workspace` is as it stood before the scan, and `streak` its run of failed scans now. */
+async function alertOnFailures(
+  db: Db,
+  workspace: FailingWorkspace,
+  streak: number,
+  reason: string | null,
+): Promise<void> {
+  if (streak === 0 && workspace.failureStreak > 0) await queueAlerts(db, [unknownAlert(workspace, null)]);
+  if (streak !== FAILURES_BEFORE_ALERT || streak === workspace.failureStreak) return;
+  // The first to fail twice speaks for those that failed once in the same way, so that one message has them all.
+  const alike = await failingAlike(db, workspace, reason);
+  const isFirst = alike.every(({ failureStreak }) => failureStreak < FAILURES_BEFORE_ALERT);
+  await queueAlerts(
+    db,
+    [workspace, ...(isFirst ? alike : [])].map((one) => unknownAlert(one, reason)),
+  );
 }
 
 /** Everything that follows from one scan, for one transaction. Returns the result after rules. */
@@ -89,10 +120,7 @@ export async function recordScan(db: Db, context: JobContext, scan: ScanToRecord
     failureStreak,
     cache,
   });
-  await queueAlerts(
-    db,
-    unknownAlerts(standing, result, { before: standing.failureStreak, now: failureStreak }),
-  );
+  await alertOnFailures(db, standing, failureStreak, result.reason);
   const workspace = context.workspaces.get(workspaceId);
   if (workspace) await afterScan(db, context, { workspace, previous, outcome: { ...outcome, result } });
   await announce(db, 'workspaces', 'scans');

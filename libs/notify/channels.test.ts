@@ -8,6 +8,7 @@ import { freePort } from '#test/lab';
 import { pingsAnyone, startSlack } from '#test/slack';
 import { SMTP_PASSWORD, startSmtp } from '#test/smtp';
 import { sendTestMessage } from './test-message.ts';
+import { signature } from './webhook.ts';
 
 const drift = [aFinding()];
 const tryChannel = (channel: object) =>
@@ -38,7 +39,7 @@ test('a plan of 212 changes reaches Slack as a summary, the worst few and a link
   expect(slack.answers).toEqual([200]);
   const { title, text, payload } = slack.posts[0]!;
   expect(title).toBe('Drift in prod/network (out-of-band-change): 212 resources');
-  expect(text.split('\n')[1]).toMatch(/^• aws_instance.web\["&lt;!channel&gt;.* 150"\]/);
+  expect(text.split('\n')[1]).toMatch(/^• `aws_instance.web\["&lt;!channel&gt;.* 150"\]/);
   expect(text).toContain('and 207 more');
   expect(text).toContain('<https://driftline.example.com/workspaces/prod-network|');
   expect(pingsAnyone(payload)).toBe(false);
@@ -53,6 +54,7 @@ test('with a token, the update and the resolution go in the thread, a second apa
   }
   const first = slack.posts[0]!.ts;
   expect(slack.posts.map(({ threadTs }) => threadTs)).toEqual([null, first, first]);
+  expect(slack.posts.map(({ payload }) => payload.reply_broadcast)).toEqual([undefined, true, false]);
   expect(slack.answers).toEqual([200, 200, 200]);
 });
 
@@ -125,7 +127,14 @@ test.each([
   expect(headers['webhook-signature']).toBe(
     `v1,${createHmac('sha256', key).update(signed).digest('base64')}`,
   );
-  expect(JSON.parse(body)).toMatchObject({ type: 'drift.opened', data: { subjects: ['finding:1'] } });
+  expect(JSON.parse(body)).toMatchObject({ type: 'drift.opened', data: { workspaces: ['prod/web'] } });
+});
+
+test("the signature matches the specification's own example", () => {
+  const secret = ['whsec', 'MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw'].join('_');
+  expect(signature(secret, 'msg_p5jXN8AQM9LWM0D4loKWxJek', '1614265330', '{"test": 2432232314}')).toBe(
+    'v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=',
+  );
 });
 
 test('mail keeps names as text, and the resolution answers the first mail', async () => {

@@ -1,4 +1,5 @@
 import type { Channel } from '#config/sections/notifications';
+import { sha256 } from '#system/digest';
 import { emailSender } from './email.ts';
 import type { Sender } from './sender.ts';
 import { slackBotSender } from './slack-bot.ts';
@@ -11,6 +12,12 @@ export function senderFor({ name, slack, webhook, email }: Channel): Sender {
   if (webhook) return webhookSender(webhook);
   if (email) return emailSender(email);
   throw new Error(`The channel "${name}" has no sender.`);
+}
+
+/** The same for as long as the channel sends to one place. A digest, since an address can be a secret. */
+export function destinationOf({ slack, webhook, email }: Channel): string {
+  const inSlack = slack && ('token' in slack ? slack.channel : slack.webhookUrl);
+  return sha256(JSON.stringify([inSlack, webhook?.url, email?.to]));
 }
 
 /** Whether a reply stays out of sight of those who do not follow its thread. */

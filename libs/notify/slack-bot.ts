@@ -59,11 +59,9 @@ export function slackBotSender(settings: SlackBotSettings): Sender {
       const earlier = envelope.isRetry && (await findEarlier(envelope).catch(() => undefined));
       if (earlier) return { receipt: earlier };
       const { key, replyTo, message } = envelope;
-      const urgent =
-        message.kind === 'drift' && message.news !== 'resolved' && message.severity === 'critical';
       const body = {
         ...slackPayload(envelope),
-        ...(replyTo && { thread_ts: replyTo, reply_broadcast: urgent }),
+        ...(replyTo && { thread_ts: replyTo, reply_broadcast: message.escalated }),
         channel,
         metadata: { event_type: 'driftline_alert', event_payload: { key } },
       };

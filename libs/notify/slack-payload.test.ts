@@ -7,7 +7,20 @@ import { firstNotice } from '#fleet/alerts/notice';
 import { pingsAnyone, slackObjection } from '#test/slack';
 import { slackPayload } from './slack-payload.ts';
 
-const piece = fc.constantFrom('<!channel>', '<@U1>', '@here', '&', '"', '\\', '😀', '\n', '>|*', 'x');
+const piece = fc.constantFrom(
+  '<!channel>',
+  '<@U1>',
+  '@here',
+  '&',
+  '"',
+  '\\',
+  '😀',
+  '\n',
+  '>|*',
+  '_ ',
+  '`',
+  'x',
+);
 const text = fc.tuple(piece, fc.constantFrom(1, 30, 1500)).map(([one, times]) => one.repeat(times));
 
 test('any alerts fit within the limits of Slack, and ping nobody', () => {
@@ -32,7 +45,7 @@ test('any alerts fit within the limits of Slack, and ping nobody', () => {
             subject: `s${index}`,
             path: `/findings/${index}`,
           };
-          return firstNotice('slack', whole, new Date(0))!;
+          return firstNotice('slack', whole, new Date(0));
         });
         const message = writeMessage({ news: 'opened', notices, digest: false, threadId: null }, new Map());
         const path = `/workspaces/${'f'.repeat(64)}`;

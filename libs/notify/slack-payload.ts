@@ -31,16 +31,25 @@ const plain = (text: string): object => ({ type: 'plain_text', text, emoji: fals
 /** Without `verbatim`, Slack makes a mention of a bare @channel. */
 const markup = (text: string): object => ({ type: 'mrkdwn', text, verbatim: true });
 
+/** mrkdwn has no escapes, so a word that it would take for emphasis or an emoji is set as code. */
+function literal(text: string): string {
+  return text.replaceAll('`', "'").replaceAll(/\S+/g, (word) => {
+    const core = word.replace(/[.,:;]$/, '');
+    return /[_*~:]/.test(core.replace(/^\d+:\d+$/, '')) ? `\`${core}\`${word.slice(core.length)}` : word;
+  });
+}
+
 function link(url: string, label: string): string {
   return `<${fit(url, 300)}|${fit(label, HEADER)}>`;
 }
 
 function sectionBlocks({ title, lines, nextStep, path }: Section, share: number, base: string): object[] {
   const perLine = Math.floor(Math.min(SECTION, ALL_LINES * share) / lines.length) - '• \n'.length;
-  const list = lines.map((line) => `• ${fit(line, perLine)}`).join('\n');
+  const list = lines.map((line) => `• ${fit(literal(line), perLine)}`).join('\n');
   return [
     title && { type: 'section', text: markup(`*${link(base + path, title)}*`) },
-    list && { type: 'section', text: plain(list) },
+    // Slack documents line breaks only for mrkdwn.
+    list && { type: 'section', text: markup(list) },
     nextStep && { type: 'section', text: plain(`Next: ${fit(nextStep, ALL_NEXT_STEPS * share)}`) },
   ].filter((block) => typeof block === 'object' && block !== null);
 }

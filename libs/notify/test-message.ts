@@ -8,7 +8,7 @@ import { SendError } from './sender.ts';
 export async function sendTestMessage(channel: Channel, dashboardUrl: string): Promise<void> {
   const lines = [`The channel "${channel.name}" works. Nothing needs doing.`];
   const message: Message = {
-    kind: 'anomaly',
+    kind: 'test',
     news: 'opened',
     severity: 'info',
     title: 'Test message from Driftline',
@@ -16,6 +16,7 @@ export async function sendTestMessage(channel: Channel, dashboardUrl: string): P
     footnote: null,
     path: '/',
     digest: false,
+    escalated: false,
     subjects: ['test'],
     workspaces: [],
   };

@@ -1,6 +1,7 @@
 import type { Alert } from '#contracts/alert';
 import type { Ownership } from '#fleet/alerts/route';
 import type { Standing } from '#fleet/alerts/standing';
+import type { FailingWorkspace } from '#fleet/scan-alerts';
 import { TRACEABLE } from './attribution.ts';
 import type { Db } from './database.ts';
 
@@ -18,19 +19,37 @@ export async function workspacesOf(db: Db, alerts: Alert[]): Promise<Map<string,
   return new Map(rows.map((row) => [row.id, row]));
 }
 
-/** By subject, for the alerts about what can be triaged. */
+/** By record, or by subject where that is the same. */
 export async function standingsOf(db: Db, alerts: Alert[], now: Date): Promise<Map<string, Standing>> {
   const idsOf = (noun: string): string[] =>
-    alerts.flatMap(({ subject }) => (subject.startsWith(noun) ? subject.slice(noun.length) : []));
+    alerts.flatMap(({ subject, record = subject }) =>
+      record.startsWith(noun) ? record.slice(noun.length) : [],
+    );
   const rows = await db.$queryRaw<(Standing & { subject: string })[]>`
     SELECT 'finding:' || id AS subject, NOT actionable AS moot, ("snoozedUntil" > ${now}) IS TRUE AS snoozed,
            "acknowledgedBy" IS NOT NULL AS acknowledged, attribution->>'actor' AS "changedBy",
            attribution IS NULL AND ${TRACEABLE} AS untraced
     FROM "Finding" f WHERE id = ANY(${idsOf('finding:')}::bigint[])
     UNION ALL
-    SELECT 'anomaly:' || id, false, ("snoozedUntil" > ${now}) IS TRUE, "acknowledgedBy" IS NOT NULL, NULL, false
-    FROM "Anomaly" WHERE id = ANY(${idsOf('anomaly:')}::bigint[])`;
+    SELECT 'anomaly:' || id, "resolvedAt" IS NOT NULL, ("snoozedUntil" > ${now}) IS TRUE, "acknowledgedBy" IS NOT NULL, NULL, false
+    FROM "Anomaly" WHERE id = ANY(${idsOf('anomaly:')}::bigint[])
+    UNION ALL
+    SELECT 'unknown:' || id, "failureStreak" = 0, false, false, NULL, false
+    FROM "Workspace" WHERE id = ANY(${idsOf('unknown:')}::text[])`;
   return new Map(rows.map((row) => [row.subject, row]));
+}
+
+/** The other workspaces of an account whose scans fail for this reason. */
+export function failingAlike(
+  db: Db,
+  { id, account }: { id: string; account: string | null },
+  reason: string | null,
+): Promise<FailingWorkspace[]> {
+  return db.workspace.findMany({
+    where: { id: { not: id }, account, reason, failureStreak: { gt: 0 }, removedAt: null, paused: false },
+    select: { id: true, name: true, account: true, failureStreak: true },
+    orderBy: { name: 'asc' },
+  });
 }
 
 /** The oldest last scan among the workspaces that are being scanned or are due; null if none is. */

@@ -26,8 +26,9 @@ export async function createDelivery(
 
 export function recentMessages(db: Db, channel: string, since: Date): Promise<Circumstances['recent']> {
   return db.$queryRaw`
-    SELECT kind, message->>'news' AS news, (message->'digest')::boolean AS digest FROM "Delivery"
-    WHERE channel = ${channel} AND "createdAt" > ${since} `;
+    SELECT kind, message->>'news' AS news, (message->'digest')::boolean AS digest,
+      message->'workspaces'->>0 AS workspace, "createdAt" AS at
+    FROM "Delivery" WHERE channel = ${channel} AND "createdAt" > ${since}`;
 }
 
 export async function channelsWithPending(db: Db): Promise<string[]> {

@@ -1,4 +1,5 @@
-import type { Severity } from '#contracts/finding';
+import type { Alert } from '#contracts/alert';
+import { Severity } from '#contracts/finding';
 import type { Notice } from '#fleet/alerts/notice';
 import { toJson, type Db } from './database.ts';
 
@@ -6,18 +7,20 @@ export async function noticesAbout(db: Db, subjects: string[]): Promise<Notice[]
   return db.$queryRaw`SELECT * FROM "Notice" WHERE subject = ANY(${subjects}::text[])`;
 }
 
-/** Those with news of these severities, and the others of their causes. Findings are told one by one. */
-export async function noticesWithNews(db: Db, channel: string, severities: Severity[]): Promise<Notice[]> {
+/** Those with news that is or was of this rank or worse, and the others of their causes. Findings are told one by one. */
+export async function noticesWithNews(db: Db, channel: string, lowestRank: number): Promise<Notice[]> {
   return db.$queryRaw`
     WITH news AS (
       SELECT * FROM "Notice"
-      WHERE channel = ${channel} AND news IS NOT NULL AND alert->>'severity' = ANY(${severities}::text[]))
-    SELECT * FROM news
-    UNION ALL
-    SELECT * FROM "Notice"
-    WHERE channel = ${channel} AND news IS NULL
-      AND "groupKey" IN (SELECT "groupKey" FROM news WHERE alert->>'kind' <> 'drift')
-    ORDER BY "newsAt", subject`;
+      WHERE channel = ${channel} AND news IS NOT NULL 
+        AND greatest("toldRank", array_position(${Severity.options}::text[], alert->>'severity') - 1) >= ${lowestRank})
+    SELECT * FROM (
+      SELECT * FROM news
+      UNION ALL
+      SELECT * FROM "Notice"
+      WHERE channel = ${channel} AND news IS NULL AND alert->>'transition' <> 'resolved'
+        AND "groupKey" IN (SELECT "groupKey" FROM news WHERE alert->>'kind' <> 'drift')) notices
+    ORDER BY "newsAt", alert->>'title', alert->'details'->>0, subject`;
 }
 
 export async function replaceNotices(db: Db, old: Notice[], next: Notice[]): Promise<void> {
@@ -31,11 +34,6 @@ export async function replaceNotices(db: Db, old: Notice[], next: Notice[]): Pro
   }
 }
 
-/** If one of these subjects alerts again, it is new. */
-export async function forgetSubjects(db: Db, subjects: string[]): Promise<void> {
-  await db.$executeRaw`DELETE FROM "Notice" WHERE subject = ANY(${subjects}::text[])`;
-}
-
 /**
  * Once any is due, all that is half-way there goes with it, so that reminders fall together. A canary and a
  * failed recovery are warnings, which nobody can close.
@@ -45,8 +43,8 @@ export async function queueReminders(db: Db, channel: string, afterMs: number, n
   await db.$executeRaw`
     WITH silent AS (
       SELECT subject, "toldAt" FROM "Notice"
-      WHERE channel = ${channel} AND news IS NULL AND "toldAt" <= ${toldBefore(afterMs / 2)} AND alert->>'kind' <> 'canary'
-        AND subject NOT LIKE 'recovery:%')
+      WHERE channel = ${channel} AND news IS NULL AND "toldAt" <= ${toldBefore(afterMs / 2)}
+        AND alert->>'kind' <> 'canary' AND subject NOT LIKE 'recovery:%' AND alert->>'transition' <> 'resolved')
     UPDATE "Notice" SET news = 'reminder', "newsAt" = ${now}
     WHERE channel = ${channel} AND subject IN (SELECT subject FROM silent)
       AND EXISTS (SELECT FROM silent WHERE "toldAt" <= ${toldBefore(afterMs)})`;
@@ -58,9 +56,12 @@ export async function takeOrphanedNotices(db: Db, channels: string[]): Promise<N
     DELETE FROM "Notice" WHERE news IS NOT NULL AND channel <> ALL(${channels}::text[]) RETURNING *`;
 }
 
-/** A finding that ends while it is ignored, or as noise, queues no alert that would end its notices. */
-export async function dropStaleNotices(db: Db): Promise<void> {
-  await db.$executeRaw`
-    DELETE FROM "Notice" WHERE news IS NULL AND subject LIKE 'finding:%' AND NOT EXISTS (
-      SELECT FROM "Finding" WHERE 'finding:' || id = subject AND (actionable OR "resolvedAt" IS NULL))`;
+/** The open alerts that no scan will ever resolve, because their workspace left the fleet a day ago. */
+export async function abandonedAlerts(db: Db): Promise<Alert[]> {
+  const rows = await db.$queryRaw<{ alert: Alert }[]>`
+    SELECT DISTINCT ON (subject) alert FROM "Notice"
+    WHERE alert->>'transition' <> 'resolved' AND jsonb_array_length(alert->'workspaceIds') = 1
+      AND alert->>'kind' <> 'hold'
+      AND alert->'workspaceIds'->>0 IN (SELECT id FROM "Workspace" WHERE "removedAt" < now() - interval '1 day')`;
+  return rows.map(({ alert }) => alert);
 }

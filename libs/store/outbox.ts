@@ -16,13 +16,3 @@ export async function takeAlerts(transaction: Db, limit: number): Promise<Alert[
     SELECT alert FROM taken ORDER BY id`;
   return rows.map(({ alert }) => fromJson<Alert>(alert));
 }
-
-/** Bounds an outbox that no channel reads. What is still open stays, for the first channel to hear. */
-export async function dropStaleAlerts(db: Db): Promise<void> {
-  await db.$executeRaw`
-    DELETE FROM "OutboxAlert" WHERE id IN (
-      SELECT id FROM (
-        SELECT id, alert->>'transition' AS transition, lead(id) OVER (PARTITION BY alert->>'subject' ORDER BY id) AS next
-        FROM "OutboxAlert" WHERE "createdAt" < now() - interval '1 day') old
-      WHERE next IS NOT NULL OR transition = 'resolved')`;
-}

@@ -1,4 +1,5 @@
 import type { Config } from '#config/schema';
+import { STEADY_MS } from '#fleet/alerts/notice';
 import type { Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
 
@@ -10,6 +11,21 @@ const BATCH = 20_000;
 /** Keeps the last point of each `step`, among those older than `before`. */
 function thinned(step: string, before: Date): Prisma.Sql {
   return sql`at < ${before} AND at NOT IN (SELECT max(at) FROM "TrendPoint" GROUP BY date_trunc(${step}, at))`;
+}
+
+/** Bounds an outbox that no channel reads. What is still open stays, for the first channel to hear. */
+function superseded(before: Date): Prisma.Sql {
+  return sql`id IN (
+    SELECT id FROM (
+      SELECT id, alert->>'transition' AS transition, lead(id) OVER (PARTITION BY alert->>'subject' ORDER BY id) AS next
+      FROM "OutboxAlert" WHERE "createdAt" < ${before}) old
+    WHERE next IS NOT NULL OR transition = 'resolved')`;
+}
+
+/** Notices whose end has been told, and those of an event or a pin, which have no end to tell. */
+function spent(before: Date): Prisma.Sql {
+  return sql`news IS NULL AND "toldAt" < ${before} AND (alert->>'transition' = 'resolved' OR subject LIKE 'pin:%'
+    OR subject IN (SELECT 'anomaly:' || id FROM "Anomaly" WHERE "resolvedAt" < ${before}))`;
 }
 
 /** Open findings, the audit log, reports and a trend point for each day are in none of these. */
@@ -32,6 +48,8 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
     ],
     ['Canary', sql`"updatedAt" < ${old}`],
     ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
+    ['OutboxAlert', superseded(ago(DAY_MS))],
+    ['Notice', spent(ago(STEADY_MS))],
     ['Login', sql`"expiresAt" < ${now}`],
     ['ApiToken', sql`least("expiresAt", "revokedAt") < ${old}`],
     ['TrendPoint', thinned('hour', ago(2 * DAY_MS))],

@@ -1,7 +1,7 @@
 import { attributeChanges } from '#jobs/attribute';
 import { applyRules } from '#jobs/apply-rules';
 import type { JobContext } from '#jobs/context';
-import { deliver, tidyOutbox } from '#jobs/deliver';
+import { deliver } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
 import { scanAfterPush } from '#jobs/push';
 import { applyRetention } from '#jobs/retention';
@@ -35,7 +35,6 @@ export const catalogue = {
   retention: { run: applyRetention, every: 60 * MINUTE },
   releaseLock: { run: releaseLock },
   deliver: { run: deliver, every: MINUTE / 12 },
-  tidyOutbox: { run: tidyOutbox, every: 60 * MINUTE },
   rules: { run: applyRules, every: MINUTE / 4 },
   reports: { run: publishReports, every: MINUTE },
   trend: { run: recordTrend, every: MINUTE },

@@ -1,9 +1,9 @@
 import { listed } from '#analysis/summary';
 import type { AlertKind } from '#contracts/alert';
-import type { Severity } from '#contracts/finding';
+import { Severity, severityRank } from '#contracts/finding';
 import { groupBy, unique } from '#analysis/collections';
 import { counted } from '../wording.ts';
-import { rankOf, type News, type Notice } from './notice.ts';
+import { isFlapping, newMarks, rankOf, STEADY_DAYS, type News, type Notice } from './notice.ts';
 import type { PlannedMessage } from './plan.ts';
 
 /** One cause within a message. */
@@ -17,7 +17,7 @@ export interface Section {
 
 /** What every channel renders in its own way. All of it is plain text, and none an attribute's value. */
 export interface Message {
-  kind: AlertKind;
+  kind: AlertKind | 'test';
   news: News;
   severity: Severity;
   title: string;
@@ -26,6 +26,8 @@ export interface Message {
   footnote: string | null;
   path: string;
   digest: boolean;
+  /** It has become high or critical since the channel last heard of it. */
+  escalated: boolean;
   /** The first `MAX_LISTED` of each, the worst first. */
   subjects: string[];
   workspaces: string[];
@@ -75,14 +77,31 @@ function pathOf(notices: Group): string {
   return only && !another ? `/workspaces/${only}` : LISTS[alert.kind].path;
 }
 
+/** What an update adds, and why the channel will hear less of something. */
+function remarks(group: Group): string[] {
+  const [worst] = group;
+  const updated = group.filter(({ news, toldRank }) => news === 'worsened' && toldRank !== null);
+  const marks = unique(updated.flatMap(newMarks));
+  const wasRank = worst.news === 'worsened' ? (worst.toldRank ?? Infinity) : Infinity;
+  const flaps = group.some((notice) => notice.news === 'opened' && isFlapping(notice));
+  return [
+    rankOf(worst) > wasRank && `Now ${worst.alert.severity}; it was ${Severity.options[wasRank]}.`,
+    marks.length > 0 && `New since the last message: ${listed(marks)}.`,
+    flaps && `It keeps coming back, so its end is told only once it has stayed away for ${STEADY_DAYS} days.`,
+  ].filter((remark) => remark !== false);
+}
+
 function toSection(group: Group, room: number): Section {
   const [{ alert: worst, news }] = group;
   const lines = unique(
     group.flatMap(({ alert }) => (alert.title === worst.title ? alert.details : [alert.title])),
   );
+  const shown =
+    lines.length > room + 1 ? [...lines.slice(0, room), `and ${lines.length - room} more`] : lines;
+  const remark = remarks(group).join(' ');
   return {
     title: titleOf(group),
-    lines: lines.length > room + 1 ? [...lines.slice(0, room), `and ${lines.length - room} more`] : lines,
+    lines: [...shown, ...(remark ? [remark] : [])],
     nextStep: news === 'resolved' ? null : worst.nextStep,
     path: pathOf(group),
   };
@@ -91,6 +110,8 @@ function toSection(group: Group, room: number): Section {
 function overallTitle(notices: Group, workspaces: string[]): string {
   const { kind } = notices[0].alert;
   const count = `${notices.length} ${LISTS[kind].plural}`;
+  if (kind === 'unknown' && notices[0].news === 'resolved' && !notices[0].alert.dismissed)
+    return `Scans of ${notices.length} workspaces work again`;
   if (kind !== 'drift') return count;
   return `Drift in ${workspaces.length > 2 ? counted(workspaces.length, 'workspace') : listed(workspaces)}: ${count}`;
 }
@@ -109,6 +130,7 @@ export function writeMessage(planned: PlannedMessage, names: ReadonlyMap<string,
   const groups = [...groupBy(notices, ({ groupKey }) => groupKey).values()] as Group[];
   const room = linesPerSection(kind, groups.length);
   const sections = groups.slice(0, MAX_SECTIONS).map((group) => toSection(group, room));
+  const prefix = notices.every(({ alert }) => alert.dismissed) ? 'Closed: ' : PREFIXES[planned.news];
   const alone = groups.length === 1;
   const unshown = groups.slice(MAX_SECTIONS).flat();
   const elsewhere = listed(namesOf(unshown), NAMES_IN_FOOTNOTE);
@@ -116,11 +138,14 @@ export function writeMessage(planned: PlannedMessage, names: ReadonlyMap<string,
     kind,
     news: planned.news,
     severity,
-    title: PREFIXES[planned.news] + (alone ? titleOf(notices) : overallTitle(notices, workspaces)),
+    title: prefix + (alone ? titleOf(notices) : overallTitle(notices, workspaces)),
     sections: alone ? sections.map((section) => ({ ...section, title: null })) : sections,
     footnote: unshown.length > 0 ? `And ${unshown.length} more${elsewhere && `, in ${elsewhere}`}.` : null,
     path: pathOf(notices),
     digest: planned.digest,
+    escalated: notices.some(
+      (notice) => rankOf(notice) >= severityRank('high') && rankOf(notice) > (notice.toldRank ?? Infinity),
+    ),
     subjects: notices.slice(0, MAX_LISTED).map(({ subject }) => subject),
     workspaces: workspaces.slice(0, MAX_LISTED),
   };

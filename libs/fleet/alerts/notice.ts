@@ -1,7 +1,13 @@
-import type { Alert } from '#contracts/alert';
+import type { Alert, AlertKind } from '#contracts/alert';
 import { severityRank } from '#contracts/finding';
 
 export type News = Alert['transition'] | 'reminder';
+
+/** What stays away this long has ended for good. A nightly job must fit within it. */
+export const STEADY_DAYS = 2;
+export const STEADY_MS = STEADY_DAYS * 24 * 3_600_000;
+const RETURNS_OF_A_FLAP = 2;
+const CAN_FLAP: AlertKind[] = ['drift', 'unknown'];
 
 /** What one channel has been told about one subject, and what it has yet to hear. */
 export interface Notice {
@@ -15,7 +21,11 @@ export interface Notice {
   news: News | null;
   newsAt: Date | null;
   toldAt: Date | null;
+  /** The worst that it was told. */
   toldRank: number | null;
+  toldMarks: string[];
+  /** How often the subject has come back soon after its end. */
+  returns: number;
   /** The delivery that first told of it. */
   threadId: bigint | null;
 }
@@ -24,30 +34,74 @@ export function rankOf({ alert }: Notice): number {
   return severityRank(alert.severity);
 }
 
-/** For a subject that the channel has not heard of. To it, what has worsened is new. */
-export function firstNotice(channel: string, alert: Alert, now: Date): Notice | null {
-  if (alert.transition === 'resolved') return null;
+export function newMarks({ alert, toldMarks }: Notice): string[] {
+  return (alert.marks ?? []).filter((mark) => !toldMarks.includes(mark));
+}
+
+/** Its end has been told. It is kept only to notice that the subject comes back. */
+export function isOver({ alert, news }: Notice): boolean {
+  return alert.transition === 'resolved' && news === null;
+}
+
+export function isFlapping({ returns }: Notice): boolean {
+  return returns >= RETURNS_OF_A_FLAP;
+}
+
+export function isRecent(time: Date | null, now: Date): boolean {
+  return time !== null && now.getTime() - time.getTime() < STEADY_MS;
+}
+
+/** For a channel that knows of nothing open on the subject. To it, what has worsened is new. */
+export function firstNotice(channel: string, alert: Alert, now: Date, over?: Notice): Notice {
   const { subject, groupKey } = alert;
-  const untold = { toldAt: null, toldRank: null, threadId: null };
-  return { channel, subject, groupKey, alert, news: 'opened', newsAt: now, ...untold };
+  const untold = { toldAt: null, toldRank: null, toldMarks: [], threadId: null };
+  const returns = over && isRecent(over.toldAt, now) ? over.returns + 1 : 0;
+  return { channel, subject, groupKey, alert, news: 'opened', newsAt: now, returns, ...untold };
+}
+
+function isWorse(before: Notice, alert: Alert, now: Date, isOurs: (workspaceId: string) => boolean): boolean {
+  const after = { ...before, alert };
+  if (before.news === 'worsened' || rankOf(after) > (before.toldRank ?? 0) || newMarks(after).length > 0) {
+    return true;
+  }
+  // It came back before the channel heard that it had gone.
+  if (alert.transition !== 'worsened') return false;
+  // An attribute that comes and goes has been told already.
+  if (alert.kind === 'drift') return !isRecent(before.toldAt, now);
+  const known = new Set(before.alert.workspaceIds);
+  const reached = alert.workspaceIds.filter((id) => !known.has(id));
+  return reached.length === 0 || reached.some(isOurs);
 }
 
 /** Null where there is nothing left to say: it came and went before the channel heard of it. */
-export function updateNotice(notice: Notice, alert: Alert, now: Date): Notice | null {
-  const newsAt = notice.newsAt ?? now;
+export function updateNotice(
+  notice: Notice,
+  alert: Alert,
+  now: Date,
+  isOurs: (workspaceId: string) => boolean,
+): Notice | null {
   if (notice.toldRank === null) return alert.transition === 'resolved' ? null : { ...notice, alert };
-  if (alert.transition === 'resolved') return { ...notice, alert, news: 'resolved', newsAt };
-  const worse =
-    alert.transition === 'worsened' ||
-    notice.news === 'worsened' ||
-    severityRank(alert.severity) > notice.toldRank;
-  // Otherwise it came back before the channel heard that it had gone.
-  return { ...notice, alert, news: worse ? 'worsened' : null, newsAt: worse ? newsAt : null };
+  if (alert.transition === 'resolved') return { ...notice, alert, news: 'resolved', newsAt: now };
+  if (!isWorse(notice, alert, now, isOurs)) return { ...notice, alert, news: null, newsAt: null };
+  return { ...notice, alert, news: 'worsened', newsAt: notice.news === 'worsened' ? notice.newsAt : now };
 }
 
-/** Null once the channel has heard the end of it. */
+/** Null once nothing more can follow. */
 export function afterTelling(notice: Notice, threadId: bigint, now: Date): Notice | null {
-  if (notice.news === 'resolved') return null;
-  const told = { toldAt: now, toldRank: rankOf(notice), threadId: notice.threadId ?? threadId };
-  return { ...notice, ...told, news: null, newsAt: null };
+  const { kind, dismissed } = notice.alert;
+  if (notice.news === 'resolved' && (dismissed || !CAN_FLAP.includes(kind))) return null;
+  return {
+    ...notice,
+    news: null,
+    newsAt: null,
+    toldAt: now,
+    toldRank: Math.max(rankOf(notice), notice.toldRank ?? 0),
+    toldMarks: [...notice.toldMarks, ...newMarks(notice)],
+    threadId: notice.threadId ?? threadId,
+  };
+}
+
+/** The end of an alert whose subject was not mended. */
+export function dismissal(alert: Alert, why: string): Alert {
+  return { ...alert, transition: 'resolved', dismissed: true, details: [why], nextStep: null };
 }

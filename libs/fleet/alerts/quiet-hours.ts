@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import type { QuietHours } from '#config/sections/notifications';
-import { Severity, severityRank } from '#contracts/finding';
+import { severityRank } from '#contracts/finding';
 
 const SATURDAY = 6;
 
@@ -11,7 +11,7 @@ function isQuiet({ from, to, weekends, timezone }: QuietHours, defaultZone: stri
   return from <= to ? minute >= from && minute < to : minute >= from || minute < to;
 }
 
-/** The severities that may be sent now. The others wait. */
-export function audibleSeverities(quiet: QuietHours | undefined, defaultZone: string, now: Date): Severity[] {
-  return Severity.options.slice(quiet && isQuiet(quiet, defaultZone, now) ? severityRank(quiet.below) : 0);
+/** The rank of the lowest severity that may be sent now. The others wait. */
+export function lowestAudible(quiet: QuietHours | undefined, defaultZone: string, now: Date): number {
+  return quiet && isQuiet(quiet, defaultZone, now) ? severityRank(quiet.below) : 0;
 }

@@ -20,5 +20,5 @@ export function nextAttempt(
   const triedLongEnough = now.getTime() - createdAt.getTime() > GIVE_UP_MS && attempts > 100;
   if (rejected || triedLongEnough) return null;
   const backoff = Math.min(SECOND * 2 ** attempts, LONGEST_BACKOFF_MS);
-  return new Date(now.getTime() + Math.min(retryAfterMs ?? backoff, LONGEST_PAUSE_MS));
+  return new Date(now.getTime() + Math.min(Math.max(retryAfterMs ?? backoff, SECOND), LONGEST_PAUSE_MS));
 }

@@ -14,13 +14,16 @@ function allows<Value>(wanted: Value[] | undefined, value: Value | null): boolea
   return wanted === undefined || (value !== null && wanted.includes(value));
 }
 
+export function owns(route: Route, workspace: Ownership | undefined): boolean {
+  return OWNERS.every((key) => allows(route[key], workspace?.[key] ?? null));
+}
+
 /** One matching workspace is enough. An alert about no workspace, such as a hold on all, concerns everyone. */
-export function hearsAlert(route: Route, alert: Alert, workspaces: Ownership[]): boolean {
-  const owns = (workspace: Ownership): boolean => OWNERS.every((key) => allows(route[key], workspace[key]));
+export function hearsAlert(route: Route, alert: Alert, isOurs: (workspaceId: string) => boolean): boolean {
   return (
     allows(route.kind, alert.kind) &&
     severityRank(alert.severity) >= severityRank(route.severity ?? 'info') &&
-    (alert.workspaceIds.length === 0 || OWNERS.every((key) => !route[key]) || workspaces.some(owns))
+    (alert.workspaceIds.length === 0 || alert.workspaceIds.some(isOurs))
   );
 }
 

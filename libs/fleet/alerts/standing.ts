@@ -1,8 +1,8 @@
-import type { Notice } from './notice.ts';
+import { isFlapping, isRecent, type Notice } from './notice.ts';
 
-/** What people and later scans have made of a finding or an anomaly since its alert was queued. */
+/** What people and later scans have made of a subject since its alert was queued. */
 export interface Standing {
-  /** Ignored by a rule, or now noise. */
+  /** Ignored by a rule, now noise, or ended in a way that may queue no alert. */
   moot: boolean;
   snoozed: boolean;
   acknowledged: boolean;
@@ -12,13 +12,21 @@ export interface Standing {
   untraced: boolean;
 }
 
-/** `skip` leaves out this reminder; `wait` keeps the news for when the snooze ends. */
+/** `skip` leaves out this news; `wait` keeps the news for later. */
 export type Verdict = 'tell' | 'wait' | 'skip' | 'forget';
 
 /** `inFleet` is false where all of the alert's workspaces have been removed. */
-export function verdictOn({ news }: Notice, standing: Standing | undefined, inFleet: boolean): Verdict {
-  if (news === 'resolved') return 'tell';
-  if (standing?.moot || !inFleet) return 'forget';
+export function verdictOn(
+  notice: Notice,
+  standing: Standing | undefined,
+  inFleet: boolean,
+  now: Date,
+): Verdict {
+  const { news, newsAt, toldAt, alert } = notice;
+  if (news === 'resolved')
+    return isFlapping(notice) && !alert.dismissed && isRecent(newsAt, now) ? 'wait' : 'tell';
+  if (news === null) return 'tell';
+  if (standing?.moot || !inFleet) return toldAt === null ? 'forget' : 'skip';
   if (news === 'reminder') return standing?.snoozed || standing?.acknowledged ? 'skip' : 'tell';
   return standing?.snoozed ? 'wait' : 'tell';
 }

@@ -27,6 +27,7 @@ export function reportMessage(report: Report): Message {
     footnote: null,
     path,
     digest: false,
+    escalated: false,
     subjects: [`report:${report.week}`],
     workspaces: [],
   };

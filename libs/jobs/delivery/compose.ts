@@ -1,9 +1,9 @@
 import type { Channel } from '#config/sections/notifications';
 import { writeMessage } from '#fleet/alerts/message';
 import { afterTelling, type Notice } from '#fleet/alerts/notice';
-import { BURST_MS, planMessages } from '#fleet/alerts/plan';
-import { audibleSeverities } from '#fleet/alerts/quiet-hours';
-import { verdictOn, withAttribution } from '#fleet/alerts/standing';
+import { RECENT_MS, planMessages } from '#fleet/alerts/plan';
+import { lowestAudible } from '#fleet/alerts/quiet-hours';
+import { verdictOn, withAttribution, type Standing } from '#fleet/alerts/standing';
 import { groupBy } from '#analysis/collections';
 import { hasThreads } from '#notify/registry';
 import { standingsOf, sweepReachedAt, workspacesOf } from '#store/alert-facts';
@@ -25,17 +25,19 @@ export interface Occasion {
 export async function composeMessages(transaction: Db, channel: Channel, occasion: Occasion): Promise<void> {
   const { now, timezone, hurry, tracing } = occasion;
   if (channel.remindAfter) await queueReminders(transaction, channel.name, channel.remindAfter, now);
-  const severities = audibleSeverities(channel.quietHours, timezone, now);
-  const notices = await noticesWithNews(transaction, channel.name, severities);
+  const lowestRank = lowestAudible(channel.quietHours, timezone, now);
+  const notices = await noticesWithNews(transaction, channel.name, lowestRank);
   if (notices.length === 0) return;
 
   const alerts = notices.map(({ alert }) => alert);
   const workspaces = await workspacesOf(transaction, alerts);
   const standings = await standingsOf(transaction, alerts, now);
+  const standingOf = ({ alert }: Notice): Standing | undefined =>
+    standings.get(alert.record ?? alert.subject);
   const verdicts = groupBy(notices, (notice) => {
     const ids = notice.alert.workspaceIds;
     const inFleet = ids.length === 0 || ids.some((id) => !workspaces.get(id)?.removed);
-    return verdictOn(notice, standings.get(notice.subject), inFleet);
+    return verdictOn(notice, standingOf(notice), inFleet, now);
   });
   const skipped = verdicts.get('skip') ?? [];
   const done = [...skipped, ...(verdicts.get('forget') ?? [])];
@@ -46,14 +48,14 @@ export async function composeMessages(transaction: Db, channel: Channel, occasio
     hurry,
     threaded: hasThreads(channel),
     untraced: new Set(
-      [...standings].flatMap(([subject, { untraced }]) => (tracing && untraced ? subject : [])),
+      notices.flatMap((notice) => (tracing && standingOf(notice)?.untraced ? notice.subject : [])),
     ),
     sweepReachedAt: await sweepReachedAt(transaction, now),
-    recent: await recentMessages(transaction, channel.name, new Date(now.getTime() - BURST_MS)),
+    recent: await recentMessages(transaction, channel.name, new Date(now.getTime() - RECENT_MS)),
   });
   const names = new Map([...workspaces].map(([id, { name }]) => [id, name]));
   for (const plan of planned) {
-    const attributed = plan.notices.map((notice) => withAttribution(notice, standings.get(notice.subject)));
+    const attributed = plan.notices.map((notice) => withAttribution(notice, standingOf(notice)));
     const message = writeMessage({ ...plan, notices: attributed }, names);
     const id = await createDelivery(
       transaction,

@@ -1,37 +1,70 @@
 import type { Channel } from '#config/sections/notifications';
-import { firstNotice, updateNotice, type Notice } from '#fleet/alerts/notice';
-import { hearsAlert } from '#fleet/alerts/route';
-import { groupBy } from '#analysis/collections';
+import type { Alert } from '#contracts/alert';
+import { firstNotice, isOver, updateNotice, type Notice } from '#fleet/alerts/notice';
+import { hearsAlert, owns, type Ownership } from '#fleet/alerts/route';
+import { groupBy, unique } from '#analysis/collections';
+import { destinationOf } from '#notify/registry';
 import { workspacesOf } from '#store/alert-facts';
+import { knownChannels, renameChannel, saveChannel } from '#store/channels';
 import type { Db } from '#store/database';
 import { noticesAbout, replaceNotices, takeOrphanedNotices } from '#store/notices';
 import { queueAlerts, takeAlerts } from '#store/outbox';
 
 const BATCH = 5000;
 
+interface Routing {
+  channels: Pick<Channel, 'name' | 'match'>[];
+  workspaces: ReadonlyMap<string, Ownership>;
+  now: Date;
+}
+
+/** That a provider's harm has got from staging to production is news. */
+function withEnvironments(alert: Alert, { workspaces }: Routing): Alert {
+  if (alert.kind !== 'shift') return alert;
+  return {
+    ...alert,
+    marks: unique(alert.workspaceIds.flatMap((id) => workspaces.get(id)?.environment ?? [])),
+  };
+}
+
+/** The notices about one subject, after one more of its alerts. */
+function hear(notices: Notice[], alert: Alert, { channels, workspaces, now }: Routing): Notice[] {
+  const byChannel = new Map(notices.map((notice) => [notice.channel, notice]));
+  for (const { name, match } of channels) {
+    const isOurs = (id: string): boolean => owns(match, workspaces.get(id));
+    const known = byChannel.get(name);
+    // Whoever heard the start hears the rest, whatever the routes say by then.
+    if (known && !isOver(known)) {
+      const next = updateNotice(known, alert, now, isOurs);
+      if (next) byChannel.set(name, next);
+      else byChannel.delete(name);
+    } else if (alert.transition !== 'resolved' && hearsAlert(match, alert, isOurs)) {
+      byChannel.set(name, firstNotice(name, alert, now, known));
+    }
+  }
+  return [...byChannel.values()];
+}
+
 /** Turns a batch of the outbox into notices. Returns whether there may be more. */
 export async function routeAlerts(transaction: Db, channels: Channel[], now: Date): Promise<boolean> {
   const alerts = await takeAlerts(transaction, BATCH);
   if (alerts.length === 0) return false;
-  const workspaces = await workspacesOf(transaction, alerts);
   const bySubject = groupBy(alerts, ({ subject }) => subject);
   const before = await noticesAbout(transaction, [...bySubject.keys()]);
   const known = groupBy(before, ({ subject }) => subject);
+  // A command may run with another configuration than the daemon's, whose channels must hear the rest too.
+  const strangers = unique(before.map(({ channel }) => channel))
+    .filter((name) => !channels.some((channel) => channel.name === name))
+    .map((name) => ({ name, match: { kind: [] } }));
+  const routing = {
+    channels: [...channels, ...strangers],
+    workspaces: await workspacesOf(transaction, alerts),
+    now,
+  };
 
   const after = [...bySubject].flatMap(([subject, history]) =>
-    history.reduce<Notice[]>(
-      (notices, alert) => {
-        const owners = alert.workspaceIds.flatMap((id) => workspaces.get(id) ?? []);
-        // Whoever heard the start hears the rest, whatever the routes say by then.
-        const newListeners = channels.filter(
-          ({ name, match }) =>
-            hearsAlert(match, alert, owners) && !notices.some(({ channel }) => channel === name),
-        );
-        return [
-          ...notices.flatMap((notice) => updateNotice(notice, alert, now) ?? []),
-          ...newListeners.flatMap(({ name }) => firstNotice(name, alert, now) ?? []),
-        ];
-      },
+    history.reduce(
+      (notices, alert) => hear(notices, withEnvironments(alert, routing), routing),
       known.get(subject) ?? [],
     ),
   );
@@ -39,7 +72,22 @@ export async function routeAlerts(transaction: Db, channels: Channel[], now: Dat
   return alerts.length === BATCH;
 }
 
-/** What a renamed or removed channel had yet to hear goes to the routes of today. */
+/** A channel that sends to the same place under a new name keeps its threads, and what it had yet to send. */
+export async function followRenames(transaction: Db, channels: Channel[]): Promise<void> {
+  const known = await knownChannels(transaction);
+  const current = channels.map((channel) => ({ name: channel.name, destination: destinationOf(channel) }));
+  const gone = known.filter(({ name }) => !current.some((channel) => channel.name === name));
+  for (const channel of current) {
+    const namesake = known.find(({ name }) => name === channel.name);
+    if (namesake?.destination === channel.destination) continue;
+    const index = namesake ? -1 : gone.findIndex(({ destination }) => destination === channel.destination);
+    const [former] = index < 0 ? [] : gone.splice(index, 1);
+    if (former) await renameChannel(transaction, former.name, channel.name);
+    await saveChannel(transaction, channel);
+  }
+}
+
+/** What a removed channel had yet to hear goes to the routes of today. */
 export async function rerouteOrphans(transaction: Db, channels: Channel[]): Promise<void> {
   const orphans = await takeOrphanedNotices(
     transaction,

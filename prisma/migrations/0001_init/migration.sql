@@ -134,9 +134,19 @@ CREATE TABLE "Notice" (
     "newsAt" TIMESTAMPTZ(3),
     "toldAt" TIMESTAMPTZ(3),
     "toldRank" INTEGER,
+    "toldMarks" TEXT[],
+    "returns" INTEGER NOT NULL,
     "threadId" BIGINT,
 
     CONSTRAINT "Notice_pkey" PRIMARY KEY ("channel","subject")
+);
+
+-- CreateTable
+CREATE TABLE "KnownChannel" (
+    "name" TEXT NOT NULL,
+    "destination" TEXT NOT NULL,
+
+    CONSTRAINT "KnownChannel_pkey" PRIMARY KEY ("name")
 );
 
 -- CreateTable
