@@ -1,21 +1,14 @@
-// The 95th percentile of each API list, on its first page and deep in it, with a large fleet.
-import { openStore } from '#store/open';
+// The 95th percentile of each API list with a large fleet, on its first page and deep in it.
+// `tsx bench/api.ts FOLDER` keeps the fleet there, for the next run and for bench/pages.ts.
 import { AWS } from '#test/builders';
-import { launchDaemon } from '#test/daemon';
-import { tempFolder } from '#test/folders';
-import { labEnvironment } from '#test/lab';
-import { LARGE, seedLargeFleet } from './support/large-fleet.ts';
+import { LARGE } from './support/large-fleet.ts';
+import { serveLargeFleet } from './support/large-site.ts';
 
-const SAMPLES = 40;
-const DEEP_PAGES = 40;
+const SAMPLES = 20;
+const DEEP_PAGES = 20;
+const TARGET_MS = 100;
 
-const dataDir = tempFolder();
-await using store = await openStore(dataDir, '');
-await seedLargeFleet(store.url);
-const daemon = await launchDaemon([tempFolder(), '--role', 'api'], {
-  ...labEnvironment(),
-  DRIFTLINE_DATA_DIR: dataDir,
-});
+const daemon = await serveLargeFleet(process.argv[2]);
 
 async function percentile95(path: string) {
   const times: number[] = [];
@@ -27,56 +20,91 @@ async function percentile95(path: string) {
   return Math.round(times.toSorted((a, b) => a - b)[Math.ceil(SAMPLES * 0.95) - 1]!);
 }
 
-/** The list's last page, or its page after 40,000 rows. Null for a list of one page. */
-async function deepPage(path: string) {
+/** The list's page after some 20,000 rows, or one near its end. Null for a list of one page. */
+async function deepPage(path: string, second: string | null) {
   const at = (cursor: string) => `${path}${path.includes('?') ? '&' : '?'}cursor=${cursor}`;
-  let cursor = '';
-  for (let page = 0; page < DEEP_PAGES; page++) {
-    const limit = page === 0 ? 100 : 1000;
-    const { nextCursor } = await daemon.get(`${at(cursor)}&limit=${limit}`);
+  let cursor = second;
+  for (let page = 0; cursor && page < DEEP_PAGES; page++) {
+    const { nextCursor } = await daemon.get(`${at(cursor)}&limit=1000`);
     if (!nextCursor) break;
     cursor = nextCursor;
   }
-  return cursor ? at(cursor) : null;
+  return cursor && at(cursor);
 }
 
+const firstId = async (list: string): Promise<string> => (await daemon.get(list)).items[0].id;
+const [workspace, shift, canary] = await Promise.all(
+  ['workspaces?status=drifted', 'shifts?status=open', 'providers/canaries'].map(firstId),
+);
 const { paths } = await daemon.get('openapi.json');
 const plain = Object.keys(paths)
-  .filter(
-    (path) =>
-      paths[path].get && path.startsWith('/api/') && !/\{|events|openapi|preview|reports\//.test(path),
-  )
+  .filter((path) => paths[path].get && /^\/api\/v1\/(?!events|openapi|providers\/history)[^{]*$/.test(path))
   .map((path) => path.replace('/api/v1/', ''));
-const [{ id }] = (await daemon.get('workspaces?status=drifted')).items;
 const filtered = [
   'workspaces?sort=status',
   'workspaces?sort=lastScan&order=desc&team=payments',
   'workspaces?search=cluster-4',
   `workspaces?provider=${AWS}&sort=providerVersion`,
-  `workspaces/${id}/timeline`,
+  `workspaces/${workspace}/timeline`,
   'findings?actionable=true&followers=false&snoozed=false',
   'findings?state=all&sort=newest',
+  'findings?state=resolved',
+  'findings?actionable=false&ignored=false',
   'findings?team=ml&severity=critical',
-  'findings?cause=unexplained&state=all',
-  'findings?search=r9999',
-  'findings?search=nothing-has-this&state=all',
+  'findings?account=ml-staging&sort=newest',
+  'findings?search=r9999&state=all',
+  'findings?search=cluster-4',
   'findings?assignee=on-call',
+  'findings?snoozed=true',
   'scans?status=unknown',
-  `scans?workspaceId=${id}`,
+  'scans?status=unknown,pending',
+  `scans?workspaceId=${workspace}`,
   'overview/trend?range=1y',
+  `providers/history?workspaceId=${workspace}`,
+  `providers/matrix?provider=${AWS}&version=5.84.0`,
+  `providers/canaries/${canary}/runs?status=affected`,
+  `shifts/${shift}/workspaces`,
+  `shifts/${shift}/workspaces?standing=not-moved`,
+  'locks?state=stale',
+  'locks?team=ml',
+  'anomalies?status=all',
+  'audit?actor=operator-7',
+];
+/** These match nothing, so no early row ends the search. */
+const fruitless = [
+  'workspaces?search=nothing-has-this',
+  'findings?search=nothing-has-this&state=all',
+  'findings?cause=unexplained,state-edit&state=all&sort=newest',
+  'findings?team=nobody&state=all',
+  'findings?root=nothing&state=all',
+  'findings?ignored=true',
+  `scans?workspaceId=${workspace}&status=clean`,
+  'providers/matrix?version=0.0.0',
+  'anomalies?status=all&kind=new-lineage',
+  'audit?subject=nothing-has-this',
+  'audit?action=lock.',
+  'deliveries?status=failed,pending',
 ];
 
 const rows = [];
-for (const path of [...plain, ...filtered]) {
-  const deep = await deepPage(path);
+for (const path of [...plain, ...filtered, ...fruitless]) {
+  const { items, nextCursor = null } = await daemon.get(path);
+  if (!plain.includes(path) && (items.length === 0) !== fruitless.includes(path))
+    throw new Error(`${path} has ${items.length} items.`);
+  const deep = await deepPage(path, nextCursor);
   rows.push({
     path,
+    items: items?.length ?? null,
     'first page, ms': await percentile95(path),
-    'deep page, ms': deep && (await percentile95(deep)),
+    'deep page, ms': deep ? await percentile95(deep) : null,
   });
 }
+await daemon.stop();
+
 console.log(
   `${LARGE.workspaces} workspaces, ${LARGE.findings} findings, ${LARGE.workspaces * LARGE.days} scans`,
 );
 console.table(rows);
-await daemon.stop();
+const missed = rows.filter((row) => Math.max(row['first page, ms'], row['deep page, ms'] ?? 0) >= TARGET_MS);
+console.log(`${missed.length} of ${rows.length} lists take ${TARGET_MS} ms or more.`);
+process.exitCode = missed.length > 0 ? 1 : 0;

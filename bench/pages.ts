@@ -1,22 +1,15 @@
 // How long each page takes to be usable with a large fleet, and what it downloads. Needs `npm run build`.
-import { openStore } from '#store/open';
+// `tsx bench/pages.ts FOLDER` keeps the fleet there, for the next run and for bench/api.ts.
 import { launchBrowser, openPage, settled } from '#test/browser';
-import { ADMIN_TOKEN, launchDaemon } from '#test/daemon';
-import { tempFolder } from '#test/folders';
-import { labEnvironment } from '#test/lab';
-import { LARGE, seedLargeFleet } from './support/large-fleet.ts';
+import { ADMIN_TOKEN } from '#test/daemon';
+import { LARGE } from './support/large-fleet.ts';
+import { serveLargeFleet } from './support/large-site.ts';
 
-const SAMPLES = 5;
+const SAMPLES = 3;
 const TARGET_MS = 1000;
 const TARGET_KB = 300;
 
-const dataDir = tempFolder();
-await using store = await openStore(dataDir, '');
-await seedLargeFleet(store.url);
-const daemon = await launchDaemon([tempFolder(), '--role', 'api'], {
-  ...labEnvironment(),
-  DRIFTLINE_DATA_DIR: dataDir,
-});
+const daemon = await serveLargeFleet(process.argv[2]);
 const browser = await launchBrowser();
 const { page } = await openPage(browser);
 const devtools = await page.context().newCDPSession(page);
@@ -55,9 +48,16 @@ async function load(path: string) {
 }
 
 const details = [];
-for (const list of ['workspaces?status=drifted', 'findings', 'scans', 'shifts', 'anomalies']) {
+for (const list of [
+  'workspaces?status=drifted',
+  'findings',
+  'scans',
+  'shifts',
+  'anomalies',
+  'providers/canaries',
+]) {
   const { items } = await daemon.get(list);
-  if (items[0]) details.push(`/${list.split('?')[0]}/${items[0].id}`);
+  details.push(`/${list.split('?')[0]}/${items[0].id}`);
 }
 const paths = [
   ...[

@@ -23,15 +23,17 @@ const MOVE_COLUMNS = `"workspaceId", provider, "fromVersion", "toVersion", "move
   "openFindings", evidence, dirty`;
 
 const PRESENT = [
+  `UPDATE "VersionSpan" SET "constraint" = '>= 5' WHERE until IS NULL`,
+
   `INSERT INTO "VersionSpan" ("workspaceId", kind, name, version, "constraint", locked, since)
    SELECT id, kind, used.name, version, '>= 1', true, "createdAt" FROM "Workspace", LATERAL (VALUES
-     ('provider', '${AWS}', providers ->> '${AWS}'), ('provider', 'registry.terraform.io/hashicorp/random', '3.7.2'),
+     ('provider', 'registry.terraform.io/hashicorp/random', '3.7.2'),
      ('provider', 'registry.terraform.io/hashicorp/tls', '4.1.0'), ('engine', 'terraform', '1.15.5'),
      ('module', 'vpc', '5.1.0')) used(kind, name, version)`,
 
   `INSERT INTO "ProviderMove" (${MOVE_COLUMNS})
    SELECT id, '${AWS}', '5.83.1', '5.84.0', "lastScanAt", NULL, '{aws_instance}', ${HIT},
-     CASE WHEN ${HIT} THEN ${HARM} ELSE ${NO_HARM} END, 0, ${EVIDENCE}, true
+     CASE WHEN ${HIT} THEN ${HARM} ELSE ${NO_HARM} END, (${HIT})::int, ${EVIDENCE}, true
    FROM "Workspace" w WHERE providers ->> '${AWS}' = '5.84.0'`,
 
   `INSERT INTO "Exposure" ("workspaceId", kind, file, line, summary, fix)
