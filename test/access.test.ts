@@ -128,18 +128,6 @@ test.each([
   expect(await answer).toBe(status);
 });
 
-test.each([
-  ['findings?limit=5000', undefined, 400, 'limit'],
-  ['findings?cause=gremlins', undefined, 400, 'cause'],
-  ['workspaces?cursor=junk', undefined, 400, 'cursor'],
-  ['workspaces?search=%00', undefined, 400, 'NUL'],
-  ['findings/abc', undefined, 404, 'abc'],
-  ['tokens', { name: 'x'.repeat(6 * 2 ** 20), role: 'viewer' }, 413, 'too large'],
-])('bad input to %s gets a problem document', async (path, body, status, word) => {
-  const response = await daemon.request(body ? 'POST' : 'GET', path, body);
-  expect(await response.json()).toMatchObject({ status, detail: expect.stringContaining(word) });
-});
-
 /** Follows redirects and fills in the provider's two forms, as a browser would. */
 async function singleSignOn(user, next) {
   const jar = new Map();

@@ -2,13 +2,14 @@ import 'reflect-metadata';
 import { Module, type DynamicModule, type LoggerService } from '@nestjs/common';
 import { APP_GUARD, NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyError, FastifyReply } from 'fastify';
 import type { Logger } from '#system/log';
 import { packagePath } from '#system/package-root';
 import { AccessGuard } from './access/access.guard.ts';
 import { Authenticator } from './access/authenticator.ts';
 import { apiModules } from './app.module.ts';
 import { harden } from './http/harden.ts';
-import { ProblemFilter } from './http/problem.filter.ts';
+import { ProblemFilter, sendProblem } from './http/problem.filter.ts';
 import { Runtime } from './runtime/runtime.ts';
 import { SchedulerModule } from './scheduler/scheduler.module.ts';
 import { ApiDocument } from './system/api-document.ts';
@@ -17,6 +18,7 @@ import { HealthController } from './system/health.controller.ts';
 export type ProcessRole = 'all' | 'api' | 'worker';
 
 const BODY_LIMIT_BYTES = 5 * 1024 * 1024;
+const UPLOAD_LIMIT_MS = 60_000;
 
 @Module({})
 class AppModule {}
@@ -53,6 +55,10 @@ export async function createApplication(
   const { trustedProxies } = runtime.config.server;
   const adapter = new FastifyAdapter({
     bodyLimit: BODY_LIMIT_BYTES,
+    requestTimeout: UPLOAD_LIMIT_MS,
+    // An address that cannot be decoded reaches no route, and so no filter.
+    frameworkErrors: (error: FastifyError, _: unknown, reply: FastifyReply) =>
+      sendProblem(reply, error.statusCode ?? 400, error.message),
     trustProxy: trustedProxies.length > 0 && trustedProxies,
     forceCloseConnections: true,
   });

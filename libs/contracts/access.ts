@@ -32,7 +32,7 @@ export const ApiToken = z.object({
 });
 export type ApiToken = z.infer<typeof ApiToken>;
 
-export const NewToken = z.object({
+export const NewToken = z.strictObject({
   name: z.string().trim().min(1).max(100).describe('Shown as the actor in the audit log'),
   role: Role,
   expiresInDays: z.number().int().min(1).max(730).default(90),

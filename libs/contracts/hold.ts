@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WorkspaceGlobs } from './canary.ts';
-import { PageQuery, Timestamp } from './page.ts';
+import { IN_RANGE, PageQuery, Timestamp } from './page.ts';
 import { ProviderName, Version } from './provider.ts';
 
 // Changes are announced on the `providers` topic.
@@ -31,7 +31,7 @@ export type HoldQuery = z.infer<typeof HoldQuery>;
 
 export const Owner = z.string().trim().min(1).max(200);
 export const Note = z.string().trim().min(1).max(2000);
-export const Deadline = z.iso.datetime({ offset: true });
+export const Deadline = z.iso.datetime({ offset: true }).check(IN_RANGE);
 
 export const NewHold = z.strictObject({
   provider: ProviderName.optional(),

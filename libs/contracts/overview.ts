@@ -2,6 +2,7 @@
 // GET /overview/map                FleetMap
 // GET /overview/trend?TrendQuery   Trend
 import { z } from 'zod';
+import { Anomaly } from './anomaly.ts';
 import { Cause, Severity } from './finding.ts';
 import { Timestamp } from './page.ts';
 import { Status } from './result.ts';
@@ -27,6 +28,19 @@ export const UnknownGroup = z.object({
 });
 export type UnknownGroup = z.infer<typeof UnknownGroup>;
 
+export const AnomalyGroup = z.object({
+  anomalies: z.number(),
+  worst: Anomaly.pick({
+    id: true,
+    kind: true,
+    severity: true,
+    title: true,
+    nextStep: true,
+    firstSeenAt: true,
+  }),
+});
+export type AnomalyGroup = z.infer<typeof AnomalyGroup>;
+
 export const Overview = z.object({
   workspaces: z.number(),
   statuses: StatusCounts,
@@ -37,6 +51,8 @@ export const Overview = z.object({
     .describe('Workspaces by the age of their last valid scan; each counts once'),
   causes: z.array(CauseGroup).describe('Open actionable findings by cause, the worst first'),
   unknown: z.array(UnknownGroup),
+  anomalies: z.array(AnomalyGroup).describe('Those that are open and not snoozed, by kind'),
+  staleLocks: z.number(),
 });
 export type Overview = z.infer<typeof Overview>;
 
@@ -47,7 +63,7 @@ export const FleetMap = z.object({
 });
 export type FleetMap = z.infer<typeof FleetMap>;
 
-export const TrendQuery = z.object({ range: z.enum(['1d', '7d', '30d', '90d', '1y']).default('7d') });
+export const TrendQuery = z.strictObject({ range: z.enum(['1d', '7d', '30d', '90d', '1y']).default('7d') });
 export type TrendQuery = z.infer<typeof TrendQuery>;
 
 export const TrendPoint = z.object({

@@ -2,9 +2,18 @@ import { z } from 'zod';
 
 export const Timestamp = z.iso.datetime();
 
-export const PageQuery = z.object({
+/** For a time that a caller gives. Outside these years, it would not come back from Postgres as it went in. */
+export const IN_RANGE = z.refine<string>(
+  (time) => !(Date.parse(time) < 0 || Date.parse(time) >= Date.UTC(10_000)),
+  {
+    error: 'expected a year from 1970 to 9999',
+  },
+);
+
+/** Strict, because a misspelt filter would otherwise list everything. */
+export const PageQuery = z.strictObject({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
-  cursor: z.string().max(2000).optional(),
+  cursor: z.string().max(2000).optional().describe('The nextCursor of the page before'),
 });
 export type PageQuery = z.infer<typeof PageQuery>;
 
@@ -17,12 +26,11 @@ export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
   return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 }
 
-/** A filter that takes several values, as `?status=drifted,unknown`. */
-export function commaSeparated<Value>(value: z.ZodType<Value, string>): z.ZodType<Value[], string> {
-  return z
-    .string()
-    .transform((text) => text.split(','))
-    .pipe(z.array(value));
+/** A filter that takes several values, as `?status=drifted,unknown` or by repeating its name. */
+export function commaSeparated<Value>(value: z.ZodType<Value, string>): z.ZodType<Value[]> {
+  return z.preprocess((given) => String(given).split(','), z.array(value));
 }
+
+export const YesOrNo = z.stringbool().meta({ type: 'boolean' });
 
 export const SearchText = z.string().max(1000);

@@ -7,7 +7,7 @@ import { PageQuery, SearchText, Timestamp } from './page.ts';
 export const ReportFormat = z.enum(['html', 'md', 'csv', 'json']);
 export type ReportFormat = z.infer<typeof ReportFormat>;
 
-export const ReportQuery = z.object({
+export const ReportQuery = z.strictObject({
   team: SearchText.optional().describe('Without it: the whole fleet'),
   format: ReportFormat.default('json'),
 });

@@ -6,7 +6,7 @@
 import { z } from 'zod';
 import { Severity } from './finding.ts';
 import { Note, Owner } from './hold.ts';
-import { commaSeparated, PageQuery, Timestamp } from './page.ts';
+import { commaSeparated, IN_RANGE, PageQuery, Timestamp } from './page.ts';
 
 const Pattern = z.string().trim().min(1).max(1000);
 
@@ -24,6 +24,7 @@ export type RulePatterns = z.infer<typeof RulePatterns>;
 const error = 'expected a date such as 2027-06-30, or a time such as 2027-06-30T17:00:00Z';
 const Expiry = z
   .union([z.iso.date({ error }), z.iso.datetime({ offset: true, error })], { error })
+  .check(IN_RANGE)
   .describe('A time, or a date, which means its start in UTC');
 
 export const NewRule = RulePatterns.extend({ reason: Note, owner: Owner, expiresAt: Expiry });

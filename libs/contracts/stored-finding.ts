@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { Attribution } from './attribution.ts';
 import { Cause, Finding, Severity } from './finding.ts';
-import { commaSeparated, PageQuery, SearchText, Timestamp } from './page.ts';
+import { commaSeparated, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
 import { OwnerFilters } from './workspace.ts';
 
 export const FindingSummary = Finding.pick({
@@ -52,11 +52,13 @@ export const FindingQuery = PageQuery.extend({
   ...OwnerFilters.shape,
   workspaceId: SearchText.optional(),
   state: z.enum(['open', 'resolved', 'all']).default('open'),
-  actionable: z.stringbool().optional().describe('false lists noise and what rules ignore'),
-  ignored: z.stringbool().optional(),
-  snoozed: z.stringbool().optional(),
-  acknowledged: z.stringbool().optional(),
-  followers: z.stringbool().optional().describe('false leaves out findings that follow a root'),
+  actionable: YesOrNo.optional().describe('false lists noise and what rules ignore'),
+  ignored: YesOrNo.optional(),
+  snoozed: YesOrNo.optional(),
+  acknowledged: YesOrNo.optional(),
+  followers: YesOrNo.optional().describe(
+    'false leaves out findings that follow a root, unless that root is ignored',
+  ),
   root: SearchText.optional().describe('Only the followers of this address'),
   cause: commaSeparated(Cause).optional(),
   severity: commaSeparated(Severity).optional(),

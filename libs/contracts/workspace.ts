@@ -92,7 +92,7 @@ export const WorkspaceFacets = z.object({
 });
 export type WorkspaceFacets = z.infer<typeof WorkspaceFacets>;
 
-export const ScanNow = z.object({ full: z.boolean().default(false) }).prefault({});
+export const ScanNow = z.strictObject({ full: z.boolean().default(false) }).prefault({});
 export type ScanNow = z.infer<typeof ScanNow>;
 
 export const TimelineEntry = z.object({

@@ -5,7 +5,7 @@ import type { FindingDetail, FindingQuery, FindingSummary } from '#contracts/sto
 import { NotFoundError } from '#system/errors';
 import type { Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
-import { readCursor, rowId, toPage } from './paging.ts';
+import { readCursor, RowId, rowId, toPage } from './paging.ts';
 import { allOf, containing } from './sql.ts';
 import { ownerConditions } from './workspace-queries.ts';
 
@@ -18,6 +18,10 @@ const SUMMARY_COLUMNS = sql`
   f."ignoredBy", f."acknowledgedBy", f.assignee, CASE WHEN f."snoozedUntil" > now() THEN f."snoozedUntil" END AS "snoozedUntil",
   (SELECT count(*)::int FROM "Finding" o
    WHERE o."workspaceId" = f."workspaceId" AND o.root = f.address AND o."resolvedAt" IS NULL) AS followers`;
+
+/** A follower stays in sight when its root is ignored, or nobody would see either. */
+const NOT_FOLDED = sql`(f.root IS NULL OR (f.actionable AND (f."workspaceId", f.root) IN (
+  SELECT "workspaceId", address FROM "Finding" WHERE "ignoredBy" IS NOT NULL AND "resolvedAt" IS NULL)))`;
 
 interface StoredValues {
   id: bigint;
@@ -52,7 +56,6 @@ function oneOf(column: Prisma.Sql, values: (string | number)[]): Prisma.Sql {
 }
 
 function conditions(query: FindingQuery): Prisma.Sql {
-  const search = query.search && containing(query.search);
   return allOf([
     query.workspaceId ? sql`f."workspaceId" = ${query.workspaceId}` : sql`w."removedAt" IS NULL`,
     ...ownerConditions(query),
@@ -62,27 +65,34 @@ function conditions(query: FindingQuery): Prisma.Sql {
     holds(query.ignored, sql`f."ignoredBy" IS NOT NULL`),
     holds(query.acknowledged, sql`f."acknowledgedBy" IS NOT NULL`),
     holds(query.snoozed, sql`f."snoozedUntil" IS NOT NULL AND f."snoozedUntil" > now()`),
-    query.followers === false && sql`f.root IS NULL`,
+    query.followers === false && NOT_FOLDED,
     query.root && sql`f.root = ${query.root}`,
     query.cause && oneOf(sql`f.cause`, query.cause),
     query.severity && oneOf(sql`f."severityRank"`, query.severity.map(severityRank)),
     query.assignee && sql`f.assignee = ${query.assignee}`,
-    search &&
-      sql`(lower(f.address COLLATE "C") LIKE lower(${search} COLLATE "C")
-           OR f."workspaceId" IN (SELECT id FROM "Workspace" WHERE name ILIKE ${search}))`,
   ]);
 }
 
+/** The workspaces are looked up first, so that Postgres knows how few rows match and reads the table only once. */
+async function matching(db: Db, search: string): Promise<Prisma.Sql> {
+  const pattern = containing(search);
+  const named = await db.$queryRaw<{ id: string }[]>`SELECT id FROM "Workspace" WHERE name ILIKE ${pattern}`;
+  // ILIKE is several times slower in a database with a locale.
+  return sql`(lower(f.address COLLATE "C") LIKE lower(${pattern} COLLATE "C")
+              OR f."workspaceId" = ANY(${named.map(({ id }) => id)}))`;
+}
+
 export async function listFindings(db: Db, query: FindingQuery): Promise<Page<FindingSummary>> {
-  const after = readCursor(query, z.tuple([z.int32(), z.string()]));
+  const after = readCursor(query, z.tuple([z.int32(), RowId]));
   const bySeverity = query.sort === 'severity';
-  const afterId = after && rowId(after[1]);
+  const afterId = after && BigInt(after[1]);
   const beyond =
     after &&
     (bySeverity ? sql`(f."severityRank", f.id) < (${after[0]}, ${afterId})` : sql`f.id < ${afterId}`);
+  const search = query.search && (await matching(db, query.search));
   const rows = await db.$queryRaw<SummaryRow[]>`
     SELECT ${SUMMARY_COLUMNS} FROM "Finding" f JOIN "Workspace" w ON w.id = f."workspaceId"
-    WHERE ${allOf([conditions(query), beyond])}
+    WHERE ${allOf([conditions(query), search, beyond])}
     ORDER BY ${bySeverity ? sql`f."severityRank" DESC, f.id DESC` : sql`f.id DESC`} LIMIT ${query.limit + 1}`;
   return toPage(rows, query, toSummary, (row) => [row.severityRank, String(row.id)]);
 }

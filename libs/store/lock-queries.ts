@@ -62,7 +62,7 @@ function toEpisode(row: EpisodeRow): LockEpisode {
 }
 
 export async function listLocks(db: Db, query: LockQuery): Promise<Page<WorkspaceLock>> {
-  const after = readCursor(query, z.tuple([z.int32(), z.string().regex(/^[^\0]*$/)]));
+  const after = readCursor(query, z.tuple([z.int32(), z.string(), z.string()]));
   const among = (values?: string[]): { in: string[] } | undefined => values && { in: values };
   const rows = await db.lockWatch.findMany({
     where: {
@@ -75,14 +75,18 @@ export async function listLocks(db: Db, query: LockQuery): Promise<Page<Workspac
         environment: among(query.environment),
       },
       ...(after && {
-        OR: [{ stateRank: { gt: after[0] } }, { stateRank: after[0], workspaceId: { gt: after[1] } }],
+        OR: [
+          { stateRank: { gt: after[0] } },
+          { stateRank: after[0], workspace: { name: { gt: after[1] } } },
+          { stateRank: after[0], workspace: { name: after[1] }, workspaceId: { gt: after[2] } },
+        ],
       }),
     },
     include: withOpenEpisode,
-    orderBy: [{ stateRank: 'asc' }, { workspaceId: 'asc' }],
+    orderBy: [{ stateRank: 'asc' }, { workspace: { name: 'asc' } }, { workspaceId: 'asc' }],
     take: query.limit + 1,
   });
-  return toPage(rows, query, toLock, (row) => [row.stateRank, row.workspaceId]);
+  return toPage(rows, query, toLock, (row) => [row.stateRank, row.workspace.name, row.workspaceId]);
 }
 
 /** By name. */

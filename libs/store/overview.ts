@@ -1,17 +1,20 @@
 import { Severity, type Cause } from '#contracts/finding';
-import type { CauseGroup, FleetMap, Overview, UnknownGroup } from '#contracts/overview';
+import type { AnomalyGroup, CauseGroup, FleetMap, Overview, UnknownGroup } from '#contracts/overview';
 import type { Db } from './database.ts';
 import { listFindings } from './finding-queries.ts';
+import { rankOfState } from './locks.ts';
 
 const WORST_SHOWN = 3;
 
-type Counts = Omit<Overview, 'causes' | 'unknown'>;
+type Counts = Omit<Overview, 'causes' | 'unknown' | 'anomalies'>;
 
 async function readCounts(db: Db): Promise<Counts> {
   const [counts] = await db.$queryRaw<[Counts]>`
     SELECT count(*)::int AS workspaces,
       count(*) FILTER (WHERE paused)::int AS paused,
       count(*) FILTER (WHERE via = 'probe')::int AS probed,
+      count(*) FILTER (WHERE id IN (SELECT "workspaceId" FROM "LockWatch" WHERE "stateRank" = ${rankOfState('stale')}))::int
+        AS "staleLocks",
       json_build_object(
         'clean', count(*) FILTER (WHERE status = 'clean'), 'drifted', count(*) FILTER (WHERE status = 'drifted'),
         'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
@@ -53,9 +56,27 @@ function readUnknown(db: Db): Promise<UnknownGroup[]> {
     JOIN "Workspace" w USING (id) ORDER BY g.workspaces DESC, g.reason`;
 }
 
+async function readAnomalies(db: Db): Promise<AnomalyGroup[]> {
+  type Row = Omit<AnomalyGroup['worst'], 'firstSeenAt'> & { firstSeenAt: Date; anomalies: number };
+  const rows = await db.$queryRaw<Row[]>`
+    SELECT DISTINCT ON (kind) id::text, kind, (${Severity.options}::text[])["severityRank" + 1] AS severity, title,
+      "nextStep", "firstSeenAt", count(*) OVER (PARTITION BY kind)::int AS anomalies
+    FROM "Anomaly" a WHERE "resolvedAt" IS NULL AND ("snoozedUntil" IS NULL OR "snoozedUntil" <= now())
+    ORDER BY kind, "severityRank" DESC, a.id DESC`;
+  return rows.map(({ anomalies, ...worst }) => ({
+    anomalies,
+    worst: { ...worst, firstSeenAt: worst.firstSeenAt.toISOString() },
+  }));
+}
+
 export async function readOverview(db: Db): Promise<Overview> {
-  const [counts, causes, unknown] = await Promise.all([readCounts(db), readCauses(db), readUnknown(db)]);
-  return { ...counts, causes, unknown };
+  const [counts, causes, unknown, anomalies] = await Promise.all([
+    readCounts(db),
+    readCauses(db),
+    readUnknown(db),
+    readAnomalies(db),
+  ]);
+  return { ...counts, causes, unknown, anomalies };
 }
 
 export async function readFleetMap(db: Db): Promise<FleetMap> {

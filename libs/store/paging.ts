@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Page, PageQuery } from '#contracts/page';
 import { NotFoundError, UserError } from '#system/errors';
+import { isStorable } from './storable.ts';
 
-const RowId = z.string().regex(/^\d{1,18}$/);
+export const RowId = z.string().regex(/^\d{1,18}$/);
 
 /** A numeric id from a URL. Anything else names no row. */
 export function rowId(id: string): bigint {
@@ -14,7 +15,7 @@ export function rowId(id: string): bigint {
 export function readCursor<Key>({ cursor }: PageQuery, key: z.ZodType<Key>): Key | null {
   if (!cursor) return null;
   try {
-    return key.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
+    return key.refine(isStorable).parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
   } catch {
     throw new UserError('This cursor did not come from this list. Start again without it.');
   }

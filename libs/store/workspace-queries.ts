@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
-import type { Page, PageQuery } from '#contracts/page';
+import { IN_RANGE, Timestamp, type Page, type PageQuery } from '#contracts/page';
 import type {
   Advice,
   OwnerFilters,
@@ -127,7 +127,7 @@ export async function readFacets(db: Db): Promise<WorkspaceFacets> {
 
 /** Scans and events of one workspace, newest first. */
 export async function readTimeline(db: Db, id: string, query: PageQuery): Promise<Page<TimelineEntry>> {
-  const after = readCursor(query, z.tuple([z.iso.datetime(), z.string()]));
+  const after = readCursor(query, z.tuple([Timestamp.check(IN_RANGE), z.string()]));
   const before = after ? new Date(after[0]) : new Date('9999');
   const rows = await db.$queryRaw<(Omit<TimelineEntry, 'at'> & { at: Date; key: string })[]>`
     SELECT * FROM (

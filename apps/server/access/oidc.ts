@@ -1,4 +1,10 @@
-import { ForbiddenException, Injectable, NotFoundException, UnauthorizedException } from '@nestjs/common';
+import {
+  BadGatewayException,
+  ForbiddenException,
+  Injectable,
+  NotFoundException,
+  UnauthorizedException,
+} from '@nestjs/common';
 import type { Configuration } from 'openid-client';
 import { z } from 'zod';
 import type { OidcSettings } from '#config/sections/server';
@@ -82,7 +88,11 @@ export class Oidc {
     const url = new URL(issuer);
     const execute = LOOPBACK_HOSTS.includes(url.hostname) ? [client.allowInsecureRequests] : [];
     const authentication = client.ClientSecretBasic(expandVariables(clientSecret));
-    return client.discovery(url, clientId, undefined, authentication, { execute });
+    return client.discovery(url, clientId, undefined, authentication, { execute }).catch((error: unknown) => {
+      throw new BadGatewayException(
+        `The identity provider at server.oidc.issuer cannot be used: ${messageOf(error)}`,
+      );
+    });
   }
 
   private settings(): OidcSettings {

@@ -4,6 +4,7 @@ import helmet from '@fastify/helmet';
 import rateLimit from '@fastify/rate-limit';
 import { BadRequestException, StandardSchemaValidationPipe } from '@nestjs/common';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { isStorable } from '#store/storable';
 import type { Runtime } from '../runtime/runtime.ts';
 import { checkHost } from './host-check.ts';
 
@@ -45,10 +46,8 @@ export async function harden(app: NestFastifyApplication, runtime: Runtime): Pro
     reply.header('cache-control', 'no-store');
   });
   fastify.addHook('preValidation', async (request) => {
-    // Postgres cannot hold or compare a NUL, so it is refused here instead of failing a query.
-    if (/(?<!\\)(\\\\)*\\u0000/.test(JSON.stringify([request.params, request.query, request.body]))) {
-      throw new BadRequestException('The request holds a NUL character.');
-    }
+    if (!isStorable([request.params, request.query, request.body]))
+      throw new BadRequestException('The request holds a NUL character or broken Unicode.');
   });
   app.useGlobalPipes(new StandardSchemaValidationPipe({ transform: true, exceptionFactory: describeIssues }));
 }

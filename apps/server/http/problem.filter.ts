@@ -4,6 +4,9 @@ import type { FastifyReply } from 'fastify';
 import type { Problem } from '#contracts/system';
 import { ConflictError, messageOf, NotFoundError, UserError } from '#system/errors';
 import type { Logger } from '#system/log';
+import { problemPage } from './problem-page.ts';
+
+export const PROBLEM_TYPE = 'application/problem+json';
 
 /** Null for a fault of ours, whose message is not for the caller. */
 function expectedStatus(error: unknown): number | null {
@@ -16,6 +19,15 @@ function expectedStatus(error: unknown): number | null {
   return status < 500 ? status : null;
 }
 
+export function sendProblem(reply: FastifyReply, status: number, detail: string): void {
+  const problem: Problem = { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  const { url, headers } = reply.request;
+  if (!url.startsWith('/api/') && headers.accept?.startsWith('text/html') && reply.cspNonce)
+    reply.status(status).type('text/html; charset=utf-8').send(problemPage(problem, reply.cspNonce.style));
+  else reply.status(status).type(PROBLEM_TYPE).send(JSON.stringify(problem));
+}
+
 /** Answers every error as an RFC 9457 problem document. */
 @Catch()
 export class ProblemFilter implements ExceptionFilter {
@@ -24,15 +36,8 @@ export class ProblemFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     const expected = expectedStatus(error);
     if (expected === null) this.log.error({ err: error }, 'A request failed');
-    const status = expected ?? 500;
-    const problem: Problem = {
-      type: 'about:blank',
-      title: STATUS_CODES[status] ?? 'Error',
-      status,
-      detail: expected === null ? "Something went wrong. The server's log has the cause." : messageOf(error),
-    };
-    const reply = host.switchToHttp().getResponse<FastifyReply>();
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
-    reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
+    const detail =
+      expected === null ? "Something went wrong. The server's log has the cause." : messageOf(error);
+    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), expected ?? 500, detail);
   }
 }

@@ -7,11 +7,11 @@ import {
   SetMetadata,
   type ExecutionContext,
 } from '@nestjs/common';
-import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse } from '@nestjs/swagger';
+import { ApiBearerAuth, ApiExtension, ApiOperation, ApiResponse, getSchemaPath } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import type { Role, Session } from '#contracts/access';
-import { Problem } from '#contracts/system';
+import { PROBLEM_TYPE } from './problem.filter.ts';
 
 export const ACCESS = 'access';
 /** `public` is for a route that needs no login, or checks a signature of its own. */
@@ -21,6 +21,8 @@ interface RouteOptions {
   summary: string;
   access: Access;
   returns?: z.ZodType;
+  /** The media type of an answer that is not JSON. */
+  text?: string;
   status?: number;
 }
 
@@ -28,7 +30,7 @@ interface RouteOptions {
 export function Route(
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
   path: string,
-  { summary, access, returns, status = 200 }: RouteOptions,
+  { summary, access, returns, text, status = 200 }: RouteOptions,
 ): MethodDecorator {
   return applyDecorators(
     RequestMapping({ method: RequestMethod[method], path }),
@@ -36,8 +38,17 @@ export function Route(
     SetMetadata(ACCESS, access),
     ApiOperation({ summary }),
     ApiExtension('x-access', access),
-    ApiResponse({ status, description: summary, standardSchema: returns }),
-    ApiResponse({ status: 'default', description: 'A problem document', standardSchema: Problem }),
+    ApiResponse({
+      status,
+      description: summary,
+      standardSchema: returns,
+      ...(text && { content: { [text]: { schema: { type: 'string' } } } }),
+    }),
+    ApiResponse({
+      status: 'default',
+      description: 'A problem document',
+      content: { [PROBLEM_TYPE]: { schema: { $ref: getSchemaPath('Problem') } } },
+    }),
     ...(access === 'public' ? [] : [ApiBearerAuth()]),
   );
 }

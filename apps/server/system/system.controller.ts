@@ -40,7 +40,11 @@ export class SystemController {
     };
   }
 
-  @Route('GET', 'events', { summary: 'Stream the names of the lists that change', access: 'viewer' })
+  @Route('GET', 'events', {
+    summary: 'Stream the names of the lists that change',
+    access: 'viewer',
+    text: 'text/event-stream',
+  })
   @Sse('events')
   @Header('x-accel-buffering', 'no')
   events(): Observable<MessageEvent> {

@@ -1,4 +1,5 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
+import { ApiBody } from '@nestjs/swagger';
 import type { Session } from '#contracts/access';
 import { pageOf, PageQuery, type Page } from '#contracts/page';
 import {
@@ -53,10 +54,11 @@ export class WorkspacesController {
     access: 'viewer',
     returns: pageOf(TimelineEntry),
   })
-  timeline(
+  async timeline(
     @Param('id') id: string,
     @Query({ schema: PageQuery }) query: PageQuery,
   ): Promise<Page<TimelineEntry>> {
+    await readWorkspace(this.runtime.db, id);
     return readTimeline(this.runtime.db, id, query);
   }
 
@@ -65,6 +67,7 @@ export class WorkspacesController {
     access: 'operator',
     status: 202,
   })
+  @ApiBody({ required: false })
   async scan(
     @Param('id') id: string,
     @Body({ schema: ScanNow }) body: ScanNow,
