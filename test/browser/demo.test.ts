@@ -1,5 +1,6 @@
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { openStore } from '#store/open';
 import {
   accessibilityFaults,
   expectNoFaults,
@@ -59,6 +60,30 @@ test('times are local, with UTC on hover', async () => {
     new Date(at.getTime() + offsetMinutes * 60_000).toISOString().slice(11, 16);
   expect(await time.innerText()).toContain(clock(330));
   expect(await time.getAttribute('title')).toMatch(new RegExp(`${clock(0)}:\\d\\d UTC`));
+});
+
+test('a finding says who made the change, once the audit trail has told', async () => {
+  const at = '2027-01-02T03:10:00.000Z';
+  const events = [
+    { at, who: 'OnCall/kim', via: 'console', action: 'ModifyInstanceAttribute', matches: true },
+  ];
+  await using store = await openStore(daemon.env.DRIFTLINE_DATA_DIR!, '');
+  await store.db.finding.updateMany({
+    where: { address: RESIZED, cause: 'out-of-band-change' },
+    data: { attribution: { status: 'found', summary: 'Changed by OnCall/kim.', events, final: true } },
+  });
+  await page.reload();
+  await expectText(
+    panel(page, 'Who changed it'),
+    'ModifyInstanceAttribute',
+    'OnCall/kim · in the console · 2 Jan 2027, 08:40',
+  );
+});
+
+test('a workspace says how it was last scanned, and when the engine last planned it', async () => {
+  await panel(page, 'Details').getByRole('link', { name: 'production/web' }).click();
+  await page.getByRole('button', { name: 'Scan now' }).click();
+  await expectText(panel(page, 'Schedule'), /Last scan .*, by probe Last real plan (just now|\w+ ago)/);
 });
 
 test('filters and order live in the address, and survive a reload', async () => {
@@ -172,6 +197,18 @@ test('every page loads, passes axe in both themes and fits a phone', async () =>
       );
     }
   }
+});
+
+test('a stream that ends is opened again without a warning', async () => {
+  const events = '**/api/v1/events';
+  const second = new Promise((resolve) => void page.route(events, resolve));
+  await page.route(events, (route) => route.fulfill({ contentType: 'text/event-stream', body: '' }), {
+    times: 1,
+  });
+  await page.goto(`${daemon.url}/audit`);
+  await second;
+  expect(await page.locator('main').innerText()).not.toContain('does not answer');
+  await page.unroute(events);
 });
 
 test('a page says when the daemon has gone, and keeps what it showed', async () => {

@@ -32,13 +32,17 @@ let page: Page;
 let faults: string[];
 let api: DemoWorkspace, web: DemoWorkspace, storage: DemoWorkspace;
 
-async function logIn(to: Page, group: string, link: string) {
+async function signOn(to: Page, group: string, link: string) {
   await to.goto(daemon.url + link);
   await to.getByRole('link', { name: 'Continue with single sign-on' }).click();
   await to.locator('input[name=login]').fill(group);
   await to.locator('input[name=password]').fill('any');
   await to.getByRole('button', { name: 'Sign-in' }).click();
   await to.getByRole('button', { name: 'Continue' }).click();
+}
+
+async function logIn(to: Page, group: string, link: string) {
+  await signOn(to, group, link);
   await to.getByRole('navigation', { name: 'Sections' }).waitFor();
 }
 
@@ -56,6 +60,8 @@ beforeAll(async () => {
     'driftline.yaml': JSON.stringify({
       defaults: { schedule: '0 0 29 2 *' },
       server: { oidc: oidc.settings },
+      // A scheduled canary would join the one that a test asks for, or not, as its timer falls.
+      providers: { canary: { enabled: false } },
     }),
     '.github/workflows/deploy.yml': 'jobs:\n  deploy:\n    steps:\n      - run: terraform init -upgrade\n',
   });
@@ -87,6 +93,14 @@ afterAll(async () => {
 test('single sign-on returns to the link that was opened', async () => {
   expect(page.url()).toBe(`${daemon.url}/workspaces?status=clean`);
   await expectText(page.locator('.row-link'), 'api storage web');
+});
+
+test('someone in no listed group is told so in a page', async () => {
+  const { page: stranger, faults: own } = await openPage(browser);
+  await signOn(stranger, 'sales', '/');
+  await expectText(stranger.locator('main'), 'sales@example.com is in none of the groups');
+  expectNoFaults(own);
+  await stranger.close();
 });
 
 test('a viewer sees a stale lock, and no way to release it', async () => {

@@ -2,20 +2,21 @@ import { useDocumentVisibility } from '@mantine/hooks';
 import { useEffect, useState } from 'react';
 import type { Topic } from '#contracts/live';
 import { apiUrl } from './client.ts';
-import { queryClient } from './query-client.ts';
+import { queryClient, SESSION_KEY } from './query-client.ts';
 
 /** A sweep changes something many times a second; pages follow no faster than this. */
 const REFRESH_MS = 1000;
 /** What is slow to load, such as the map of a large fleet, spends at most a tenth of its time loading. */
 const REST_FACTOR = 10;
-const RECONNECT_MS = 3000;
+const RECONNECT_MS = 2000;
 
 /** Data that is drawn from a topic but lives under another path. */
 const DERIVED: Partial<Record<Topic, string[]>> = {
   workspaces: ['overview', 'system'],
   findings: ['overview'],
   scans: ['workspaces', 'system'],
-  locks: ['workspaces'],
+  locks: ['workspaces', 'overview'],
+  anomalies: ['overview'],
 };
 
 function follow(onConnection: (connected: boolean) => void): () => void {
@@ -25,8 +26,10 @@ function follow(onConnection: (connected: boolean) => void): () => void {
   let reconnection: number | undefined;
 
   function connect(): void {
+    let opened = false;
     source = new EventSource(apiUrl('events'));
     source.addEventListener('open', () => {
+      opened = true;
       onConnection(true);
       if (reconnection) void queryClient.invalidateQueries();
     });
@@ -36,8 +39,11 @@ function follow(onConnection: (connected: boolean) => void): () => void {
     // The browser's own reconnection gives up for good at the first error status, such as a proxy's 502.
     source.addEventListener('error', () => {
       source.close();
-      onConnection(false);
       reconnection = window.setTimeout(connect, RECONNECT_MS);
+      // The server and proxies end a healthy stream now and then. Only one that does not open is a fault.
+      if (opened) return;
+      onConnection(false);
+      void queryClient.invalidateQueries({ queryKey: SESSION_KEY });
     });
   }
 

@@ -30,18 +30,45 @@ export const CAUSES: Record<Cause, { label: string; meaning: string }> = {
   },
 };
 
-export const NEXT_APPLY: Record<NextApply, { label: string; sentence: string; tone: Tone }> = {
-  destroys: { label: 'Destroys', sentence: 'The next apply destroys this resource.', tone: 'danger' },
-  replaces: {
-    label: 'Replaces',
-    sentence: 'The next apply destroys this resource and creates it again.',
-    tone: 'danger',
-  },
-  creates: { label: 'Creates', sentence: 'The next apply creates this resource.', tone: 'info' },
-  updates: { label: 'Updates', sentence: 'The next apply updates this resource in place.', tone: 'neutral' },
-  leaves: { label: 'Leaves', sentence: 'The next apply leaves this resource as it is.', tone: 'neutral' },
-  unknown: { label: 'Unknown', sentence: 'What the next apply does is not known.', tone: 'doubt' },
-};
+export const NEXT_APPLY: Record<NextApply, { label: string; outcome: string; sentence: string; tone: Tone }> =
+  {
+    destroys: {
+      label: 'Destroys',
+      outcome: 'Will be destroyed',
+      sentence: 'The next apply destroys this resource.',
+      tone: 'danger',
+    },
+    replaces: {
+      label: 'Replaces',
+      outcome: 'Will be replaced',
+      sentence: 'The next apply destroys this resource and creates it again.',
+      tone: 'danger',
+    },
+    creates: {
+      label: 'Creates',
+      outcome: 'Will be created',
+      sentence: 'The next apply creates this resource.',
+      tone: 'info',
+    },
+    updates: {
+      label: 'Updates',
+      outcome: 'Will be updated',
+      sentence: 'The next apply updates this resource in place.',
+      tone: 'neutral',
+    },
+    leaves: {
+      label: 'Leaves',
+      outcome: 'Left as it is',
+      sentence: 'The next apply leaves this resource as it is.',
+      tone: 'neutral',
+    },
+    unknown: {
+      label: 'Unknown',
+      outcome: 'Effect unknown',
+      sentence: 'What the next apply does is not known.',
+      tone: 'doubt',
+    },
+  };
 
 export const HARMS: Record<Harm, string> = {
   'data-loss': 'Data loss risk',

@@ -2,7 +2,6 @@ import { useComputedColorScheme } from '@mantine/core';
 import {
   Chart as ChartJs,
   Filler,
-  Legend,
   LinearScale,
   LineElement,
   PointElement,
@@ -11,12 +10,11 @@ import {
 } from 'chart.js';
 import type { ReactNode } from 'react';
 import { Line } from 'react-chartjs-2';
-import { number } from '../text/format.ts';
 import type { Tone } from '../text/vocabulary.ts';
 import { localAndUtc } from './time.tsx';
 import { timeTicks } from './time-ticks.ts';
 
-ChartJs.register(LineElement, PointElement, LinearScale, Filler, Legend, Tooltip);
+ChartJs.register(LineElement, PointElement, LinearScale, Filler, Tooltip);
 
 export interface Series {
   label: string;
@@ -72,11 +70,6 @@ function optionsFor(times: number[], { text, grid }: (typeof COLOURS)['light']):
       },
     },
     plugins: {
-      legend: {
-        position: 'bottom',
-        align: 'start',
-        labels: { color: text, font, boxWidth: 8, boxHeight: 8, padding: 14 },
-      },
       tooltip: {
         boxPadding: 4,
         itemSort: (a, b) => b.datasetIndex - a.datasetIndex,
@@ -99,12 +92,5 @@ export default function Chart({ label, times, series }: ChartProps): ReactNode {
     stepped: true,
     fill: index === 0 ? 'origin' : '-1',
   }));
-  const latest = series.map(({ label: name, values }) => `${name} ${number(values.at(-1) ?? 0)}`).join(', ');
-  return (
-    <Line
-      aria-label={`${label}. Now: ${latest}.`}
-      data={{ datasets }}
-      options={optionsFor(times, COLOURS[scheme])}
-    />
-  );
+  return <Line aria-label={label} data={{ datasets }} options={optionsFor(times, COLOURS[scheme])} />;
 }

@@ -9,9 +9,23 @@ interface Share {
   tone: Tone;
 }
 
+export function Legend({ of }: { of: Share[] }): ReactNode {
+  const total = of.reduce((sum, { value }) => sum + value, 0);
+  return (
+    <ul className={css.legend}>
+      {of.map(({ label, value, tone }, index) => (
+        <li key={index} data-tone={tone}>
+          {label}
+          <strong>{number(value)}</strong>
+          <small>{percent(value, total)}</small>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** The parts of a whole, as one bar and in words. */
 export function Shares({ of }: { of: Share[] }): ReactNode {
-  const total = of.reduce((sum, { value }) => sum + value, 0);
   return (
     <div>
       <div className={css.bar} aria-hidden>
@@ -20,15 +34,7 @@ export function Shares({ of }: { of: Share[] }): ReactNode {
             value > 0 && <span key={index} data-tone={tone} style={{ flex: value }} />,
         )}
       </div>
-      <ul className={css.legend}>
-        {of.map(({ label, value, tone }, index) => (
-          <li key={index} data-tone={tone}>
-            {label}
-            <strong>{number(value)}</strong>
-            <small>{percent(value, total)}</small>
-          </li>
-        ))}
-      </ul>
+      <Legend of={of} />
     </div>
   );
 }

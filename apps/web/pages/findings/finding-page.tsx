@@ -1,6 +1,6 @@
 import { IconEyeOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import type { Attribution } from '#contracts/attribution';
+import type { Attribution, ChangeEvent } from '#contracts/attribution';
 import type { Shift } from '#contracts/shift';
 import type { FindingDetail } from '#contracts/stored-finding';
 import { withQuery } from '../../api/client.ts';
@@ -30,9 +30,9 @@ function ShiftLink({ finding: { workspaceId, provider } }: Props): ReactNode {
   const shift = useList<Shift>('shifts', { workspaceId, provider, limit: 1 }).data?.[0];
   return (
     shift && (
-      <p>
-        Part of a provider shift: <TextLink to={`/shifts/${shift.id}`}>{shift.title}</TextLink>
-      </p>
+      <Callout tone="info" title="Part of a provider shift, whose page has the proof and the patch">
+        <TextLink to={`/shifts/${shift.id}`}>{shift.title}</TextLink>
+      </Callout>
     )
   );
 }
@@ -56,11 +56,19 @@ function Cause({ finding }: Props): ReactNode {
         </p>
         {evidence.length > 0 && <Bullets of={evidence} />}
         {root && <p>Follows {rootId ? <TextLink to={`/findings/${rootId}`}>{root}</TextLink> : root}.</p>}
-        {cause === 'provider-change' && <ShiftLink finding={finding} />}
       </PanelBody>
     </Panel>
   );
 }
+
+const THROUGH: Record<ChangeEvent['via'], string> = {
+  console: 'in the console',
+  cli: 'with the CLI',
+  terraform: 'with Terraform',
+  automation: 'by automation',
+  'aws-service': 'by an AWS service',
+  unknown: 'by unknown means',
+};
 
 function WhoChanged({ summary, events }: Attribution): ReactNode {
   return (
@@ -78,7 +86,7 @@ function WhoChanged({ summary, events }: Attribution): ReactNode {
             }
           >
             <p className="muted">
-              {who ?? 'An unnamed caller'} · {via} · <LocalTime at={at} />
+              {who ?? 'An unnamed caller'} · {THROUGH[via]} · <LocalTime at={at} />
             </p>
           </Entry>
         ))}
@@ -170,7 +178,7 @@ function FindingView({ finding }: Props): ReactNode {
         !resolvedAt && (
           <>
             <FindingTriage findings={[finding]} />
-            {actionable && (
+            {actionable && !['destroys', 'replaces'].includes(finding.nextApply) && (
               <NewRuleDialog label="Ignore" icon={IconEyeOff} start={{ workspace, address, attributes }} />
             )}
           </>
@@ -188,6 +196,7 @@ function FindingView({ finding }: Props): ReactNode {
         }
       >
         <Verdict finding={finding} />
+        {cause === 'provider-change' && <ShiftLink finding={finding} />}
         <DiffPanel diff={diff} origin={drifted ? 'drift' : 'plan'} />
         <Fixes fixes={finding.fixes} />
         {drifted && <DiffPanel diff={diff} origin="plan" />}

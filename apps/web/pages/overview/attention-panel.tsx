@@ -2,7 +2,6 @@ import { Button } from '@mantine/core';
 import { IconCircleCheck } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { Anomaly } from '#contracts/anomaly';
 import type { Canary } from '#contracts/canary';
 import type { ChannelHealth } from '#contracts/delivery';
 import type { Hold } from '#contracts/hold';
@@ -33,7 +32,7 @@ function FindingLine({
   summary,
 }: FindingSummary): ReactNode {
   return (
-    <li title={summary}>
+    <li title={`${workspace}: ${summary}`}>
       <Link to={`/findings/${id}`} className="row-link truncate">
         <code>{address}</code> <span className="muted">{attributes.join(', ')}</span>
       </Link>
@@ -41,7 +40,7 @@ function FindingLine({
       {harm ? (
         <Tag tone="danger">{HARMS[harm]}</Tag>
       ) : (
-        <Tag tone={NEXT_APPLY[nextApply].tone}>Apply {nextApply}</Tag>
+        <Tag tone={NEXT_APPLY[nextApply].tone}>{NEXT_APPLY[nextApply].outcome}</Tag>
       )}
     </li>
   );
@@ -86,11 +85,10 @@ export function AttentionPanel({ overview }: { overview: Overview | undefined })
   const shifts = useList<Shift>('shifts', { status: 'open' });
   const canaries = useList<Canary>('providers/canaries', { status: 'harmful' });
   const holds = useList<Hold>('providers/holds', { status: 'active' });
-  const locks = useList<WorkspaceLock>('locks', { state: 'stale', limit: 200 });
-  const anomalies = useList<Anomaly>('anomalies', { limit: 200 });
+  const locks = useList<WorkspaceLock>('locks', { state: 'stale', limit: 3 });
   const channels = useList<ChannelHealth>('deliveries/channels');
   const system = useResource<SystemStatus>('system');
-  const sources = [shifts, canaries, holds, locks, anomalies, channels, system];
+  const sources = [shifts, canaries, holds, locks, channels, system];
   if (!overview || sources.some(({ isPending }) => isPending))
     return (
       <Panel title="Needs attention">
@@ -99,24 +97,20 @@ export function AttentionPanel({ overview }: { overview: Overview | undefined })
     );
 
   const failed = sources.find(({ data }) => data === undefined);
-  const concerns = rankConcerns(
-    {
-      overview,
-      shifts: shifts.data ?? [],
-      canaries: canaries.data ?? [],
-      holds: holds.data ?? [],
-      staleLocks: locks.data ?? [],
-      anomalies: anomalies.data ?? [],
-      channels: channels.data ?? [],
-      problems: system.data?.problems ?? [],
-    },
-    anomalies.dataUpdatedAt,
-  );
+  const concerns = rankConcerns({
+    overview,
+    shifts: shifts.data ?? [],
+    canaries: canaries.data ?? [],
+    holds: holds.data ?? [],
+    staleLocks: locks.data ?? [],
+    channels: channels.data ?? [],
+    system: system.data,
+  });
   return (
     <Panel title="Needs attention" hint="By cause, the worst first">
       <Rows>
         {concerns.slice(0, all ? undefined : SHOWN_AT_FIRST).map((concern) => (
-          <ConcernRow key={concern.to + concern.since} {...concern} />
+          <ConcernRow key={concern.title + concern.since} {...concern} />
         ))}
         {!all && concerns.length > SHOWN_AT_FIRST && (
           <li>

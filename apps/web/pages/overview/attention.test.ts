@@ -1,20 +1,12 @@
 import { expect, test } from 'vitest';
 import { rankConcerns } from './attention.ts';
 
-const NOW = Date.parse('2027-01-01T12:00:00Z');
-
-function titles({ causes = [], unknown = [], ...signals }: any) {
-  const quiet = {
-    shifts: [],
-    canaries: [],
-    holds: [],
-    staleLocks: [],
-    anomalies: [],
-    problems: [],
-    channels: [],
-  };
-  return rankConcerns({ ...quiet, ...signals, overview: { causes, unknown } }, NOW).map(({ title }) => title);
+function concerns({ causes = [], unknown = [], anomalies = [], ...signals }: any) {
+  const quiet = { shifts: [], canaries: [], holds: [], staleLocks: [], channels: [] };
+  return rankConcerns({ ...quiet, ...signals, overview: { causes, unknown, anomalies } });
 }
+
+const titles = (signals: object) => concerns(signals).map(({ title }) => title);
 
 const group = (cause: string, severity: string, findings: number, worst = [{ id: '1' }]) => ({
   cause,
@@ -29,7 +21,7 @@ const version = {
   counts: { affected: 1 },
   impact: { severity: 'high', confidence: 'proven', roots: 118, signatures: [] },
 };
-const shift = { ...version, title: 'The shift', to: '5.84.0', firstSeen: {} };
+const shift = { ...version, title: 'The shift', to: '5.84.0', unaffected: [], firstSeen: {} };
 
 test('ranks by severity across kinds', () => {
   const causes = [group('config-change', 'low', 1), group('deleted-outside', 'critical', 2)];
@@ -48,15 +40,35 @@ test('tells a shift once, not again as its findings, followers and canary', () =
   expect(titles({ causes, shifts: [shift], canaries })).toEqual(['The shift', '5.85.0']);
 });
 
+test('a shift names the workspaces that its canary says are next', () => {
+  const canaries = [
+    { ...version, version: '5.84.0', affected: ['prod/db', 'prod/web'], counts: { affected: 2 } },
+  ];
+  expect(concerns({ shifts: [shift], canaries })[0]!.why).toMatch(/in prod\/web\. .* also hit prod\/db\.$/);
+});
+
 test('keeps provider changes and followers that nothing else accounts for', () => {
   expect(titles({ causes: [group('provider-change', 'low', 119)], shifts: [shift] })).toHaveLength(2);
   expect(titles({ causes: [group('cascade', 'high', 1)] })).toEqual(['Cascade: 1 resource in 1 workspace']);
 });
 
-test('leaves out what is snoozed, until it wakes', () => {
-  const anomalies = [
-    { kind: 'drift-spike', severity: 'high', title: 'Asleep', snoozedUntil: '2027-01-02T00:00:00Z' },
-    { kind: 'new-lineage', severity: 'high', title: 'Awake', snoozedUntil: '2027-01-01T00:00:00Z' },
+test('a cause is as bad as its worst finding that is not snoozed', () => {
+  const awake = [{ id: '2', severity: 'low' }];
+  const causes = [
+    group('unexplained', 'high', 4, []),
+    group('deleted-outside', 'critical', 2, awake),
+    group('state-edit', 'medium', 1),
   ];
-  expect(titles({ anomalies, causes: [group('unexplained', 'high', 4, [])] })).toEqual(['Awake']);
+  expect(titles({ causes })).toEqual([
+    'State edit: 1 resource in 1 workspace',
+    'Deleted outside: 2 resources in 1 workspace',
+  ]);
+});
+
+test('says first that nothing is being scanned', () => {
+  const anomalies = [{ anomalies: 1200, worst: { severity: 'high', title: 'Overdue' } }];
+  expect(titles({ anomalies, system: { workers: [], problems: [] } })).toEqual([
+    'No worker is running',
+    'Overdue, and 1,199 more like it',
+  ]);
 });

@@ -1,17 +1,17 @@
-import type { Anomaly } from '#contracts/anomaly';
 import type { Canary } from '#contracts/canary';
 import type { ChannelHealth } from '#contracts/delivery';
 import type { Severity } from '#contracts/finding';
 import type { Hold } from '#contracts/hold';
 import type { WorkspaceLock } from '#contracts/lock';
-import type { CauseGroup, Overview, UnknownGroup } from '#contracts/overview';
+import type { AnomalyGroup, CauseGroup, Overview, UnknownGroup } from '#contracts/overview';
 import type { Shift } from '#contracts/shift';
 import type { FindingSummary } from '#contracts/stored-finding';
+import type { SystemStatus } from '#contracts/system';
 import { withQuery } from '../../api/client.ts';
-import { count, someOf, words } from '../../text/format.ts';
+import { count, number, someOf, words } from '../../text/format.ts';
 import { CAUSES, holdScope } from '../../text/vocabulary.ts';
 import { SEVERITIES } from '../../ui/looks.ts';
-import { isSnoozed } from '../../ui/triage-tags.tsx';
+import { triedVersionOf, yetToBeHit } from '../providers/yet-to-be-hit.ts';
 
 /** One thing that needs a person. */
 export interface Concern {
@@ -30,15 +30,15 @@ export interface Signals {
   canaries: Canary[];
   holds: Hold[];
   staleLocks: WorkspaceLock[];
-  anomalies: Anomaly[];
-  problems: string[];
+  /** Missing where it could not be read. */
+  system?: SystemStatus;
   channels: ChannelHealth[];
 }
 
 function ofCause({ cause, severity, findings, workspaces, worst }: CauseGroup): Concern {
   return {
     kind: cause === 'config-change' ? 'Pending' : 'Drift',
-    severity,
+    severity: worst[0]?.severity ?? severity,
     title: `${CAUSES[cause].label}: ${count(findings, 'resource')} in ${count(workspaces, 'workspace')}`,
     why: CAUSES[cause].meaning,
     to: findings === 1 ? `/findings/${worst[0]?.id}` : withQuery('/findings', { cause }),
@@ -61,21 +61,24 @@ function ofUnknown({ reason, workspaces, example }: UnknownGroup): Concern {
   };
 }
 
-function ofShift({ id, title, impact, affected, counts, firstSeen }: Shift): Concern {
+function ofShift(shift: Shift, canaries: Canary[]): Concern {
+  const { id, title, impact, affected, counts, firstSeen } = shift;
+  const canary = canaries.find((one) => triedVersionOf(shift, one));
+  const next = canary && yetToBeHit(shift, canary);
   const attributes = someOf(impact.signatures.map(({ type, attribute }) => `${type}.${attribute}`));
   const why = `${words(impact.confidence)}: the new version treats ${attributes} differently in ${someOf(affected, counts.affected)}.`;
   return {
     kind: 'Provider shift',
     severity: impact.severity,
     title,
-    why,
+    why: next ? `${why} A canary shows that it would also hit ${next}.` : why,
     to: `/shifts/${id}`,
     since: firstSeen.at,
   };
 }
 
 function ofCanary({ id, title, impact, affected, counts, createdAt }: Canary): Concern {
-  const why = `Tried on a scratch copy of ${someOf(affected, counts.affected)}. Do not take this version.`;
+  const why = `Do not take this version. It was tried on a scratch copy of ${someOf(affected, counts.affected)}.`;
   return {
     kind: 'Canary',
     severity: impact.severity,
@@ -97,55 +100,59 @@ function ofHold(hold: Hold): Concern {
   };
 }
 
-function ofLocks(locks: WorkspaceLock[]): Concern[] {
+function ofLocks(locks: WorkspaceLock[], total: number): Concern[] {
   const [first] = locks;
   if (!first) return [];
   const one = locks.length === 1;
+  const names = locks.map(({ workspace }) => workspace);
   return [
     {
       kind: 'Lock',
       severity: 'high',
-      title: one ? `Stale lock on ${first.workspace}` : 'Stale locks on several workspaces',
+      title: one ? `Stale lock on ${first.workspace}` : `Stale locks on ${count(total, 'workspace')}`,
       why: one
         ? `Held by ${first.who ?? 'an unknown holder'}. A forgotten lock keeps other applies out.`
-        : `A forgotten lock keeps other applies out: ${someOf(locks.map(({ workspace }) => workspace))}.`,
+        : `A forgotten lock keeps other applies out: ${someOf(names, total)}.`,
       to: one ? `/locks/${first.episodeId}` : '/locks?state=stale',
-      since: first.since,
+      since: one ? first.since : null,
     },
   ];
 }
 
-function ofAnomalies(anomalies: Anomaly[], now: number): Concern[] {
-  const awake = anomalies.filter((anomaly) => !isSnoozed(anomaly, now));
-  return [...new Set(awake.map(({ kind }) => kind))].flatMap((kind) => {
-    const [worst, ...others] = awake.filter((anomaly) => anomaly.kind === kind).toSorted(bySeverity);
-    if (!worst) return [];
-    const { id, severity, title, nextStep, firstSeenAt } = worst;
-    const alone = others.length === 0;
-    const to = alone ? `/anomalies/${id}` : withQuery('/anomalies', { kind });
-    return {
-      kind: 'Anomaly',
-      severity,
-      title: alone ? title : `${title}, and more like it`,
-      why: nextStep,
-      to,
-      since: firstSeenAt,
-    };
-  });
+function ofAnomalies({ anomalies, worst }: AnomalyGroup): Concern {
+  const { id, kind, severity, title, nextStep, firstSeenAt } = worst;
+  const alone = anomalies === 1;
+  return {
+    kind: 'Anomaly',
+    severity,
+    title: alone ? title : `${title}, and ${number(anomalies - 1)} more like it`,
+    why: nextStep,
+    to: alone ? `/anomalies/${id}` : withQuery('/anomalies', { kind }),
+    since: firstSeenAt,
+  };
 }
 
-function ofSystem({ problems, channels }: Signals): Concern[] {
-  const system = { kind: 'System', severity: 'high' } as const;
+const NO_WORKER: Concern = {
+  kind: 'System',
+  severity: 'critical',
+  title: 'No worker is running',
+  why: 'Nothing is scanned and no alert is sent until one starts, so this page is going out of date.',
+  to: '/system',
+};
+
+function ofSystem({ system, channels }: Signals): Concern[] {
+  const fault = { kind: 'System', severity: 'high' } as const;
+  const problems = system?.problems ?? [];
   const broken = channels.filter(({ error, failed }) => error !== null || failed > 0);
   return [
     ...problems.slice(0, 1).map((why) => ({
-      ...system,
+      ...fault,
       title: `The configuration has ${count(problems.length, 'problem')}`,
       why,
       to: '/system',
     })),
     ...broken.map(({ name, error, failed }) => ({
-      ...system,
+      ...fault,
       title: `Alerts are not reaching ${name}`,
       why: error ?? `${count(failed, 'message')} failed.`,
       to: withQuery('/system', { tab: 'deliveries', channel: name }),
@@ -168,21 +175,26 @@ function toldElsewhere(group: CauseGroup, { overview, shifts }: Signals): boolea
 }
 
 /** Everything that needs a person, the worst first and each cause once. */
-export function rankConcerns(signals: Signals, now: number): Concern[] {
+export function rankConcerns(signals: Signals): Concern[] {
   const { overview, shifts, canaries } = signals;
   // A group with no worst finding is all snoozed.
   const causes = overview.causes.filter((group) => group.worst.length > 0 && !toldElsewhere(group, signals));
   const warnings = canaries.filter(
-    ({ provider, version }) => !shifts.some((shift) => shift.provider === provider && shift.to === version),
+    (canary) => canary.recovery !== 'verified' && !shifts.some((shift) => triedVersionOf(shift, canary)),
+  );
+  // Scans that keep failing have their line already, with the reason.
+  const anomalies = overview.anomalies.filter(
+    ({ worst }) => worst.kind !== 'scan-failing' || bySeverity(worst, { severity: 'medium' }) < 0,
   );
   return [
-    ...shifts.map(ofShift),
+    ...(signals.system?.workers.length === 0 ? [NO_WORKER] : []),
+    ...shifts.map((shift) => ofShift(shift, canaries)),
     ...causes.map(ofCause),
     ...ofSystem(signals),
-    ...ofLocks(signals.staleLocks),
+    ...ofLocks(signals.staleLocks, overview.staleLocks),
     ...warnings.map(ofCanary),
     ...overview.unknown.map(ofUnknown),
-    ...ofAnomalies(signals.anomalies, now),
+    ...anomalies.map(ofAnomalies),
     ...signals.holds.map(ofHold),
   ].toSorted(bySeverity);
 }

@@ -5,18 +5,19 @@ import { providerName } from '../../text/format.ts';
 import { Figures } from '../../ui/figures.tsx';
 import { WorkspaceLink } from '../../ui/links.tsx';
 import { Columns, Page } from '../../ui/page.tsx';
-import { Entry, Facts, Fold, Panel, Rows } from '../../ui/panel.tsx';
+import { Bullets, Callout, Entry, Facts, Fold, Panel, Rows } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Paged } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { Badge, Mark } from '../../ui/tag.tsx';
+import { Badge, Mark, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
 import { useUrlChoice } from '../../ui/url-state.ts';
 import { ExposuresPanel } from './exposures.tsx';
 import { NewHoldDialog } from './holds.tsx';
 import { ProofTable, SignaturePanel } from './impact.tsx';
-import { CANARY_STATUS, RUN_STATUS } from './looks.ts';
+import { CANARY_STATUS, RECOVERY, RUN_STATUS } from './looks.ts';
 import { NewPinDialog } from './pins.tsx';
+import { RecoveryChecks } from './recovery.tsx';
 import { RemediesPanel } from './remedies.tsx';
 import { ResponsePanels } from './response.tsx';
 
@@ -27,30 +28,36 @@ const NOTES: [CanaryRunStatus, string][] = [
   ['waiting', 'Not tried yet'],
 ];
 
-function Runs({ id, version }: CanaryDetail): ReactNode {
-  const choices = { all: { label: 'All' }, ...RUN_STATUS };
+const SHOWN_AT_FIRST = 5;
+
+function Runs({ id, version, counts }: CanaryDetail): ReactNode {
+  const initial = counts.affected > 0 && counts.affected + counts.unaffected > SHOWN_AT_FIRST;
+  const choices = { all: { label: 'All' }, ...RUN_STATUS, affected: { ...RUN_STATUS.affected, initial } };
   const chosen = useUrlChoice('status', choices);
   const runs = useList<CanaryRun>(`providers/canaries/${id}/runs`, {
     status: chosen === 'all' ? undefined : chosen,
-    limit: 5,
+    limit: SHOWN_AT_FIRST,
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="status" label="Result" choices={choices} />}>
       <Paged list={runs} empty={<Empty title="None">Choose another group above.</Empty>}>
         {(rows) => (
           <Rows>
-            {rows.map(({ workspace, status, why, from, proof }, index) => (
+            {rows.map(({ workspace, status, why, from, proof, exposed, recovery }, index) => (
               <Entry
                 key={workspace.id}
                 title={
                   <>
                     <WorkspaceLink {...workspace} />
                     <Badge {...RUN_STATUS[status]} />
+                    {exposed && <Tag tone="danger">Its pipeline can take it</Tag>}
+                    {recovery && <Badge {...RECOVERY[recovery.status]} />}
                   </>
                 }
                 actions={<span className="muted">On {from}</span>}
               >
                 <p>{why}</p>
+                {recovery && <RecoveryChecks {...recovery} />}
                 {proof && (
                   <Fold label="Proof" startOpen={index === 0}>
                     <ProofTable proof={proof} versions={{ old: from, new: version }} />
@@ -66,7 +73,7 @@ function Runs({ id, version }: CanaryDetail): ReactNode {
 }
 
 function CanaryView(canary: CanaryDetail): ReactNode {
-  const { id, title, provider, version, status, counts, impact } = canary;
+  const { id, title, provider, version, status, counts, impact, advice, recovery } = canary;
   const harmful = counts.affected > 0;
   const details = {
     Provider: providerName(provider),
@@ -82,6 +89,7 @@ function CanaryView(canary: CanaryDetail): ReactNode {
       about={
         <>
           <Badge {...CANARY_STATUS[status]} />
+          {recovery && <Badge {...RECOVERY[recovery]} />}
           Planned in scratch copies. No workspace has changed.
         </>
       }
@@ -112,6 +120,11 @@ function CanaryView(canary: CanaryDetail): ReactNode {
           </>
         }
       >
+        {advice.length > 0 && (
+          <Callout tone={recovery === 'verified' ? 'info' : 'warning'} title="What to do">
+            <Bullets of={advice} />
+          </Callout>
+        )}
         <SignaturePanel impact={impact} />
         <Runs {...canary} />
         {harmful && <RemediesPanel of={`providers/canaries/${id}`} />}

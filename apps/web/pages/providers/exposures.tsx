@@ -2,7 +2,6 @@ import { IconShieldCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Exposure, ExposureKind } from '#contracts/provider';
 import { useList } from '../../api/queries.ts';
-import { someOf } from '../../text/format.ts';
 import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
 import { WorkspaceLink } from '../../ui/links.tsx';
 import { Entry, Panel, Rows } from '../../ui/panel.tsx';
@@ -19,6 +18,9 @@ const KINDS: Record<ExposureKind, { label: string }> = {
   'unbounded-constraint': { label: 'No upper bound' },
   'production-first': { label: 'Production went first' },
 };
+
+/** The rest are not counted, because the list may go on past the rows at hand. */
+const NAMED = 3;
 
 interface Props {
   exposures: Exposure[];
@@ -50,7 +52,10 @@ function ExposureRows({ exposures, inWorkspace }: Props): ReactNode {
               (names.length === 1 ? (
                 <WorkspaceLink {...workspace} />
               ) : (
-                <span className="muted">{someOf(names)}</span>
+                <span className="muted">
+                  {names.slice(0, NAMED).join(', ')}
+                  {names.length > NAMED && ' and others'}
+                </span>
               ))
             }
           >
@@ -77,7 +82,7 @@ export function ExposuresPanel({ title, ...rows }: Props & { title: string }): R
 
 export function ExposuresTab(): ReactNode {
   const filters = useUrlState('kind');
-  const exposures = useList<Exposure>('providers/exposures', filters.values);
+  const exposures = useList<Exposure>('providers/exposures', { ...filters.values, limit: 1000 });
   return (
     <>
       <FilterBar filters={filters}>

@@ -8,13 +8,18 @@ import { Panel } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { Tag } from '../../ui/tag.tsx';
+import { Mark, Tag, type Look } from '../../ui/tag.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
+import { useHarmfulVersions } from './harmful-versions.ts';
+import { CANARY_STATUS } from './looks.ts';
 
 /** More columns than this do not fit, and the older versions share the last. */
 const MOST_VERSIONS = 6;
 
-function columnsFor({ provider, versions }: Provider): Column<MatrixRow>[] {
+const LOCKED: Look = { label: 'Locked', tone: 'info', icon: IconLock };
+const NOT_LOCKED: Look = { label: 'Not locked', tone: 'caution', icon: IconLockOpen };
+
+function columnsFor({ provider, versions }: Provider, harmful: string[]): Column<MatrixRow>[] {
   const versionIn = (row: MatrixRow): MatrixRow['versions'][number] | undefined =>
     row.versions.find(({ name }) => name === provider);
   const own = versions.slice(0, MOST_VERSIONS).map(({ version }) => version);
@@ -31,9 +36,9 @@ function columnsFor({ provider, versions }: Provider): Column<MatrixRow>[] {
           ·
         </span>
       );
-    const [Shape, label] = use.locked ? [IconLock, 'Locked'] : [IconLockOpen, 'Not locked'];
+    const { icon: Shape, label, tone } = use.locked ? LOCKED : NOT_LOCKED;
     return (
-      <Tag tone={use.locked ? 'info' : 'caution'}>
+      <Tag tone={harmful.includes(use.version) ? 'danger' : tone}>
         <Shape size={12} aria-label={label} />
         {use.version}
       </Tag>
@@ -60,6 +65,11 @@ function columnsFor({ provider, versions }: Provider): Column<MatrixRow>[] {
       .toReversed()
       .map((title): Column<MatrixRow> => ({
         title,
+        header: harmful.includes(title) ? (
+          <Mark {...CANARY_STATUS.harmful} label={`${title}, harmful`} />
+        ) : (
+          title
+        ),
         width: Math.min(150, Math.floor(540 / own.length)),
         needs: 'wide',
         cell: (row) => cell(row, title),
@@ -84,10 +94,13 @@ function columnsFor({ provider, versions }: Provider): Column<MatrixRow>[] {
 function Matrix({ providers }: { providers: Provider[] }): ReactNode {
   const filters = useUrlState('search', 'version');
   const choices = Object.fromEntries(
-    providers.map(({ provider }) => [provider, { label: providerName(provider) }]),
+    providers
+      .toSorted((a, b) => b.workspaces - a.workspaces)
+      .map(({ provider }) => [provider, { label: providerName(provider) }]),
   );
   const source = useUrlChoice('provider', choices);
   const provider = providers.find((one) => one.provider === source);
+  const harmful = useHarmfulVersions(source);
   const rows = useList<MatrixRow>('providers/matrix', { ...filters.values, provider: source });
   return (
     <>
@@ -103,7 +116,7 @@ function Matrix({ providers }: { providers: Provider[] }): ReactNode {
         {provider && (
           <PagedTable
             list={rows}
-            columns={columnsFor(provider)}
+            columns={columnsFor(provider, harmful)}
             rowKey={({ workspace }) => workspace.id}
             empty={<NoMatch filters={filters} />}
           />

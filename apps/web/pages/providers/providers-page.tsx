@@ -21,7 +21,6 @@ const TABS = {
     ),
   },
   matrix: { label: 'Matrix', content: <MatrixTab /> },
-
   holds: { label: 'Holds', content: <HoldsTab /> },
   pins: { label: 'Pins', content: <PinsTab /> },
   exposures: { label: 'How versions get in', content: <ExposuresTab /> },

@@ -1,35 +1,19 @@
 import type { ReactNode } from 'react';
-import type { Recovery, RecoveryCheck, Shift, ShiftMember } from '#contracts/shift';
+import type { Shift, ShiftMember } from '#contracts/shift';
 import { useList } from '../../api/queries.ts';
 import { Commit, TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { Entry, Fold, Panel, Rows } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Paged } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { Badge, Mark } from '../../ui/tag.tsx';
+import { Badge } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { useUrlChoice } from '../../ui/url-state.ts';
 import { ProofTable } from './impact.tsx';
 import { RECOVERY, STANDING } from './looks.ts';
+import { RecoveryChecks } from './recovery.tsx';
 
-const CHECKS: Record<RecoveryCheck['check'], string> = {
-  'plan-empty': 'Plan empty, with refresh',
-  'ids-unchanged': 'Ids unchanged',
-  'serial-unmoved': 'State serial unmoved',
-  'lock-file-untouched': 'Lock file untouched by init',
-};
-
-function Checks({ checks }: Recovery): ReactNode {
-  return checks.map(({ check, passed, detail }) => (
-    <p key={check}>
-      <Mark
-        {...RECOVERY[passed ? 'verified' : 'failed']}
-        label={`${CHECKS[check]}: ${passed ? 'yes' : 'no'}.`}
-      />{' '}
-      <span className="muted">{detail}</span>
-    </p>
-  ));
-}
+const SHOWN_AT_FIRST = 5;
 
 function Member({ member, to, first }: { member: ShiftMember; to: string; first: boolean }): ReactNode {
   const { workspace, standing, why, from, movedAt, commit, proof, recovery } = member;
@@ -68,7 +52,7 @@ function Member({ member, to, first }: { member: ShiftMember; to: string; first:
           </TextLink>
         )}
       </p>
-      {recovery && <Checks {...recovery} />}
+      {recovery && <RecoveryChecks {...recovery} />}
       {proof && (
         <Fold label="Proof: the same code and state under each version" startOpen={first}>
           <ProofTable proof={proof} versions={{ old: from, new: to }} />
@@ -78,12 +62,14 @@ function Member({ member, to, first }: { member: ShiftMember; to: string; first:
   );
 }
 
-export function MembersPanel({ shift: { id, to } }: { shift: Shift }): ReactNode {
-  const choices = { moved: { label: 'Moved' }, ...STANDING };
+export function MembersPanel({ shift: { id, to, counts } }: { shift: Shift }): ReactNode {
+  // In a long list, the first page might otherwise hold none that is hit.
+  const initial = counts.affected > 0 && counts.affected + counts.unaffected > SHOWN_AT_FIRST;
+  const choices = { moved: { label: 'Moved' }, ...STANDING, affected: { ...STANDING.affected, initial } };
   const standing = useUrlChoice('standing', choices);
   const members = useList<ShiftMember>(`shifts/${id}/workspaces`, {
     standing: standing === 'moved' ? undefined : standing,
-    limit: 5,
+    limit: SHOWN_AT_FIRST,
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="standing" label="Standing" choices={choices} />}>

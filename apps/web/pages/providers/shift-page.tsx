@@ -1,14 +1,14 @@
 import { Button } from '@mantine/core';
 import type { ReactNode } from 'react';
+import type { Canary } from '#contracts/canary';
 import type { ShiftDetail } from '#contracts/shift';
 import { useAction } from '../../api/action.ts';
 import { api } from '../../api/client.ts';
-import { usePathOf, useResource } from '../../api/queries.ts';
+import { useList, usePathOf, useResource } from '../../api/queries.ts';
 import { useRole } from '../../api/session.ts';
 import { count, providerName, words } from '../../text/format.ts';
-
 import { Figures } from '../../ui/figures.tsx';
-import { Commit, WorkspaceLink } from '../../ui/links.tsx';
+import { Commit, TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
@@ -24,6 +24,7 @@ import { NewPinDialog } from './pins.tsx';
 import { RemediesPanel } from './remedies.tsx';
 import { ResponsePanels } from './response.tsx';
 import { MembersPanel } from './shift-members.tsx';
+import { triedVersionOf, yetToBeHit } from './yet-to-be-hit.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -44,6 +45,23 @@ function Rollout({ rollout, to }: ShiftDetail): ReactNode {
         <TimeChart label="Rollout" times={points.map(({ at }) => at)} series={series} />
       </PanelBody>
     </Panel>
+  );
+}
+
+function CanaryWarning(shift: ShiftDetail): ReactNode {
+  const canary = useList<Canary>('providers/canaries', { status: 'harmful' }).data?.find((one) =>
+    triedVersionOf(shift, one),
+  );
+  const next = canary && yetToBeHit(shift, canary);
+  return (
+    next && (
+      <Callout tone="warning" title={`Keep it out of ${next}`}>
+        <p>
+          Tried there on scratch copies:{' '}
+          <TextLink to={`/providers/canaries/${canary.id}`}>{canary.title}</TextLink>
+        </p>
+      </Callout>
+    )
   );
 }
 
@@ -126,6 +144,7 @@ function ShiftView(shift: ShiftDetail): ReactNode {
             <Bullets of={advice} />
           </Callout>
         )}
+        <CanaryWarning {...shift} />
         <SignaturePanel impact={impact} />
         <MembersPanel shift={shift} />
         {status !== 'harmless' && <RemediesPanel of={`shifts/${id}`} />}

@@ -10,10 +10,12 @@ import { Panel, PanelBody } from '../../ui/panel.tsx';
 import { Shares } from '../../ui/shares.tsx';
 import { Paged } from '../../ui/table.tsx';
 import { Tag } from '../../ui/tag.tsx';
+import { useHarmfulVersions } from './harmful-versions.ts';
 
 const TONES: Tone[] = ['info', 'doubt', 'caution'];
 
 function Spread({ provider, workspaces, versions, newest }: Provider): ReactNode {
+  const harmful = useHarmfulVersions(provider);
   const ahead = newest && !versions.some(({ version }) => version === newest);
   return (
     <Panel
@@ -25,12 +27,15 @@ function Spread({ provider, workspaces, versions, newest }: Provider): ReactNode
         <Shares
           of={versions.map(({ version, workspaces: value }, index) => ({
             label: (
-              <TextLink to={withQuery('/providers', { tab: 'matrix', provider, version })}>
-                {version}
-              </TextLink>
+              <>
+                <TextLink to={withQuery('/providers', { tab: 'matrix', provider, version })}>
+                  {version}
+                </TextLink>{' '}
+                {harmful.includes(version) && <Tag tone="danger">Harmful</Tag>}
+              </>
             ),
             value,
-            tone: TONES[index] ?? 'neutral',
+            tone: harmful.includes(version) ? 'danger' : (TONES[index] ?? 'neutral'),
           }))}
         />
       </PanelBody>

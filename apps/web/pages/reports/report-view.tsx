@@ -49,7 +49,7 @@ const BY_CAUSE: Column<Report['causes'][number]>[] = [
   { title: 'Cause', cell: ({ cause }) => CAUSES[cause].label },
   { title: 'Opened', width: 68, end: true, cell: ({ opened }) => number(opened) },
   { title: 'Resolved', width: 72, end: true, cell: ({ resolved }) => number(resolved) },
-  { title: 'Open', width: 68, end: true, cell: ({ open }) => number(open) },
+  { title: 'Open', width: 76, end: true, cell: ({ open }) => number(open) },
 ];
 
 function hours(value: number | null): string {

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Anomaly } from '#contracts/anomaly';
+import type { WorkspaceLock } from '#contracts/lock';
 import type { Shift } from '#contracts/shift';
 import type { WorkspaceDetail } from '#contracts/workspace';
 import { useList } from '../../api/queries.ts';
@@ -13,6 +14,7 @@ export function Warnings({ workspace }: { workspace: WorkspaceDetail }): ReactNo
   const { id: workspaceId, reason, message, lastValidScanAt, removedAt, failedChecks } = workspace;
   const shifts = useList<Shift>('shifts', { workspaceId, status: 'open' }).data ?? [];
   const anomalies = useList<Anomaly>('anomalies', { workspaceId }).data ?? [];
+  const lock = useList<WorkspaceLock>('locks', { workspaceId }).data?.find(({ state }) => state === 'stale');
   return (
     <>
       {removedAt && (
@@ -37,13 +39,19 @@ export function Warnings({ workspace }: { workspace: WorkspaceDetail }): ReactNo
           )}
         </Callout>
       )}
-      {shifts.length + anomalies.length > 0 && (
+      {(lock || shifts.length + anomalies.length > 0) && (
         <Callout tone="warning">
           {shifts.map(({ id, title }) => (
             <p key={id}>
               <strong>Provider shift:</strong> <TextLink to={`/shifts/${id}`}>{title}</TextLink>
             </p>
           ))}
+          {lock && (
+            <p>
+              <strong>Stale lock:</strong>{' '}
+              <TextLink to={`/locks/${lock.episodeId}`}>Held by {lock.who ?? 'an unknown holder'}</TextLink>
+            </p>
+          )}
           {anomalies.map(({ id, title }) => (
             <p key={id}>
               <strong>Anomaly:</strong> <TextLink to={`/anomalies/${id}`}>{title}</TextLink>
