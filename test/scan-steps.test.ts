@@ -35,6 +35,41 @@ describe.each(['terraform', 'tofu'])('a scan with %s', (engine) => {
   });
 });
 
+it("takes paths made from the folder's own as unchanged, and hides no edit beside them", async () => {
+  const estate = new Estate();
+  const code = (file: string, suffix: string) => `
+    resource "terraform_data" "zip" {
+      for_each         = { a = "a.zip", b = "${file}" }
+      triggers_replace = abspath("\${path.module}/\${each.value}")
+    }
+    resource "terraform_data" "kept" {
+      input            = "${suffix}"
+      triggers_replace = path.cwd
+      lifecycle {
+        prevent_destroy = true
+        ignore_changes  = [input]
+      }
+    }
+    resource "terraform_data" "follower" { input = "\${terraform_data.kept.id}-${suffix}" }`;
+  const app = await estate.add('app', code('b.zip', 'old'), { providers: [] });
+  const scanner = new Scanner(estate.folder, estate.env);
+  expect((await scanner.scan()).result).toMatchObject({
+    status: 'clean',
+    findings: [],
+    notes: [expect.stringContaining('terraform_data.kept and terraform_data.zip')],
+  });
+
+  app.write({ 'main.tf': code('c.zip', 'new') });
+  const { findings } = (await scanner.scan()).result;
+  expect(findings).toContainEqual(
+    expect.objectContaining({ diff: [expect.objectContaining({ after: path.join(app.folder, 'c.zip') })] }),
+  );
+  expect(findings.map(({ address }) => address).toSorted()).toEqual([
+    'terraform_data.follower',
+    'terraform_data.zip["b"]',
+  ]);
+});
+
 describe.each([
   ['terraform', 'terraform'],
   ['terraform', labProgram('terraform-oldest', 'terraform')],

@@ -28,6 +28,8 @@ export interface WorkingCopy {
   cache: Cache;
   /** Holds the source's files at their whole paths. */
   tree: string;
+  /** The real path of the source's top. */
+  source: string;
   code: Code;
   /** Of the state's resources and data sources. Null when it is encrypted. */
   stateTypes: string[] | null;
@@ -93,6 +95,7 @@ export function withWorkingCopy<Value>(
         upstream,
         cache,
         tree,
+        source: inputs.boundary,
         code,
         stateTypes: state.types,
         providers,
