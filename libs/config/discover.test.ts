@@ -164,6 +164,32 @@ describe('with no configuration', () => {
     ]);
   });
 
+  it('completes a partial backend from the last init, where nothing else does', async () => {
+    const config = {
+      bucket: 'init',
+      key: 'old',
+      profile: null,
+      assume_role: { role_arn: 'a', policy: null },
+    };
+    const record = JSON.stringify({ backend: { type: 's3', config } });
+    const found = await discover({
+      'file/main.tf': backend('s3'),
+      'file/backend.hcl': 'bucket = "file"',
+      'other/main.tf': backend('gcs'),
+      'partial/main.tf': backend('s3', 'key = "new"'),
+      'whole/main.tf': S3,
+      ...Object.fromEntries(
+        ['file', 'other', 'partial', 'whole'].map((root) => [`${root}/.terraform/terraform.tfstate`, record]),
+      ),
+    });
+    expect(found.map((one) => one.backend.settings)).toStrictEqual([
+      { bucket: 'file' },
+      {},
+      { bucket: 'init', key: 'new', assume_role: { role_arn: 'a' } },
+      { bucket: 'b', key: 'k' },
+    ]);
+  });
+
   it("works out an OpenTofu backend's variables, or says that it cannot", async () => {
     const code =
       'variable "env" { default = "dev" }\nlocals {\n key = "${var.env}/app"\n loop = local.loop\n}';

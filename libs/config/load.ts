@@ -14,7 +14,11 @@ export function findConfigFile(target: string): string | null {
   if (!existsSync(target)) {
     throw new NotFoundError(`${target} does not exist. Name a folder of Terraform code or a driftline.yaml.`);
   }
-  if (!statSync(target).isDirectory()) return target;
+  if (!statSync(target).isDirectory()) {
+    if (/\.(tf|tofu|hcl)(\.json)?$/.test(target))
+      throw new UserError(`${target} is code. Name its folder instead.`);
+    return target;
+  }
   const files = CONFIG_NAMES.map((name) => path.join(target, name)).filter((file) => existsSync(file));
   if (files.length > 1) throw new UserError(`${target} has both ${CONFIG_NAMES.join(' and ')}. Keep one.`);
   return files[0] ?? null;

@@ -7,7 +7,9 @@ import { checkInside, isInside, isTofuFile, readHclFile, readModuleFolder } from
 import type { Config } from '../schema.ts';
 import { expandVariables } from '../variables.ts';
 import type { BackendSettings, Workspace } from '../workspace.ts';
+import { isPartial } from './conventions.ts';
 import { earlyEvaluator } from './early-values.ts';
+import { initialisedSettings } from './initialised.ts';
 import type { CodeFolder } from './roots.ts';
 
 interface Place {
@@ -49,7 +51,12 @@ function backendOf(workspace: Workspace, place: Place): BackendSettings {
   const { backend } = skipsTofuFiles
     ? readModuleFolder(folder, '.', { boundary, tofu: false }).facts
     : root.facts;
-  let settings = { ...backend?.settings };
+  const onlyInitKnows =
+    workspace.source.kind === 'path' && workspace.backendConfig.length === 0 && isPartial(root);
+  let settings = {
+    ...(backend && onlyInitKnows && initialisedSettings(folder, backend.type)),
+    ...backend?.settings,
+  };
   for (const item of workspace.backendConfig) {
     if (!item.includes('=')) checkNamedFile(item, place);
     settings = { ...settings, ...(item.includes('=') ? pairOf(item) : valuesOf(readHclFile(folder, item))) };

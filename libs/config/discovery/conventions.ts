@@ -62,7 +62,7 @@ export function describeRoot(top: string, tree: ReadonlyMap<string, Folder>, fol
   };
 }
 
-function isPartial({ facts: { backend } }: CodeFolder): boolean {
+export function isPartial({ facts: { backend } }: CodeFolder): boolean {
   if (!backend || !Object.hasOwn(LOCATING_SETTINGS, backend.type)) return false;
   return (LOCATING_SETTINGS[backend.type] ?? []).some(
     (key) => !backend.settings[key] && !backend.expressions[key],
