@@ -1,4 +1,6 @@
 import colors from 'picocolors';
+import { groupBy } from '#analysis/collections';
+import { listed } from '#analysis/summary';
 import type { Anomaly } from '#contracts/anomaly';
 import { Status, type Result } from '#contracts/result';
 import type { Shift } from '#contracts/shift';
@@ -27,8 +29,17 @@ export function renderSweep(found: { workspaces: Result[]; shifts: Shift[]; anom
     .map(({ status, count }) => `${count} ${status}`);
   return [
     ...notable.map((result) => renderResult(result, notable.length > MOST_IN_DETAIL ? 'brief' : 'normal')),
+    ...notesOf(workspaces.filter((result) => !notable.includes(result))),
     ...shifts.map((shift) => section('Provider shift:', shift.title, describeShift(shift))),
     ...anomalies.map(({ title, evidence, nextStep }) => section('Anomaly:', title, [...evidence, nextStep])),
     `${workspaces.length} scanned${counts.length > 0 ? ': ' : ''}${counts.join(', ')}.\n`,
   ].join('\n');
+}
+
+/** A fleet's workspaces often share a note, which is then told once. */
+function notesOf(results: Result[]): string[] {
+  const all = results.flatMap(({ name, notes }) => notes.map((note) => ({ name, note })));
+  return [...groupBy(all, ({ note }) => note)].map(([note, same]) =>
+    section('Note on', `${listed(same.map(({ name }) => name))}:`, [note]),
+  );
 }

@@ -7,6 +7,9 @@ interface Sign {
   advice: string;
 }
 
+const IN_ENVIRONMENT = "in the account's env (without an account, in Driftline's environment)";
+export const SUPPLY_A_VARIABLE = `Name a var file under varFiles in driftline.yaml, or set TF_VAR_NAME ${IN_ENVIRONMENT}.`;
+
 /** Matched against the start of an error's summary, which the engine itself words. */
 const ENGINE_SIGNS: Sign[] = [
   {
@@ -18,12 +21,12 @@ const ENGINE_SIGNS: Sign[] = [
   {
     reason: 'variable-missing',
     pattern: /^(No value for required variable|Failed to read variables file|Unassigned variable)/,
-    advice: "A variable has no value. Set varFiles for the workspace, or TF_VAR_NAME in its account's env.",
+    advice: `A variable has no value. ${SUPPLY_A_VARIABLE}`,
   },
   {
     reason: 'variable-invalid',
     pattern: /^Invalid value for (input )?variable/,
-    advice: "A variable has a value that the code refuses. Mend it in the var file or the account's env.",
+    advice: 'A variable has a value that the code refuses. Mend it in its var file or its TF_VAR_NAME.',
   },
   {
     reason: 'precondition-failed',
@@ -87,19 +90,19 @@ const CLOUD_SIGNS: Sign[] = [
     reason: 'credentials-expired',
     pattern:
       /Expired(Authentication)?Token|RequestExpired|(token|credentials|session)[^.\n]{0,40} expired|invalid_grant/i,
-    advice: "The credentials have expired. Renew them in the account's env, or give it a role to assume.",
+    advice: `The credentials have expired. Renew them ${IN_ENVIRONMENT}, or name a role to assume.`,
   },
   {
     reason: 'credentials-missing',
     pattern:
       /no valid credential|could not (find default|load) credentials|NoCredentialProviders|failed to get shared config profile|run 'az login'/i,
-    advice: "No credentials were found. Set them in the account's env: a scan sees no others.",
+    advice: `No credentials were found. Set them ${IN_ENVIRONMENT}.`,
   },
   {
     reason: 'credentials-denied',
     pattern:
       /InvalidClientTokenId|InvalidAccessKeyId|SignatureDoesNotMatch|AuthFailure|UnrecognizedClient|InvalidAuthenticationToken|Bad credentials|(status ?(code)?|error|response)[:= ]+401\b/i,
-    advice: "The cloud does not accept the credentials. Replace them in the account's env.",
+    advice: `The cloud does not accept the credentials. Replace them ${IN_ENVIRONMENT}.`,
   },
   {
     reason: 'wrong-account',
@@ -111,7 +114,7 @@ const CLOUD_SIGNS: Sign[] = [
     reason: 'access-denied',
     pattern:
       /Access ?Denied|Unauthorized|not authorized|AuthorizationFailed|PERMISSION_DENIED|Forbidden|(status ?(code)?|error|response)[:= ]+403\b/i,
-    advice: "A read was denied. Grant it to the account's credentials.",
+    advice: "A read was denied. Grant it to the scan's credentials.",
   },
   {
     reason: 'cloud-unreachable',

@@ -1,15 +1,19 @@
 import pLimit from 'p-limit';
 import { groupBy } from '#analysis/collections';
 import type { Backend } from '#backends/backend';
+import { readModuleFolder } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import { idleOverrides } from '#config/workspaces';
+import { SUPPLY_A_VARIABLE } from '#engine/causes-of-failure';
 import { messageOf, UserError } from '#system/errors';
 import { withAttempt, type Attempt } from './attempt.ts';
 import type { Context } from './engine-choice.ts';
 import { accountEnvironment, environmentBeforeRole } from './environment.ts';
 import { resolveFleet } from './fleet.ts';
+import { varFilesAmong } from './inputs/copy.ts';
+import { givenVariables } from './inputs/variables.ts';
 import { openWorkspaceBackend } from './state-place.ts';
-import { existing, openSubject } from './subject.ts';
+import { existing, openSubject, type Subject } from './subject.ts';
 import { runsRemotely } from './versions/remote.ts';
 
 const CHECK_TIMEOUT_MS = 120_000;
@@ -113,7 +117,9 @@ async function checkWorkspace(workspace: Workspace, context: Context): Promise<C
 
 async function open(workspace: Workspace, attempt: Attempt): Promise<{ backend: Backend; engine: string }> {
   if (!runsRemotely(workspace)) {
-    const { backend, binary } = await openSubject(workspace, attempt);
+    const subject = await openSubject(workspace, attempt);
+    checkVariables(subject);
+    const { backend, binary } = subject;
     return { backend, engine: `${binary.name} ${binary.version} (${binary.path})` };
   }
   const backend = await openWorkspaceBackend(
@@ -123,4 +129,13 @@ async function open(workspace: Workspace, attempt: Attempt): Promise<{ backend: 
   );
   existing(await backend.peekState(), backend);
   return { backend, engine: 'the engine that its HCP Terraform settings name' };
+}
+
+function checkVariables({ workspace, inputs, environment, binary }: Subject): void {
+  const given = new Map(givenVariables(varFilesAmong(inputs, workspace.varFiles), environment));
+  const { variables } = readModuleFolder(inputs.root, '.', { tofu: binary.name === 'tofu' }).facts;
+  const missing = variables.filter((one) => one.default === null && !given.has(one.name));
+  if (missing.length === 0) return;
+  const names = missing.map(({ name }) => `var.${name}`).join(', ');
+  throw new UserError(`There is no value for ${names}. ${SUPPLY_A_VARIABLE}`);
 }

@@ -1,9 +1,7 @@
-import path from 'node:path';
 import type { Environment } from '#engine/process';
 import type { Code } from '#formats/code';
-import { parseHcl } from '#formats/hcl';
 import { isSecretName } from '#formats/secret-names';
-import { MEGABYTE, readText } from '#system/files';
+import { givenVariables } from './inputs/variables.ts';
 
 /** Attributes that say which object an error is about. */
 const IDENTIFYING = /^(id|arn|name|region|type)$|_(ids?|arns?|name|type)$/;
@@ -39,7 +37,6 @@ export function codeSecrets(code: Code, varFiles: string[], environment: Environ
   const modules = [...code.modules.values()];
   const declared = modules.flatMap(({ variables }) => variables);
   const sensitive = new Set(declared.filter((one) => one.sensitive).map(({ name }) => name));
-  const fromEnvironment = Object.entries(environment).filter(([name]) => name.startsWith('TF_VAR_'));
   const blocks = modules.flatMap((module) => [
     ...module.providerBlocks,
     ...module.calls,
@@ -47,9 +44,7 @@ export function codeSecrets(code: Code, varFiles: string[], environment: Environ
   ]);
   const values: (readonly [string, unknown])[] = [
     ...declared.map(({ name, default: fallback }) => [name, fallback?.value] as const),
-    ...varFiles.flatMap((file) => assignments(() => readText(file, 16 * MEGABYTE), path.basename(file))),
-    ...fromEnvironment.map(([name, value]) => [name.slice(7), value] as const),
-    ...fromEnvironment.flatMap(([name, value]) => assignments(() => `${name.slice(7)} = ${value}`, name)),
+    ...givenVariables(varFiles, environment),
     ...[...blocks.map(({ attributes }) => attributes), ...modules.map(({ locals }) => locals)].flatMap(
       (attributes) => [...attributes].map(([name, { value }]) => [name, value] as const),
     ),
@@ -87,13 +82,4 @@ export function stateSecrets(state: Buffer | string): string[] {
     ...inResources,
     ...Object.values(outputs).flatMap(({ sensitive, value }) => (sensitive ? stringsOf(value) : [])),
   ];
-}
-
-function assignments(read: () => string, name: string): (readonly [string, unknown])[] {
-  try {
-    return [...parseHcl(read(), name).attributes].map(([key, { value }]) => [key, value] as const);
-  } catch {
-    // The engine reports a broken file, and quotes none of it.
-    return [];
-  }
 }

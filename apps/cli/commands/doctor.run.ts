@@ -29,8 +29,9 @@ export async function runDoctor(path: string, { json, sendTest }: DoctorFlags): 
     await check('configuration', path, () => describeConfig(path)),
     await check('tools', 'data folder', () => describeDataFolder(dataDir)),
   ];
-  const checks = [...basics, await check('tools', 'database', () => describeDatabase(dataDir))];
+  const checks = [...basics];
   if (basics.every(({ status }) => status === 'ok')) {
+    checks.push(await check('tools', 'database', () => describeDatabase(dataDir)));
     const config = loadConfig(path);
     checks.push(...(await checkFleet({ config, dataDir, signal: interruptSignal() })));
     checks.push(...(await checkChannels(config, sendTest)));
@@ -65,9 +66,9 @@ function describeDataFolder(dataDir: string): string {
 }
 
 async function describeDatabase(dataDir: string): Promise<string> {
-  if (!process.env.DATABASE_URL) return `Postgres ${(await findPostgres()).major} is installed.`;
   await using _server = await openServer(dataDir);
-  return 'The server that DATABASE_URL names answers.';
+  if (process.env.DATABASE_URL) return 'The server that DATABASE_URL names answers.';
+  return `A private Postgres ${(await findPostgres()).major} starts.`;
 }
 
 function checkChannels(config: Config, sendTest: boolean): Promise<Check[]> {

@@ -27,8 +27,10 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
   await withFleet(path, async (fleet) => {
     const context = narrow(fleet, flags.workspace);
     let done = 0;
-    const onResult = ({ name, status, via }: Result): void =>
-      console.error(`[${++done}/${context.workspaces.size}] ${printable(name)}: ${status} (${via})`);
+    const onResult = ({ name, status, reason, via }: Result): void =>
+      console.error(
+        `[${++done}/${context.workspaces.size}] ${printable(name)}: ${status} (${reason ?? via})`,
+      );
     const workspaces = await sweep(context, { databaseUrl: context.databaseUrl, full: flags.full, onResult });
     await verifyRecoveries(context);
     await evaluate(context);
