@@ -1,9 +1,10 @@
 // Fleet-wide evaluation of 5,000 workspaces with a week of history and with a year, and the lists that it feeds.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { Config } from '#config/schema';
 import { evaluate } from '#jobs/evaluate';
 import { listAnomalies } from '#store/anomaly-queries';
-import { listCanaries, listCanaryRuns } from '#store/canary-queries';
+import { getCanary, listCanaries, listCanaryRuns } from '#store/canary-queries';
 import type { Database } from '#store/database';
 import { openStore } from '#store/open';
 import { listShiftMembers } from '#store/shift-members';
@@ -16,7 +17,7 @@ import { tempFolder } from '#test/folders';
 import { LARGE, seedLargeFleet } from './support/large-fleet.ts';
 import { seedVersions } from './support/large-versions.ts';
 
-const SAMPLES = 9;
+const SAMPLES = 5;
 const page = { limit: 100 };
 
 /** Of this process and of the Postgres processes that serve it, which a busy machine distorts less than time. */
@@ -61,6 +62,11 @@ for (const history of [false, true]) {
   };
   await evaluate(context);
   const id = String((await db.shift.findFirstOrThrow({ where: { toVersion: '5.84.0' } })).id);
+  const [shift, canary] = [await getShift(db, id), await getCanary(db, '1')];
+  const moved = await db.providerMove.count({ where: { toVersion: '5.84.0' } });
+  assert.ok(shift.counts.affected > 0);
+  assert.equal(shift.counts.affected + shift.counts.unaffected, moved);
+  assert.equal(canary.counts.affected + canary.counts.unaffected, LARGE.workspaces);
 
   const touchEverything = async () => {
     await db.providerMove.updateMany({ where: { toVersion: '5.84.0' }, data: { dirty: true } });

@@ -1,5 +1,6 @@
 // `driftline locks` on S3 workspaces in moto, against bare requests for the same locks and states.
 // Run: npm run build:node && npx tsx bench/lock-sweep.ts [WORKSPACES]
+import assert from 'node:assert/strict';
 import { S3 } from '@aws-sdk/client-s3';
 import pLimit from 'p-limit';
 import { s3Site } from '#test/backends/real-sites';
@@ -40,6 +41,8 @@ try {
     const wall = seconds(start);
     const count = (state: string) =>
       JSON.parse(stdout).locks.filter((lock: any) => lock.state === state).length;
+    const held = Math.ceil(names.length / 20);
+    assert.deepEqual([count('held'), count('free')], [held, names.length - held]);
     rows.push({
       sweep,
       free: count('free'),

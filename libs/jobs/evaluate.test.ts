@@ -102,6 +102,17 @@ test('a second release with the fault keeps the good version and the baseline of
   expect(await dueRecoveries(fleet.db)).toMatchObject([{ before: { serial: 1 } }]);
 });
 
+test('a harmful downgrade is a shift, and going back up undoes it', async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app', { version: '5.85.0' });
+  await fleet.scan('app', harmed);
+  await fleet.scan('app', { version: '5.85.0' });
+  await evaluate(fleet.context);
+  expect((await listShifts(fleet.db, page)).items).toMatchObject([
+    { from: ['5.85.0'], to: '5.84.0', reverted: ['app'], notMoved: ['app'], recovery: 'pending' },
+  ]);
+});
+
 test('an upgrade that was applied is not recovered from when a later one is', async () => {
   const fleet = await recordedFleet();
   await fleet.scan('app');

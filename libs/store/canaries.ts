@@ -1,7 +1,6 @@
 import { unique } from '#analysis/collections';
 import type { Canary, CanaryRequest } from '#contracts/canary';
 import type { Impact } from '#contracts/impact';
-import type { RecoveryStatus } from '#contracts/shift';
 import {
   canaryAlerts,
   summariseCanary,
@@ -20,7 +19,7 @@ import { fromJson, lockUntilCommit, toJson, type Database, type Db } from './dat
 import { Prisma, type Canary as Row } from './generated/client.ts';
 import { announce } from './live.ts';
 import { queueAlerts } from './outbox.ts';
-import { RECOVERY } from './recoveries.ts';
+import { RECOVERY, toRecovery, type RecoveryColumns } from './recoveries.ts';
 import { checkedScope } from './scope.ts';
 import { exposuresOf } from './surveys.ts';
 
@@ -130,14 +129,13 @@ export async function releaseRun(db: Db, id: bigint): Promise<void> {
 }
 
 async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
-  const rows = await db.$queryRaw<
-    (Omit<RunResult, 'recovery'> & { due: boolean; recovery: RecoveryStatus | null })[]
-  >`
+  const rows = await db.$queryRaw<(Omit<RunResult, 'recovery'> & RecoveryColumns & { due: boolean })[]>`
     SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, r.status, due, ${EXPOSED} AS exposed,
-           CASE WHEN r.status = 'affected' THEN impact END AS impact, ${RECOVERY} AS recovery
+           CASE WHEN r.status = 'affected' THEN impact END AS impact, ${RECOVERY} AS recovery,
+           "recoveryChecks", "recoveryCheckedAt"
     FROM "CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
     WHERE "canaryId" = ${canary.id} ORDER BY w.name`;
-  const runs = rows.map((row) => ({ ...row, recovery: row.recovery && { status: row.recovery } }));
+  const runs = rows.map((row) => ({ ...row, recovery: toRecovery(row) }));
   const whole = summariseCanary(canary, runs);
   const finished = !runs.some(({ due }) => due);
   const before = fromJson<Alerted | null>(canary.alerted);

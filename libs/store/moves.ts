@@ -68,7 +68,7 @@ export async function takeChangedShifts(db: Db): Promise<ShiftKey[]> {
 export function membersOf(db: Db, { provider, toVersion }: ShiftKey): Promise<Member[]> {
   return db.$queryRaw`
     SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, "fromVersion", "movedAt", m.commit, "leftAt",
-           reverted, affected, ${RECOVERY} AS recovery, m."openFindings", evidence ->> 'oldVersion' AS "oldVersion",
+           reverted, affected, ${RECOVERY} AS recovery, "recoveryChecks", m."openFindings", evidence ->> 'oldVersion' AS "oldVersion",
            CASE WHEN affected THEN impact END AS impact
     FROM "ProviderMove" m JOIN "Workspace" w ON w.id = m."workspaceId" AND w."removedAt" IS NULL
     WHERE provider = ${provider} AND "toVersion" = ${toVersion}

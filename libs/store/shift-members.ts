@@ -4,6 +4,7 @@ import type { Shift, ShiftMember, ShiftMemberQuery, Standing } from '#contracts/
 import { explainImpact } from '#fleet/shifts/impact';
 import type { Move } from '#fleet/shifts/moves';
 import { hasYetToMove, type ShiftSummary } from '#fleet/shifts/summary';
+import { utcMinute } from '#fleet/wording';
 import { fromJson, type Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
 import { readCursor, toPage } from './paging.ts';
@@ -22,10 +23,11 @@ const STANDING = sql`CASE WHEN reverted THEN 'reverted' WHEN affected THEN 'affe
 
 function toMember(row: MoveRow, shift: ShiftSummary): ShiftMember {
   const { runs, obstacle } = row.evidence;
+  const why = explainImpact(row.impact, row.types, shift.impact, obstacle);
   return {
     workspace: { id: row.id, name: row.name },
     standing: row.standing,
-    why: explainImpact(row.impact, row.types, shift.impact, obstacle),
+    why: row.leftAt && row.affected ? `${why} It left the version ${utcMinute(row.leftAt)}.` : why,
     from: row.fromVersion,
     movedAt: row.movedAt.toISOString(),
     commit: row.commit,
@@ -50,7 +52,7 @@ export async function listShiftMembers(
 
   if (query.standing !== 'not-moved') {
     const rows = await db.$queryRaw<MoveRow[]>`
-      SELECT w.id, w.name, ${STANDING} AS standing, "fromVersion", "movedAt", m.commit, types, affected, impact,
+      SELECT w.id, w.name, ${STANDING} AS standing, "fromVersion", "movedAt", "leftAt", m.commit, types, affected, impact,
              evidence, recovery, "recoveryChecks", "recoveryCheckedAt"
       FROM "ProviderMove" m JOIN "Workspace" w ON w.id = m."workspaceId"
       WHERE ${inPage} AND provider = ${shift.provider} AND "toVersion" = ${shift.to}

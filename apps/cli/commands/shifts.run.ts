@@ -26,7 +26,7 @@ function render(shift: ShiftReport): string {
   ]);
   return section(`Shift ${shift.id} (${status}):`, shift.title, [
     ...describeShift(shift),
-    ...(shift.notMoved.length > 0 ? [`On an earlier version: ${listed(shift.notMoved, 10)}.`] : []),
+    ...(shift.notMoved.length > 0 ? [`Yet to move: ${listed(shift.notMoved, 10)}.`] : []),
     ...(shift.impact.roots > 0 ? members : []),
     ...(open ? exposureLines(shift.exposures) : []),
     ...shift.advice,

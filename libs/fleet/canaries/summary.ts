@@ -4,7 +4,7 @@ import type { Canary, CanaryRunStatus, CanaryStatus } from '#contracts/canary';
 import { severityRank, type Severity } from '#contracts/finding';
 import type { Impact } from '#contracts/impact';
 import type { WorkspaceRef } from '#contracts/provider';
-import { NAMES_SHOWN, type RecoveryStatus } from '#contracts/shift';
+import { NAMES_SHOWN, type Recovery, type RecoveryStatus } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
 import type { Evidence } from '../shifts/evidence.ts';
 import {
@@ -25,7 +25,7 @@ export interface RunResult {
   /** Null unless it is affected. */
   impact: Impact | null;
   exposed: boolean;
-  recovery: { status: RecoveryStatus } | null;
+  recovery: Omit<Recovery, 'checkedAt'> | null;
 }
 
 export type CanarySummary = Pick<
@@ -78,7 +78,7 @@ export function summariseCanary(
     harmful: `would ${describeEffect(impact)} in ${counted(impacts.filter(changesThePlan).length, 'workspace')}`,
     running: 'is being tried',
     inconclusive: `could not be planned in ${counts.failed} of ${counted(runs.length, 'workspace')}`,
-    harmless: `would change no plan in ${counted(runs.length, 'workspace')}`,
+    harmless: `would add nothing to the plan in ${counted(runs.length, 'workspace')}`,
   };
   return {
     status,
@@ -131,16 +131,13 @@ export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Aler
     path: `/providers/canaries/${canary.id}`,
   } as const;
   const groupKey = `canary:${canary.provider}@${canary.version}`;
-  const failedIn = runs
-    .filter(({ recovery }) => recovery?.status === 'failed')
-    .map((run) => run.workspace.name);
   const alerts = recoveryAlerts({
     ...about,
     ...now,
     release,
     before: recoveryBefore,
     after: canary.recovery,
-    failedIn,
+    workspaces: runs.map(({ workspace, recovery }) => ({ ...workspace, checks: recovery?.checks ?? [] })),
   });
   const resolved = (title: string): Alert => {
     return {

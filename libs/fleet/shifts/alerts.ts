@@ -1,6 +1,7 @@
 import { listed } from '#analysis/summary';
 import type { Alert } from '#contracts/alert';
 import { severityRank, type Finding } from '#contracts/finding';
+import type { RecoveryStatus } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
 import { utcMinute } from '../wording.ts';
 import { describeEffect, describeImpact, impactOf, providerFindings } from './impact.ts';
@@ -37,6 +38,13 @@ function transitionOf(before: ShiftSummary | null, after: ShiftSummary): Alert['
   return worse ? 'worsened' : null;
 }
 
+const ENDINGS: Record<RecoveryStatus | 'none', string> = {
+  verified: 'is out, and the recovery is verified',
+  failed: 'is out, but the recovery failed its checks',
+  pending: 'is out',
+  none: 'has nothing left to act on',
+};
+
 /** `waysIn` are the lines that say how the version got into the affected workspaces. */
 export function shiftAlerts(
   { id, before, after }: { id: string; before: ShiftSummary | null; after: ShiftSummary },
@@ -51,23 +59,18 @@ export function shiftAlerts(
     workspaceIds: members.filter(({ affected }) => affected).map(({ workspace }) => workspace.id),
     path: `/shifts/${id}`,
   } as const;
-  const failedIn = members
-    .filter(({ recovery }) => recovery === 'failed')
-    .map(({ workspace }) => workspace.name);
   const recovery = recoveryAlerts({
     ...about,
     release,
     before: before?.recovery ?? null,
     after: after.recovery,
-    failedIn,
+    workspaces: members.map(({ workspace, recoveryChecks: checks }) => ({ ...workspace, checks })),
   });
   const transition = transitionOf(before, after);
   if (!transition) return recovery;
-  const ending =
-    after.recovery === 'verified' ? 'is out, and the recovery is verified' : 'has nothing left to act on';
   const news =
     transition === 'resolved'
-      ? { title: `${release} ${ending}`, details: [] }
+      ? { title: `${release} ${ENDINGS[after.recovery ?? 'none']}`, details: [] }
       : { title: after.title, details: [...describeShift(after), ...waysIn] };
   const nextStep = after.advice.join(' ') || null;
   return [

@@ -4,7 +4,7 @@ import type { AttributeDiff, Finding } from '#contracts/finding';
 import { aFinding } from '#test/builders';
 import { anonymiser } from './anonymise.ts';
 import { conclude, type Trial } from './comparison.ts';
-import { compareFindings } from './rulings.ts';
+import { compareFindings, withCulprits } from './rulings.ts';
 
 function drift(
   attribute: string,
@@ -76,6 +76,14 @@ test.for([
   ],
 ] as const)('rules on %s', ([, old, ruling]) => {
   expect([...compareFindings([drift('user_data', null, 'text')], [old]).rulings.values()]).toEqual([ruling]);
+});
+
+test("a proven change to another provider's resource is put down to the one that moved, and stays so", () => {
+  const proven = aFinding({ provider: 'helm', cause: 'provider-change', confidence: 'proven' });
+  const likely = aFinding({ address: 'other', provider: 'helm', cause: 'provider-change' });
+  const first = withCulprits([proven, likely], ['aws'], []);
+  expect(first.map(({ provider }) => provider)).toEqual(['aws', 'helm']);
+  expect(withCulprits([proven], ['tls', 'aws'], first)).toMatchObject([{ provider: 'aws' }]);
 });
 
 test('whatever both versions show is never blamed on the provider', () => {

@@ -1,6 +1,6 @@
 import { groupBy, unique } from '#analysis/collections';
 import { listed } from '#analysis/summary';
-import { severityRank, type Finding, type NextApply, type Severity } from '#contracts/finding';
+import { severityRank, type Finding, type Harm, type NextApply, type Severity } from '#contracts/finding';
 import type { Impact, Signature } from '#contracts/impact';
 import { counted } from '../wording.ts';
 
@@ -111,12 +111,18 @@ export function describeEffect(impact: Impact): string {
   return parts.length > 0 ? listed(parts) : `read ${counted(impact.roots, 'resource')} differently`;
 }
 
+const RISKS: Record<Harm, string> = {
+  'data-loss': 'a risk of data loss',
+  traffic: 'a risk to traffic',
+  exposure: 'a risk of exposure',
+};
+
 function describeSignature({ type, attribute, pattern, nextApply, harm, resources }: Signature): string {
   const effect =
     nextApply === 'leaves'
       ? 'no change is planned'
       : `the next apply ${nextApply} ${resources === 1 ? 'it' : 'them'}`;
-  return `${type}.${attribute}${pattern ? ` (${pattern})` : ''} on ${counted(resources, 'resource')}: ${effect}${harm ? `, a risk of ${harm.replace('-', ' ')}` : ''}`;
+  return `${type}.${attribute}${pattern ? ` (${pattern})` : ''} on ${counted(resources, 'resource')}: ${effect}${harm ? `, ${RISKS[harm]}` : ''}`;
 }
 
 /** The lines of an alert or of the terminal. Many types with one attribute changed in place are one line. */

@@ -85,7 +85,8 @@ function stay(
 /** A move whose version the workspace has left. Leaving it while it changed the plan is a recovery. */
 function leave(move: Move, previous: PreviousScan, { result, snapshot, startedAt }: ValidScan): Move {
   const now = versionsOf(snapshot.providers)[move.provider];
-  const reverted = now !== undefined && compareVersions(now, move.toVersion) < 0;
+  const sideOf = (version: string): number => Math.sign(compareVersions(version, move.toVersion));
+  const reverted = now !== undefined && sideOf(now) === sideOf(move.fromVersion);
   if (move.leftAt) {
     const recent = +startedAt - +move.leftAt < RECOVERY_MS;
     const again = move.recovery === 'failed' && recent && wasEdited(previous.snapshot, snapshot);
@@ -105,7 +106,8 @@ export function nextMoves(known: Move[], previous: PreviousScan, scan: ValidScan
     if (from === undefined || from === to) return [];
     const own = known.filter((move) => move.provider === provider);
     // Going back to where it came from undoes a shift, and starts none.
-    const returned = compareVersions(to, from) < 0 && own.some((move) => move.fromVersion === to);
+    const returned = own.some(
+(move) => move.fromVersion === to && (move.toVersion === from || compareVersions(to, from) < 0));
     return returned || own.some((move) => move.toVersion === to) ? [] : arrive(provider, from, to, scan);
   });
   return [...known, ...arrivals].map((move) => {

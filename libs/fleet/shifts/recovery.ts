@@ -1,3 +1,4 @@
+import { unique } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import type { Finding } from '#contracts/finding';
 import type { Alert } from '#contracts/alert';
@@ -80,12 +81,14 @@ export function recoveryOf(each: (RecoveryStatus | null)[], atRisk: boolean): Re
   return atRisk || each.includes('pending') ? 'pending' : 'verified';
 }
 
+const FAILURES_SHOWN = 10;
+
 interface RecoveryNews extends Pick<Alert, 'kind' | 'subject' | 'severity' | 'workspaceIds' | 'path'> {
   /** Such as "aws 5.84.0". */
   release: string;
   before: RecoveryStatus | null;
   after: RecoveryStatus | null;
-  failedIn: string[];
+  workspaces: { name: string; checks: RecoveryCheck[] }[];
 }
 
 /** Tells of failed checks once, however often they run again, and of their passing. */
@@ -99,6 +102,10 @@ export function recoveryAlerts({
 }: RecoveryNews): Alert[] {
   const failed = after === 'failed';
   if (failed === (before === 'failed')) return [];
+  const failures = workspaces.flatMap(({ name, checks }) =>
+    checks.filter(({ passed }) => !passed).map(({ detail }) => ({ name, detail })),
+  );
+  const failedIn = unique(failures.map(({ name }) => name));
   const key = `recovery:${subject}`;
   return [
     {
@@ -107,8 +114,8 @@ export function recoveryAlerts({
       subject: key,
       groupKey: key,
       title: `Recovery from ${release} ${failed ? `failed its checks in ${listed(failedIn)}` : 'no longer fails its checks'}`,
-      details: [],
-      nextStep: failed ? 'Read the failed checks before anyone applies there.' : null,
+      details: failures.slice(0, FAILURES_SHOWN).map(({ name, detail }) => `${name}: ${detail}`),
+      nextStep: failed ? 'Look into these before anyone applies there.' : null,
     },
   ];
 }

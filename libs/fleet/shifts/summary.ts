@@ -1,7 +1,7 @@
 import { groupBy, unique } from '#analysis/collections';
 import type { Impact } from '#contracts/impact';
 import type { WorkspaceRef } from '#contracts/provider';
-import type { Shift, ShiftDetail } from '#contracts/shift';
+import type { RecoveryCheck, Shift, ShiftDetail } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
 import { compareVersions } from '../versions/order.ts';
 import { counted } from '../wording.ts';
@@ -19,6 +19,7 @@ export interface Member extends Pick<
   /** Null where it is not affected. */
   impact: Impact | null;
   openFindings: number;
+  recoveryChecks: RecoveryCheck[];
 }
 
 /** What the moves say of a shift. Who has yet to move is read when it is asked for. */

@@ -30,12 +30,12 @@ test("a pipeline that names other root modules, or lies in one, is not this one'
   const files = [
     readPipelineFile('all.yml', 'terraform init -upgrade'),
     readPipelineFile('staging.yml', 'working-directory: ./staging/app/\nrun: terraform init -upgrade'),
-    readPipelineFile('prod/db/Makefile', 'terraform init -upgrade'),
+    readPipelineFile('prod/db/scripts/init.sh', 'terraform init -upgrade'),
   ];
   const filesOf = (folder: string) => flagsFor(folder, files, roots).map(({ file }) => file);
   expect([...roots].map(filesOf)).toEqual([
     ['all.yml'],
-    ['all.yml', 'prod/db/Makefile'],
+    ['all.yml', 'prod/db/scripts/init.sh'],
     ['all.yml', 'staging.yml'],
   ]);
 });
