@@ -20,7 +20,8 @@ async function commands(estate: Estate) {
   return {
     env,
     json: (command: string, ...args: string[]) => jsonOf([command, estate.folder, ...args], env),
-    text: (...args: string[]) => driftline(args, { env, cwd: estate.folder, stripFinalNewline: false } as any),
+    text: (...args: string[]) =>
+      driftline(args, { env, cwd: estate.folder, stripFinalNewline: false } as any),
   };
 }
 

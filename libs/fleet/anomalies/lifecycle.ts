@@ -33,7 +33,10 @@ export function reconcile(open: OpenAnomaly[], seen: Sighting[], judged: Anomaly
     unseen.delete(keyOf(sighting));
     if (!before) changes.opened.push(sighting);
     else if (contentOf(before) !== contentOf(sighting)) {
-      changes.changed.push({ anomaly: { ...before, ...sighting }, worse: isWorse(before, sighting) });
+      // Whoever snoozed it had not seen it this severe.
+      const graver = severityRank(sighting.severity) > severityRank(before.severity);
+      const anomaly = { ...before, ...sighting, snoozedUntil: graver ? null : before.snoozedUntil };
+      changes.changed.push({ anomaly, worse: isWorse(before, sighting) });
     }
   }
   changes.resolved = [...unseen.values()].filter(({ kind }) => judged.includes(kind));

@@ -169,7 +169,7 @@ export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Aler
     ...now,
     groupKey,
     transition: alerted ? 'worsened' : 'opened',
-    title: canary.title,
+    title: `Before you upgrade: ${canary.title}`,
     details: [
       ...describeImpact(canary.impact),
       `Seen in scratch copies of ${listed(names, 10)}.`,

@@ -107,7 +107,8 @@ export function nextMoves(known: Move[], previous: PreviousScan, scan: ValidScan
     const own = known.filter((move) => move.provider === provider);
     // Going back to where it came from undoes a shift, and starts none.
     const returned = own.some(
-(move) => move.fromVersion === to && (move.toVersion === from || compareVersions(to, from) < 0));
+      (move) => move.fromVersion === to && (move.toVersion === from || compareVersions(to, from) < 0),
+    );
     return returned || own.some((move) => move.toVersion === to) ? [] : arrive(provider, from, to, scan);
   });
   return [...known, ...arrivals].map((move) => {

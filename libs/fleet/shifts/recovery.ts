@@ -96,7 +96,7 @@ export function recoveryAlerts({
   release,
   before,
   after,
-  failedIn,
+  workspaces,
   subject,
   ...about
 }: RecoveryNews): Alert[] {

@@ -104,6 +104,18 @@ describe('a plan', () => {
   });
 });
 
+test('a snooze ends when the anomaly becomes more severe', async () => {
+  const fleet = await recordedFleet();
+  const replaced = { ...pending, nextApply: 'replaces', severity: 'high' } as const;
+  await fleet.scan('app', { findings: many(10, replaced) });
+  const [anomaly] = await fleet.anomalies();
+  await triageAnomaly(fleet.db, anomaly!.id, { snoozedUntil: inDays(1).toISOString() }, 'on-call');
+  await fleet.alerts();
+  await fleet.scan('app', { findings: many(10, { ...replaced, harm: 'data-loss' }) });
+  expect(await fleet.alerts()).toEqual([expect.stringMatching(/^anomaly worsened/)]);
+  expect(await fleet.anomalies()).toMatchObject([{ severity: 'critical', snoozedUntil: null }]);
+});
+
 test('the same drift in many workspaces counts only where it can have happened at once', async () => {
   const fleet = await recordedFleet();
   const at = (days: number) => ({ outcome: { startedAt: inDays(days) } });
