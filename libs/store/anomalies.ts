@@ -62,7 +62,10 @@ export async function saveAnomalies(db: Db, { open, seen, judged, now }: Judgeme
     data: opened.map((sighting) => ({ ...columnsOf(sighting, now), firstSeenAt: now })),
   });
   for (const { anomaly, worse } of changed) {
-    const data = { ...columnsOf(anomaly, now), ...(worse && { acknowledgedBy: null, snoozedUntil: anomaly.snoozedUntil }) };
+    const data = {
+      ...columnsOf(anomaly, now),
+      ...(worse && { acknowledgedBy: null, snoozedUntil: anomaly.snoozedUntil }),
+    };
     await db.anomaly.updateMany({ where: { id: BigInt(anomaly.id) }, data });
   }
   const ended = resolved.map(({ id }) => id);
