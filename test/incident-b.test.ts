@@ -2,14 +2,15 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import {
   appliedWorkspaces,
-  initialised,
   LOCK_FILE,
+  lockFileFor,
   startRegressionProxy,
   versionsFile,
 } from '#test/aws-estate';
 import { AWS } from '#test/builders';
 import { driftline } from '#test/cli';
 import { ADMIN_TOKEN, startDaemon } from '#test/daemon';
+import { testStore } from '#test/database';
 import { folderDigests, tempFolder, writeFiles } from '#test/folders';
 import { eventually, labEnvironment, startMoto } from '#test/lab';
 import { applyPatch, commitAll, PIPELINE, UPGRADING_PIPELINE } from '#test/shifts';
@@ -86,7 +87,11 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   const folder = tempFolder({ 'driftline.yaml': JSON.stringify(config) });
   const repository = (name: string) => path.join(folder, name);
   const codes = Object.fromEntries(names.map((name) => [name, stack(name, REPOSITORIES[name]!)]));
-  for (const { name, files } of await appliedWorkspaces(endpoint, '5.83.1', codes)) {
+  const [applied, upgraded] = await Promise.all([
+    appliedWorkspaces(endpoint, '5.83.1', codes),
+    lockFileFor('~> 5.83'),
+  ]);
+  for (const { name, files } of applied) {
     writeFiles(path.join(repository(name), 'app'), { ...files, 'versions.tf': versionsFile('~> 5.83') });
     writeFiles(repository(name), { [PIPELINE]: UPGRADING_PIPELINE });
     await commitAll(repository(name), 'Start');
@@ -95,6 +100,7 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   const daemon = await startDaemon([folder], {
     ...labEnvironment(endpoint),
     DRIFTLINE_KEY_DIR: tempFolder(),
+    DATABASE_URL: (await testStore()).url,
   });
   const once = (route: string, expected: object) =>
     eventually(async () => {
@@ -119,12 +125,12 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   const [canary] = (await once('providers/canaries', { items: [{ version: '5.84.0', counts }] })).items;
   expect(canary.title).toContain(`aws 5.84.0 ${effect}`);
   await told(`aws 5.84.0 ${effect}`);
+  expect(canary.advice[0]).toContain('The pipeline can take 5.84.0');
   await once('workspaces', { items: names.map(() => ({ status: 'clean' })) });
   await once('anomalies', { items: [] });
   expect(folderDigests(folder)).toEqual(untouched);
 
   // The pipeline's init -upgrade takes it all the same, and nothing is committed.
-  const upgraded = (await initialised(endpoint, '~> 5.83')).read(LOCK_FILE);
   for (const name of names) writeFiles(repository(name), { [`app/${LOCK_FILE}`]: upgraded });
   await scanAll(names);
   const moved = { affected: hit.map(workspaceOf), unaffected: ['edge/app'], notMoved: [] };
@@ -181,6 +187,7 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   const recovery = { checks: checks.map((check) => ({ check, passed: true })) };
   await once(`shifts/${id}/workspaces?standing=reverted`, { items: hit.map(() => ({ recovery })) });
   await once('anomalies', { items: [] });
+  await told('the recovery is verified');
   expect(await gate()).toMatchObject({ exitCode: 0 });
 
   const pin = {

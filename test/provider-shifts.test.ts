@@ -146,7 +146,7 @@ resource "terraform_data" "deploy" {
   triggers_replace = demo_instance.web.subnet_id
 }
 `;
-  const web = await estate.add('web', code, { constraint: '~> 1.0' });
+  await estate.add('web', code, { constraint: '~> 1.0' });
   writeFiles(estate.folder, { [PIPELINE]: UPGRADING_PIPELINE });
   await commitAll(estate.folder, 'Start');
   estate.mirror.publish('demo', '1.1.0');

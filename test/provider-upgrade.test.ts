@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { appliedWorkspaces, initialised, LOCK_FILE, versionsFile } from '#test/aws-estate';
+import { appliedWorkspaces, LOCK_FILE, lockFileFor, versionsFile } from '#test/aws-estate';
 import { AWS } from '#test/builders';
+import { testStore } from '#test/database';
 import { tempFolder, writeFiles } from '#test/folders';
 import { labEnvironment, startMoto } from '#test/lab';
 import { causesIn, jsonOf } from '#test/shifts';
@@ -40,8 +41,12 @@ test('the upgrade from 5.84.0 to 6.46.0 is one proven shift, and a console chang
     ...labEnvironment(moto.endpoint),
     DRIFTLINE_DATA_DIR: tempFolder(),
     DRIFTLINE_KEY_DIR: tempFolder(),
+    DATABASE_URL: (await testStore()).url,
   };
-  const workspaces = await appliedWorkspaces(moto.endpoint, '5.84.0', { app, network });
+  const [workspaces, upgraded] = await Promise.all([
+    appliedWorkspaces(moto.endpoint, '5.84.0', { app, network }),
+    lockFileFor('6.46.0'),
+  ]);
   for (const { name, files } of workspaces) {
     writeFiles(path.join(folder, name), { ...files, 'versions.tf': versionsFile('5.84.0') });
   }
@@ -49,7 +54,7 @@ test('the upgrade from 5.84.0 to 6.46.0 is one proven shift, and a console chang
 
   const upgrade = {
     'versions.tf': versionsFile('6.46.0'),
-    [LOCK_FILE]: (await initialised(moto.endpoint, '6.46.0')).read(LOCK_FILE),
+    [LOCK_FILE]: upgraded,
   };
   for (const { name } of workspaces) writeFiles(path.join(folder, name), upgrade);
   const { resources } = JSON.parse(workspaces[0]!.files['terraform.tfstate']);

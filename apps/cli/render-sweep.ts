@@ -31,9 +31,19 @@ export function renderSweep(found: { workspaces: Result[]; shifts: Shift[]; anom
     ...notable.map((result) => renderResult(result, notable.length > MOST_IN_DETAIL ? 'brief' : 'normal')),
     ...notesOf(workspaces.filter((result) => !notable.includes(result))),
     ...shifts.map((shift) => section('Provider shift:', shift.title, describeShift(shift))),
-    ...anomalies.map(({ title, evidence, nextStep }) => section('Anomaly:', title, [...evidence, nextStep])),
+    ...anomaliesOf(anomalies),
     `${workspaces.length} scanned${counts.length > 0 ? ': ' : ''}${counts.join(', ')}.\n`,
   ].join('\n');
+}
+
+function anomaliesOf(anomalies: Anomaly[]): string[] {
+  if (anomalies.length <= MOST_IN_DETAIL) {
+    return anomalies.map(({ title, evidence, nextStep }) =>
+      section('Anomaly:', title, [...evidence, nextStep]),
+    );
+  }
+  const titles = anomalies.map(({ title }) => title);
+  return [section('Anomalies:', '"driftline anomalies" gives their evidence', titles)];
 }
 
 /** A fleet's workspaces often share a note, which is then told once. */

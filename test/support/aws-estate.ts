@@ -30,6 +30,11 @@ export async function initialised(endpoint: string, constraint: string, files: R
   return { terraform, read: (file: string) => readFileSync(path.join(cwd, file), 'utf8') };
 }
 
+/** What init locks under `constraint`. Ask for it beside an apply, which mostly waits for moto's instances. */
+export async function lockFileFor(constraint: string) {
+  return (await initialised('http://127.0.0.1:1', constraint)).read(LOCK_FILE);
+}
+
 /** The files of one applied workspace for each of `codes`. They are applied as one root, for one provider start. */
 export async function appliedWorkspaces(endpoint: string, version: string, codes: Record<string, string>) {
   const modules = Object.keys(codes).map((name) => `module "${name}" {\n  source = "./${name}"\n}\n`);

@@ -26,6 +26,7 @@ function exitCode(results: Result[], problems: string[]): number {
 export async function runScanCommand(path: string, flags: ScanFlags): Promise<void> {
   await withFleet(path, async (fleet) => {
     const context = narrow(fleet, flags.workspace);
+    const startedAt = new Date().toISOString();
     let done = 0;
     const onResult = ({ name, status, reason, via }: Result): void =>
       console.error(
@@ -43,7 +44,13 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
       anomalies: await anomaliesFor(context.db, ids),
     };
     if (flags.json) printJson({ ...found, problems: context.problems });
-    else process.stdout.write(renderSweep(found));
+    else {
+      // An upgrade that needs nothing is news only once.
+      const shifts = found.shifts.filter(
+        ({ status, firstSeen }) => status === 'open' || firstSeen.at >= startedAt,
+      );
+      process.stdout.write(renderSweep({ ...found, shifts }));
+    }
     process.exitCode = exitCode(workspaces, context.problems);
     await attributeBriefly(context);
     await deliverNow(context);

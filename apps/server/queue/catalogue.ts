@@ -28,8 +28,8 @@ export interface JobDefinition {
 /** Every job beside scans. */
 export const catalogue = {
   attribution: { run: attributeChanges, everyOnEachWorker: 10_000 },
-  canaries: { run: runScheduledCanaries, everyOnEachWorker: MINUTE / 2 },
-  recoveries: { run: verifyRecoveries, everyOnEachWorker: MINUTE / 2 },
+  canaries: { run: runScheduledCanaries, everyOnEachWorker: MINUTE / 6 },
+  recoveries: { run: verifyRecoveries, everyOnEachWorker: MINUTE / 12 },
   evaluate: { run: evaluate, every: MINUTE },
   push: { run: scanAfterPush, afterDiscovery: true },
   retention: { run: applyRetention, every: 60 * MINUTE },
