@@ -1,4 +1,5 @@
 // A first sweep's alerts and a fleet-wide ignore rule, on the large fleet and on a tenth of it.
+import assert from 'node:assert/strict';
 import { Config } from '#config/schema';
 import { NewRule } from '#contracts/rule';
 import { deliverNow } from '#jobs/deliver';
@@ -37,10 +38,17 @@ for (const share of [0.1, 1]) {
 
   const narrow = { ...rule, address: '*aws_subnet.r1*' };
   await timed('preview a narrow rule', () => previewRule(db, narrow));
-  await timed('preview a rule for everything', () => previewRule(db, rule));
+  const { hidden } = await timed('preview a rule for everything', () => previewRule(db, rule));
   const { id, hiding } = await timed('add that rule', () => createRule(context, rule, 'bench'));
+  assert.equal(hiding, hidden.count);
   await timed(`remove it, which frees ${hiding} findings`, () => removeRule(context, id, 'bench'));
   await timed(`route and compose ${await db.outboxAlert.count()} alerts`, () => deliverNow(context));
+  const told = await db.notice.count({ where: { toldAt: { not: null } } });
+  assert.equal(
+    told,
+    await db.finding.count({ where: { resolvedAt: null, actionable: true, cause: 'out-of-band-change' } }),
+  );
+  assert.equal(await db.delivery.count(), 1);
   await timed(`an idle round, after ${await db.delivery.count()} message`, () => deliverNow(context));
 }
 console.table(rows);

@@ -1,4 +1,6 @@
 // The weekly report for 5,000 workspaces with a year of history, through the built command.
+import assert from 'node:assert/strict';
+import { Report } from '#contracts/report';
 import { driftline } from '#test/cli';
 import { openTestStore } from '#test/database';
 import { LARGE, seedLargeFleet } from './support/large-fleet.ts';
@@ -9,14 +11,22 @@ const TARGET_SECONDS = 5;
 await using store = await openTestStore();
 await seedLargeFleet(store.url);
 
+const report = async (...args: string[]) => {
+  const run = await driftline(['report', ...args], { env: { DATABASE_URL: store.url } });
+  assert.equal(run.exitCode, 0, String(run.stderr));
+  return run;
+};
+
+const { coverage, drift, from, to } = Report.parse(JSON.parse(String((await report('--json')).stdout)));
+const opened = await store.db.finding.count({
+  where: { actionable: true, cause: { not: 'config-change' }, firstSeenAt: { gte: from, lt: to } },
+});
+assert.deepEqual([coverage.workspaces, coverage.unscanned, drift.opened], [LARGE.workspaces, 0, opened]);
+
 async function medianSeconds(args: string[]): Promise<number> {
   const seconds = [];
   for (let round = 0; round < ROUNDS; round++) {
-    const { exitCode, stderr, durationMs } = await driftline(['report', ...args], {
-      env: { DATABASE_URL: store.url },
-    });
-    if (exitCode !== 0) throw new Error(String(stderr));
-    seconds.push(durationMs / 1000);
+    seconds.push((await report(...args)).durationMs / 1000);
   }
   return seconds.toSorted((a, b) => a - b)[Math.floor(ROUNDS / 2)]!;
 }

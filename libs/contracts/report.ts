@@ -94,9 +94,14 @@ export const Report = z.object({
   coverage: Coverage,
   previousCoverage: Coverage,
   blindSpots: topOf(BlindSpot),
+  teams: topOf(Coverage.extend({ team: z.string() })).describe(
+    "In the fleet's report. Those with the most drifted or unseen workspaces first",
+  ),
   drift: DriftWeek,
   previousDrift: DriftWeek,
-  trend: z.array(DriftWeek).describe('Twelve weeks, ending with this one'),
+  trend: z
+    .array(DriftWeek)
+    .describe('Up to twelve weeks, ending with this one; none from before the first workspace'),
   causes: z.array(z.object({ cause: Cause, opened: z.number(), resolved: z.number(), open: z.number() })),
   oldest: topOf(OpenFinding),
   repeatOffenders: topOf(

@@ -181,6 +181,17 @@ test('one expired credential is one message, though its workspaces fail and reco
   expect(messages()[0].sections[0].nextStep).toContain("Renew the account's credentials.");
 });
 
+test('a workspace whose recovery is yet to be told alerts when it fails for another reason', async () => {
+  const { scan, pass, titles } = await setUp();
+  for (const found of ['timeout', 'timeout']) await scan('a', found);
+  await pass();
+  for (const found of [[], 'missing-state', 'missing-state']) await scan('a', found);
+  await pass();
+  expect(titles()).toEqual(
+    ['timeout', 'missing-state'].map((reason) => `Scans keep failing (${reason}): 1 workspace`),
+  );
+});
+
 test('one failed scan is not told, and a recovery does not wait for ever for the others', async () => {
   const { scan, pass, messages } = await setUp();
   await scan('other', 'timeout');

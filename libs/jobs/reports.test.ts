@@ -67,8 +67,16 @@ test("figures across a year's end equal those worked out by hand", async () => {
       items: [{ workspace: 'web/cdn', reason: 'credentials-expired' }, { workspace: 'data/forgotten' }],
     },
   });
+  expect(report.trend.map(({ week }) => week)).toEqual(['2026-W52', '2026-W53']);
+  expect(report.teams.items).toMatchObject([
+    { team: 'web', workspaces: 2, drifted: 1, unknown: 1 },
+    { team: 'data', workspaces: 2, clean: 1, unscanned: 1 },
+  ]);
+  expect(report.actions[1]!.why).toBe(
+    'Drift in web/cdn and 1 more goes unseen. 1 scan failed with credentials-expired.',
+  );
   expect(report.actions.map(({ title }) => title)).toEqual([
-    'Revert or accept 1 change in web/app',
+    'Revert or accept 1 change in web/app (web)',
     'Get 2 workspaces scanning',
     'Find what keeps changing demo.a',
   ]);
@@ -233,7 +241,7 @@ test('the report is posted to Slack, and mailed without scripts beside the whole
   await publishReportsAt(context, now());
   await pass();
   expect(slack.posts.map(({ title }) => title)).toEqual(['Drift report 2026-W53']);
-  expect(slack.posts[0]!.text).toContain('Opened: 1 (last week: 0)');
+  expect(slack.posts[0]!.text).toContain('Opened: 1\n');
   const { html, text, attachments } = smtp.mails[0]!;
   for (const body of [html, text, slack.posts[0]!.text])
     expect(body).toContain('Revert or accept 1 change in web/app');
@@ -249,7 +257,7 @@ test('names stay text in every format', async () => {
     (['html', 'md', 'csv'] as const).map((format) => renderReport(report, format, null)),
   );
   expect(html).not.toContain('<img');
-  expect(md).toContain(String.raw`| =cmd\|"/c x"!A1\</script\>\<img src=x\>\[a\](b) |`);
+  expect(md).toContain(String.raw`| =cmd\|"/c x"!A1\</script\>\<img src=x\>\[a\](b) (@team/app) |`);
   expect(csv).toContain(`"oldest","'=cmd|""/c x""!A1</script><img src=x>[a](b)","'@team/app","'@team"`);
   expect(csv).not.toMatch(/(^|,)"?[=@+]/m);
 });

@@ -82,6 +82,9 @@ export function updateNotice(
 ): Notice | null {
   if (notice.toldRank === null) return alert.transition === 'resolved' ? null : { ...notice, alert };
   if (alert.transition === 'resolved') return { ...notice, alert, news: 'resolved', newsAt: now };
+  // Its end had yet to be told, and now it has another cause.
+  if (notice.news === 'resolved' && alert.groupKey !== notice.groupKey)
+    return firstNotice(notice.channel, alert, now);
   if (!isWorse(notice, alert, now, isOurs)) return { ...notice, alert, news: null, newsAt: null };
   return { ...notice, alert, news: 'worsened', newsAt: notice.news === 'worsened' ? notice.newsAt : now };
 }

@@ -1,9 +1,10 @@
+import { groupBy } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import { severityRank } from '#contracts/finding';
 import type { Action, Episode, Report } from '#contracts/report';
 import { providerLabel } from '../names.ts';
 import { counted } from '../wording.ts';
-import { REPEAT_WEEKS, type ReportFacts } from './facts.ts';
+import { REPEAT_WEEKS, type ReportFacts, type WorkspaceStanding } from './facts.ts';
 
 export type Figures = Omit<Report, 'actions' | 'week' | 'team' | 'timezone' | 'from' | 'to' | 'complete'>;
 
@@ -13,6 +14,15 @@ const OF_ONE_KIND = 2;
 
 const stillOpen = (episodes: Episode[]): Episode[] =>
   episodes.filter(({ resolvedAt }) => resolvedAt === null);
+
+function commonestFailure(workspaces: WorkspaceStanding[]): string {
+  const reasons = groupBy(
+    workspaces.flatMap(({ reason }) => reason ?? []),
+    (reason) => reason,
+  );
+  const [commonest] = [...reasons].toSorted(([, a], [, b]) => b.length - a.length);
+  return commonest ? ` ${counted(commonest[1].length, 'scan')} failed with ${commonest[0]}.` : '';
+}
 
 /** Each gives its actions, the worst first. Among equals in severity, this order holds. */
 const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
@@ -24,26 +34,26 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
       path: `/shifts/${id}`,
     })),
   (_, { worstWorkspaces }) =>
-    worstWorkspaces.map(({ id, name, findings, severity, address, summary }) => ({
+    worstWorkspaces.map(({ id, name, team, findings, severity, address, summary }) => ({
       severity,
-      title: `Revert or accept ${counted(findings, 'change')} in ${name}`,
+      title: `Revert or accept ${counted(findings, 'change')} in ${name}${team ? ` (${team})` : ''}`,
       why: `${address}: ${summary}`,
       path: `/workspaces/${id}`,
     })),
-  ({ blindSpots: { count, items } }) =>
+  ({ blindSpots: { count, items } }, { workspaces }) =>
     items.slice(0, 1).map(({ workspace }) => ({
       severity: 'high',
       title: `Get ${counted(count, 'workspace')} scanning`,
-      why: `Drift in ${count > 1 ? listed([workspace, `${count - 1} more`]) : workspace} goes unseen.`,
+      why: `Drift in ${count > 1 ? listed([workspace, `${count - 1} more`]) : workspace} goes unseen.${commonestFailure(workspaces)}`,
       path: '/workspaces?status=unknown',
     })),
   ({ locks }) =>
     locks.items
       .filter(({ stale, endedAt }) => stale && endedAt === null)
       .map(({ id, workspace, who }) => ({
-        severity: 'high',
+        severity: 'medium',
         title: `Check the stale lock on ${workspace}`,
-        why: `It is held by ${who ?? 'an unknown holder'}, and may be blocking applies.`,
+        why: `It is held by ${who ?? 'an unknown holder'}. Release it if that run has stopped.`,
         path: `/locks/${id}`,
       })),
   (_, { harmfulCanaries }) =>

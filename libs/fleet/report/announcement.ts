@@ -1,14 +1,19 @@
 import type { Report } from '#contracts/report';
 import type { Message } from '../alerts/message.ts';
-import { headlines, reportDates, reportTitle, whenNoActions } from './phrases.ts';
+import { headlines, reportDates, reportPath, reportTitle, whenNoActions } from './phrases.ts';
 
 /** The report in the length of a chat message. */
 export function reportMessage(report: Report): Message {
-  const team = report.team === null ? '' : `&team=${encodeURIComponent(report.team)}`;
-  const path = `/reports?week=${report.week}${team}`;
-  const actions = report.actions.map(({ title, why }) => `${title}. ${why}`);
+  const path = reportPath(report);
+  const actions = report.actions.map(({ title, why, path: place }, index) => ({
+    title: `${index + 1}. ${title}`,
+    lines: [why],
+    nextStep: null,
+    path: place,
+  }));
+  const nothing = { title: null, lines: [whenNoActions(report)], nextStep: null, path };
   const figures = headlines(report).map(
-    ({ label, value, lastWeek }) => `${label}: ${value} (last week: ${lastWeek})`,
+    ({ label, value, lastWeek }) => `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek})` : ''}`,
   );
   return {
     kind: 'report',
@@ -16,12 +21,7 @@ export function reportMessage(report: Report): Message {
     severity: 'info',
     title: reportTitle(report),
     sections: [
-      {
-        title: 'To do this week',
-        lines: actions.length > 0 ? actions : [whenNoActions(report)],
-        nextStep: null,
-        path,
-      },
+      ...(actions.length > 0 ? actions : [nothing]),
       { title: reportDates(report), lines: figures, nextStep: null, path },
     ],
     footnote: null,

@@ -24,6 +24,20 @@ function coverageOf(workspaces: WorkspaceStanding[]): Coverage {
   return coverage;
 }
 
+function byTeam(workspaces: WorkspaceStanding[]): Report['teams']['items'] {
+  const trouble = ({ drifted, unknown, unscanned }: Coverage): number => drifted + unknown + unscanned;
+  return [...groupBy(workspaces, ({ team }) => team)]
+    .flatMap(([team, own]) => (team ? { team, ...coverageOf(own) } : []))
+    .toSorted((a, b) => trouble(b) - trouble(a) || a.team.localeCompare(b.team));
+}
+
+/** A week in which nothing was watched is not a week without drift. */
+function whileWatched(trend: DriftWeek[], { weeks }: Period, since: Date | null): DriftWeek[] {
+  // With no such week, -1 leaves the report's own.
+  const first = weeks.findIndex(({ to }) => since !== null && to > since);
+  return trend.slice(first);
+}
+
 function flowOf(tallies: FindingTally[], week: number): Flow {
   const sum = (counts: (tally: FindingTally) => boolean): number =>
     tallies.filter(counts).reduce((total, { count }) => total + count, 0);
@@ -74,7 +88,9 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
           : [],
       ),
     ),
-    ...{ drift, previousDrift, trend },
+    teams: top(team === null ? byTeam(facts.workspaces) : []),
+    ...{ drift, previousDrift },
+    trend: whileWatched(trend, period, facts.watchedSince),
     causes: [...groupBy(facts.tallies, ({ cause }) => cause)]
       .map(([cause, tallies]) => ({ cause, ...flowOf(tallies, trend.length) }))
       .filter(({ opened, resolved, open }) => opened + resolved + open > 0)

@@ -5,18 +5,18 @@ import { ACCENT, FONT, MUTED, OPENED, RESOLVED, RULE, STATUS_COLOURS, STYLE } fr
 
 const WEEKS_IN_MAIL = 6;
 
+interface Series {
+  label: string;
+  data: number[];
+}
+
 /** The same text in every report, so that a hash can allow it. Each canvas carries its own settings. */
 export const DRAW_CHARTS = `Chart.defaults.font.family = ${JSON.stringify(FONT)};
 Chart.defaults.color = '${MUTED}';
 for (const canvas of document.querySelectorAll('canvas')) new Chart(canvas, JSON.parse(canvas.dataset.chart));`;
 
 /** Drawn once, large and still, so that it is sharp and whole on paper. */
-function chart(
-  caption: string,
-  type: 'bar' | 'line',
-  labels: string[],
-  datasets: { label: string; data: number[] }[],
-): Markup {
+function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets: Series[]): Markup {
   const options = {
     responsive: false,
     animation: false,
@@ -41,20 +41,46 @@ function chart(
     <canvas width="420" height="220" role="img" aria-label="${described}" data-chart="${settings}">${described}</canvas></figure>`;
 }
 
-export function trendCharts({ trend }: Report): Markup {
-  const labels = trend.map(({ week }) => week.slice(-3));
-  const series = (
-    label: string,
-    key: 'opened' | 'resolved' | 'open',
-    colour: string,
-  ): { label: string; data: number[] } => ({
-    ...{ backgroundColor: colour, borderColor: colour, borderRadius: 2 },
+function series(label: string, colour: string, data: number[]): Series {
+  return {
+    ...{ backgroundColor: colour, borderColor: colour, borderRadius: 2, maxBarThickness: 48 },
     label,
-    data: trend.map((week) => week[key]),
-  });
-  const flow = [series('Opened', 'opened', OPENED), series('Resolved', 'resolved', RESOLVED)];
-  return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', labels, flow)}
-    ${chart("Open at each week's end", 'line', labels, [series('Open', 'open', ACCENT)])}</div>`;
+    data,
+  };
+}
+
+export function trendCharts({ trend, causes }: Report): Markup {
+  const weeks = trend.map(({ week }) => week.slice(-3));
+  const flow = [
+    series(
+      'Opened',
+      OPENED,
+      trend.map(({ opened }) => opened),
+    ),
+    series(
+      'Resolved',
+      RESOLVED,
+      trend.map(({ resolved }) => resolved),
+    ),
+  ];
+  const stillOpen = (rows: { open: number }[]): Series[] => [
+    series(
+      'Open',
+      ACCENT,
+      rows.map(({ open }) => open),
+    ),
+  ];
+  // One point makes no line.
+  const second =
+    trend.length > 1
+      ? chart("Open at each week's end", 'line', weeks, stillOpen(trend))
+      : chart(
+          'Open, by cause',
+          'bar',
+          causes.map(({ cause }) => cause),
+          stillOpen(causes),
+        );
+  return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', weeks, flow)}${second}</div>`;
 }
 
 /** A table's cell, which is the one shape that every mail program draws. */

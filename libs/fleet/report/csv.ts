@@ -36,6 +36,9 @@ function sections(report: Report): Record<string, Row[]> {
   return {
     action: report.actions.map(({ title, why, severity }) => ({ item: title, detail: why, severity })),
     coverage: figures(report.coverage, report.previousCoverage),
+    team: report.teams.items.flatMap(({ team, ...coverage }) =>
+      figures(coverage, {}).map((row) => ({ ...row, owner: team })),
+    ),
     drift: figures(report.drift, report.previousDrift),
     trend: report.trend.flatMap((week) => figures(week, {}).map((row) => ({ ...row, detail: week.week }))),
     cause: report.causes.flatMap(({ cause, ...flow }) =>

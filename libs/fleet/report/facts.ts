@@ -47,6 +47,7 @@ export interface FindingTally {
 export interface WorstWorkspace {
   id: string;
   name: string;
+  team: string | null;
   findings: number;
   severity: Severity;
   /** Of its worst finding. */
@@ -59,6 +60,8 @@ export interface ReportFacts extends Pick<
   Report,
   'oldest' | 'repeatOffenders' | 'shifts' | 'locks' | 'anomalies'
 > {
+  /** When the first workspace was found. */
+  watchedSince: Date | null;
   workspaces: WorkspaceStanding[];
   previousWorkspaces: WorkspaceStanding[];
   tallies: FindingTally[];

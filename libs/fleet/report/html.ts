@@ -33,9 +33,10 @@ function cell(value: Cell, base: string | null): Markup {
   }
   const { text, path, code, note }: LinkCell = typeof value === 'string' ? { text: value, path: '' } : value;
   const content = code ? markup`<code style="${STYLE.code}">${breakable(text)}</code>` : breakable(text);
-  const wrap = text.length <= SHORT ? 'white-space:nowrap' : 'min-width:150px;overflow-wrap:anywhere';
+  const wrap = text.length <= SHORT ? 'white-space:nowrap' : 'min-width:100px;overflow-wrap:anywhere';
   return markup`<td style="${STYLE.cell};${wrap}">${path ? link(content, path, base) : content}${
-    note && markup`<div style="color:${MUTED};font-size:12px;white-space:normal">${note}</div>`
+    note &&
+    markup`<div style="color:${MUTED};font-size:12px;white-space:normal;overflow-wrap:anywhere">${breakable(note)}</div>`
   }</td>`;
 }
 
@@ -57,7 +58,7 @@ function action({ severity, title, why, path }: Action, base: string | null): Ma
 function tile({ label, value, lastWeek }: Headline): Markup {
   return markup`<div class="tile" style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
     <div style="font-size:26px;font-weight:700;line-height:1.25">${value}</div>
-    <div style="color:${MUTED};font-size:12px">last week: ${lastWeek}</div></div>`;
+    ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${lastWeek}</div>`}</div>`;
 }
 
 function sheet(report: Report, base: string | null, trend: Markup): Markup {

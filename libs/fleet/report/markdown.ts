@@ -1,6 +1,6 @@
 import type { Report } from '#contracts/report';
 import { outline, type Cell, type Table } from './outline.ts';
-import { headlines, number, reportDates, reportTitle, whenNoActions } from './phrases.ts';
+import { headlines, NO_FIGURE, number, reportDates, reportTitle, whenNoActions } from './phrases.ts';
 
 /** An underscore inside a word means nothing in Markdown, and addresses are full of them. */
 function text(value: string): string {
@@ -35,7 +35,11 @@ export function reportMarkdown(report: Report, base: string | null): string {
     ({ severity, title, why, path }, index) =>
       `${index + 1}. **${link(title, path, base)}** (${severity}). ${text(why)}`,
   );
-  const figures = headlines(report).map(({ label, value, lastWeek }) => [label, value, lastWeek]);
+  const figures = headlines(report).map(({ label, value, lastWeek }) => [
+    label,
+    value,
+    lastWeek ?? NO_FIGURE,
+  ]);
   const blocks = [
     `# ${text(reportTitle(report))}`,
     text(reportDates(report)),

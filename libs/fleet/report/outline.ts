@@ -1,9 +1,9 @@
 import type { Severity } from '#contracts/finding';
-import type { Episode, Report, Top } from '#contracts/report';
+import type { Episode, OpenFinding, Report, Top } from '#contracts/report';
 import { providerLabel } from '../names.ts';
 import { counted } from '../wording.ts';
 import { REPEAT_WEEKS } from './facts.ts';
-import { covered, duration, elapsed, localDate, number } from './phrases.ts';
+import { covered, duration, elapsed, hasLastWeek, localDate, number, reportPath } from './phrases.ts';
 
 export interface LinkCell {
   text: string;
@@ -39,8 +39,13 @@ function tableOf<Item>({ count, items }: Top<Item>, columns: Record<string, (ite
   return rows.length === 0 ? [] : [{ columns: Object.keys(columns), rows, more: count - rows.length }];
 }
 
-function finding(id: string, address: string, changedBy: string | null): Cell {
-  return { text: address, path: `/findings/${id}`, code: true, note: changedBy && `Changed by ${changedBy}` };
+/** Its workspace goes under it, since a fifth column would not fit a phone. */
+function finding(
+  id: string,
+  { address, workspace, changedBy }: Pick<OpenFinding, 'address' | 'workspace' | 'changedBy'>,
+): Cell {
+  const note = `${workspace}${changedBy ? `, changed by ${changedBy}` : ''}`;
+  return { text: address, path: `/findings/${id}`, code: true, note };
 }
 
 function coverage(report: Report): Part {
@@ -62,11 +67,28 @@ function coverage(report: Report): Part {
   };
 }
 
-function drift({ drift: now, previousDrift: before, causes, trend }: Report): Part {
+function teams({ teams: all, week }: Report): Part {
+  return {
+    heading: 'Teams',
+    summary: 'Workspaces by team. Each has a report of its own.',
+    tables: tableOf(all, {
+      Team: ({ team }) => ({ text: team, path: reportPath({ week, team }) }),
+      Workspaces: ({ workspaces }) => workspaces,
+      Drifted: ({ drifted }) => drifted,
+      'Not seen': ({ unknown, unscanned }) => unknown + unscanned,
+    }),
+  };
+}
+
+function drift(report: Report): Part {
+  const { drift: now, previousDrift: before, causes, trend } = report;
+  const against = hasLastWeek(report)
+    ? `, against ${number(before.opened)} and ${number(before.resolved)} last week`
+    : '';
   const speed = `Half were resolved within ${duration(now.medianHours)}, and nine in ten within ${duration(now.p90Hours)}.`;
   return {
     heading: 'Drift',
-    summary: `${number(now.opened)} opened and ${number(now.resolved)} resolved, against ${number(before.opened)} and ${number(before.resolved)} last week.${now.resolved > 0 ? ` ${speed}` : ''}`,
+    summary: `${number(now.opened)} opened and ${number(now.resolved)} resolved${against}.${now.resolved > 0 ? ` ${speed}` : ''}`,
     figure: trend.some(({ opened, open, resolved }) => opened + open + resolved > 0) ? 'trend' : undefined,
     tables: tableOf(
       { count: causes.length, items: causes },
@@ -88,10 +110,8 @@ function oldest({ oldest: findings, to }: Report): Part {
         ? `${number(findings.count)} open. The owner is the assignee, or else the team.`
         : 'None is open.',
     tables: tableOf(findings, {
-      Resource: ({ id, address, changedBy }) => finding(id, address, changedBy),
-      Workspace: ({ workspace }) => workspace,
+      Resource: (one) => finding(one.id, one),
       Owner: ({ owner }) => owner ?? 'nobody',
-
       Severity: ({ severity }) => ({ severity }),
       Age: ({ firstSeenAt }) => elapsed(firstSeenAt, to),
     }),
@@ -103,9 +123,7 @@ function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
     heading: 'Repeat offenders',
     summary: `${offenders.count > 0 ? counted(offenders.count, 'resource') : 'Nothing'} drifted more than once in ${REPEAT_WEEKS} weeks.`,
     tables: tableOf(offenders, {
-      Resource: ({ findingId, address, changedBy }) => finding(findingId, address, changedBy),
-      Workspace: ({ workspace }) => workspace,
-
+      Resource: (one) => finding(one.findingId, one),
       Times: ({ times }) => times,
     }),
   };
@@ -165,9 +183,12 @@ function locks({ locks: { count, items }, to }: Report): Part {
     tables: tableOf(
       { count, items: notable },
       {
-        Workspace: ({ id, workspace }) => ({ text: workspace, path: `/locks/${id}` }),
-        Holder: ({ who }) => who ?? 'unknown',
-        'Held for': ({ since, endedAt }) => elapsed(since, endedAt ?? to),
+        Workspace: ({ id, workspace, who }) => ({
+          text: workspace,
+          path: `/locks/${id}`,
+          note: who && `held by ${who}`,
+        }),
+        For: ({ since, endedAt }) => elapsed(since, endedAt ?? to),
         State: ({ stale, endedAt }) => `${stale ? 'stale, ' : ''}${endedAt ? 'ended' : 'still held'}`,
       },
     ),
@@ -185,5 +206,6 @@ export function outline(report: Report): Part[] {
     pins(report),
     locks(report),
     episodes('Anomalies', '/anomalies', report.anomalies, report),
+    ...(report.teams.count > 1 ? [teams(report)] : []),
   ];
 }

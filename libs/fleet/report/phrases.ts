@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
-import type { Coverage, Report } from '#contracts/report';
+import type { Coverage, DriftWeek, Report } from '#contracts/report';
 
+export const NO_FIGURE = '–';
 const NOTHING_TO_DO = 'Nothing needs doing.';
 const NO_WORKSPACES = 'No workspace was known in this week. Run "driftline scan" or "driftline serve".';
 
@@ -9,7 +10,7 @@ export function number(value: number): string {
 }
 
 export function duration(hours: number | null): string {
-  if (hours === null) return 'none';
+  if (hours === null) return NO_FIGURE;
   if (hours < 1) return `${Math.max(1, Math.round(hours * 60))} min`;
   return hours < 36
     ? `${Number(hours.toFixed(1))} h`
@@ -31,7 +32,7 @@ export function covered({ clean, drifted, pending }: Coverage): number {
 /** Rounded down, so that 100% means all. */
 export function coveredShare(coverage: Coverage): string {
   return coverage.workspaces === 0
-    ? 'none'
+    ? NO_FIGURE
     : `${Math.floor((1000 * covered(coverage)) / coverage.workspaces) / 10}%`;
 }
 
@@ -49,26 +50,32 @@ export function reportDates({ from, to, timezone, complete }: Report): string {
 export interface Headline {
   label: string;
   value: string;
-  lastWeek: string;
+  /** Null in a fleet's first week. */
+  lastWeek: string | null;
+}
+
+export function hasLastWeek({ previousCoverage }: Report): boolean {
+  return previousCoverage.workspaces > 0;
 }
 
 export function headlines(report: Report): Headline[] {
-  const { drift, previousDrift: previous } = report;
-  return [
-    {
-      label: 'Coverage',
-      value: coveredShare(report.coverage),
-      lastWeek: coveredShare(report.previousCoverage),
-    },
-    { label: 'Opened', value: number(drift.opened), lastWeek: number(previous.opened) },
-    { label: 'Resolved', value: number(drift.resolved), lastWeek: number(previous.resolved) },
-    { label: 'Still open', value: number(drift.open), lastWeek: number(previous.open) },
-    {
-      label: 'Median to resolve',
-      value: duration(drift.medianHours),
-      lastWeek: duration(previous.medianHours),
-    },
-  ];
+  const valuesOf = (coverage: Coverage, drift: DriftWeek): Record<string, string> => ({
+    Coverage: coveredShare(coverage),
+    Opened: number(drift.opened),
+    Resolved: number(drift.resolved),
+    'Still open': number(drift.open),
+    'Median to resolve': duration(drift.medianHours),
+  });
+  const before = hasLastWeek(report) ? valuesOf(report.previousCoverage, report.previousDrift) : {};
+  return Object.entries(valuesOf(report.coverage, report.drift)).map(([label, value]) => ({
+    label,
+    value,
+    lastWeek: before[label] ?? null,
+  }));
+}
+
+export function reportPath({ week, team }: Pick<Report, 'week' | 'team'>): string {
+  return `/reports?week=${week}${team === null ? '' : `&team=${encodeURIComponent(team)}`}`;
 }
 
 export function whenNoActions({ coverage }: Report): string {

@@ -33,12 +33,12 @@ export const STYLE = {
   heading: 'margin:32px 0 4px;font-size:18px',
   note: `margin:4px 0 12px;color:${MUTED}`,
   table: 'width:100%;border-collapse:collapse;font-size:13px',
-  head: `padding:6px 12px 6px 0;border-bottom:1px solid #98a2b3;color:${MUTED};font-size:12px;font-weight:600;white-space:nowrap`,
-  cell: `padding:6px 12px 6px 0;border-bottom:1px solid ${RULE};vertical-align:top`,
+  head: `padding:6px 10px 6px 0;border-bottom:1px solid #98a2b3;color:${MUTED};font-size:12px;font-weight:600;white-space:nowrap`,
+  cell: `padding:6px 10px 6px 0;border-bottom:1px solid ${RULE};vertical-align:top`,
   link: `color:${ACCENT};text-decoration:none`,
   code: 'font:12px ui-monospace,Menlo,Consolas,monospace',
   badge: 'padding:2px 8px;border-radius:9px;font-size:11px;font-weight:600;white-space:nowrap',
-  tile: `display:inline-block;box-sizing:border-box;width:20%;min-width:128px;margin-top:12px;padding:0 12px;border-left:2px solid ${RULE};vertical-align:top`,
+  tile: `display:inline-block;box-sizing:border-box;width:20%;min-width:150px;margin-top:12px;padding:0 12px;border-left:2px solid ${RULE};vertical-align:top`,
 };
 
 /** What only a browser needs. */
@@ -55,7 +55,7 @@ a:hover { text-decoration: underline !important }
   body { margin: 0 }
   main { padding: 20px 16px; border: 0 }
   .charts { grid-template-columns: 1fr }
-    .wide { overflow-x: auto }
+  .wide { overflow-x: auto }
   .tile { width: 50% !important }
 }
 @page { margin: 16mm 15mm; @bottom-right { content: counter(page) " / " counter(pages); color: ${MUTED}; font: 10px ${FONT} } }
@@ -63,7 +63,8 @@ a:hover { text-decoration: underline !important }
   html { background: none }
   body { margin: 0 }
   main { padding: 0; border: 0; zoom: .85 }
-  tr, .charts { break-inside: avoid }
+  .tile { min-width: 0 !important }
+  table, .charts { break-inside: avoid }
   h2, h2 + p { break-after: avoid }
   .wide + p { break-before: avoid }
 }`;

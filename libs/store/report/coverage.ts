@@ -3,6 +3,14 @@ import type { Period, WorkspaceStanding } from '#fleet/report/facts';
 import type { Db } from '../database.ts';
 import { inFleetAtEnd } from './scope.ts';
 
+export async function watchedSince(db: Db, { team }: Period): Promise<Date | null> {
+  const { _min: first } = await db.workspace.aggregate({
+    where: { team: team ?? undefined },
+    _min: { createdAt: true },
+  });
+  return first.createdAt;
+}
+
 /**
  * Each workspace by its last scan in the seven days before the end, the failing ones first. Where
  * retention has taken a day's scans, that UTC day's row stands in for the local day of the same date.

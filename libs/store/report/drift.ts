@@ -61,8 +61,8 @@ function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOff
 /** A provider's doing is left to its shift, and what is snoozed to its date. */
 function worstWorkspaces(db: Db, period: Period): Promise<ReportFacts['worstWorkspaces']> {
   return db.$queryRaw`
-    SELECT id, name, findings, severity, address, summary FROM (
-      SELECT DISTINCT ON (w.id) w.id, w.name, (count(*) OVER (PARTITION BY w.id))::int AS findings,
+    SELECT id, name, team, findings, severity, address, summary FROM (
+      SELECT DISTINCT ON (w.id) w.id, w.name, w.team, (count(*) OVER (PARTITION BY w.id))::int AS findings,
         f."severityRank" AS rank, ${SEVERITY}, address, summary
       FROM ${FINDINGS} WHERE ${openAtEnd(period)} AND ("snoozedUntil" > ${period.to}) IS NOT TRUE
         AND NOT (cause = 'provider-change' AND w.id IN (SELECT "workspaceId" FROM "ProviderMove" WHERE affected))

@@ -1,6 +1,6 @@
 import type { Period, ReportFacts } from '#fleet/report/facts';
 import type { Database } from '../database.ts';
-import { workspaceStandings } from './coverage.ts';
+import { watchedSince, workspaceStandings } from './coverage.ts';
 import { driftFacts } from './drift.ts';
 import { anomalies, locks, shifts } from './episodes.ts';
 import { providerFacts } from './providers.ts';
@@ -9,6 +9,7 @@ import { providerFacts } from './providers.ts';
 export function reportFacts(database: Database, period: Period): Promise<ReportFacts> {
   return database.$transaction(
     async (db) => ({
+      watchedSince: await watchedSince(db, period),
       workspaces: await workspaceStandings(db, period),
       previousWorkspaces: await workspaceStandings(db, { ...period, to: period.week.from }),
       ...(await driftFacts(db, period)),
