@@ -67,7 +67,7 @@ test('a finding says who made the change, once the audit trail has told', async 
   const events = [
     { at, who: 'OnCall/kim', via: 'console', action: 'ModifyInstanceAttribute', matches: true },
   ];
-  await using store = await openStore(daemon.env.DRIFTLINE_DATA_DIR!, '');
+  await using store = await openStore(`${daemon.env.DRIFTLINE_DATA_DIR}/demo`, '');
   await store.db.finding.updateMany({
     where: { address: RESIZED, cause: 'out-of-band-change' },
     data: { attribution: { status: 'found', summary: 'Changed by OnCall/kim.', events, final: true } },
