@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Injectable } from '@nestjs/common';
+import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import type { JobSchedulerJson } from 'bullmq';
 import { durationMs } from '#config/duration';
 import { spreadOverInterval, turnAfter, type Repeat } from '#fleet/scheduling/spread';
 import { scheduledWorkspaces, type Scheduled } from '#store/workspaces';
+import { coalesce } from '#system/coalesce';
 import { Queues } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
@@ -33,14 +34,28 @@ function rightAt(now: Date): (scheduler: JobSchedulerJson, repeat: Repeat) => bo
 
 /** BullMQ's job schedulers: one for each workspace. */
 @Injectable()
-export class Schedules {
+export class Schedules implements OnModuleDestroy {
+  private stopped = false;
+  /** Rebuilds them from Postgres. It takes seconds on a large fleet, and never throws, so nothing need wait. */
+  readonly reconcile = coalesce(() =>
+    this.reconcileNow().catch((error: unknown) =>
+      this.runtime.log.warn({ err: error }, 'Schedules could not be updated; trying again soon'),
+    ),
+  );
+
   constructor(
     private readonly runtime: Runtime,
     private readonly queues: Queues,
   ) {}
 
-  /** Rebuilds them from Postgres. One that is right is left alone, so that no turn is skipped or doubled. */
-  async reconcile(): Promise<void> {
+  async onModuleDestroy(): Promise<void> {
+    this.stopped = true;
+    await this.reconcile();
+  }
+
+  /** One that is right is left alone, so that no turn is skipped or doubled. */
+  private async reconcileNow(): Promise<void> {
+    if (this.stopped) return;
     const queue = this.queues.queue();
     const present = await queue.getJobSchedulers();
     const workspaces = await scheduledWorkspaces(this.runtime.db);
@@ -52,6 +67,7 @@ export class Schedules {
       else await queue.removeJobScheduler(scheduler.key);
     }
     for (const [workspaceId, repeat] of wanted) {
+      if (this.stopped) return;
       const data: ScanTurn = { workspaceId, repeat };
       await queue.upsertJobScheduler(workspaceId, repeat, { name: SCAN_TURN, data });
     }

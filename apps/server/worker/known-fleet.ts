@@ -43,7 +43,7 @@ export class KnownFleet {
       foundIds: new Set(found.workspaces.map(({ id }) => id)),
       unreadSourceIds: new Set(found.problems.map(({ sourceId }) => sourceId)),
     });
-    await this.schedules.reconcile();
+    void this.schedules.reconcile();
     this.readAt = startedAt;
     await this.dispatcher.request(await neverScanned(db), { trigger: 'schedule' });
   }
