@@ -1,11 +1,14 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, it } from 'vitest';
-import { driftline } from '#test/cli';
+import { parse } from 'yaml';
+import { packagePath } from '#system/package-root';
+import { CLI, driftline } from '#test/cli';
 import { corpusCase } from '#test/corpus';
 import { ADMIN_TOKEN, startDaemon } from '#test/daemon';
 import { tempFolder, writeFiles } from '#test/folders';
+import { commitAll } from '#test/git';
 import { labEnvironment } from '#test/lab';
 
 const harmless = corpusCase('15');
@@ -91,4 +94,37 @@ it("honours the server's holds, and fails when it cannot ask", async () => {
     exitCode: 1,
     stderr: expect.stringContaining('cannot be read'),
   });
+});
+
+it("the manual's jobs refuse a change that drops a protected resource", async () => {
+  const manual = readFileSync(packagePath('docs', 'gate.md'), 'utf8');
+  const [, github, gitlab] = [...manual.matchAll(/```yaml\n(.*?)```/gs)].map(([, text]) => parse(text!));
+  const tools = tempFolder({ driftline: `#!/bin/sh\nexec '${process.execPath}' '${CLI}' "$@"\n` });
+  chmodSync(path.join(tools, 'driftline'), 0o755);
+  const lab = labEnvironment();
+  const summary = path.join(tools, 'summary.md');
+  const env = {
+    ...lab,
+    PATH: [tools, lab.PATH].join(path.delimiter),
+    GITHUB_STEP_SUMMARY: summary,
+    CI_MERGE_REQUEST_TARGET_BRANCH_NAME: 'main',
+  };
+  const run = (cwd: string, script: string) =>
+    execa('bash', ['-eo', 'pipefail', '-c', script], { cwd, env, extendEnv: false, reject: false });
+  const origin = tempFolder({
+    'gate.yaml': 'environments: { production: {} }',
+    'infra/main.tf': 'resource "terraform_data" "ledger" {\n  lifecycle { prevent_destroy = true }\n}\n',
+  });
+  await run(origin, 'terraform -chdir=infra apply -auto-approve');
+  await commitAll(origin);
+  const change = `git clone -q '${origin}' . && echo > infra/main.tf`;
+  const [onGitHub, onGitLab] = await Promise.all([
+    run(tempFolder(), `${change}\ngit clone -q '${origin}' base\n${github.jobs.gate.steps.at(-1).run}`),
+    run(tempFolder(), [change, ...gitlab.gate.script].join('\n')),
+  ]);
+  const refusal = 'Would be destroyed, and it had prevent_destroy before this change.';
+  expect([onGitHub.exitCode, onGitLab.exitCode]).toEqual([2, 2]);
+  for (const text of [onGitHub.stdout, onGitLab.stdout, readFileSync(summary, 'utf8')]) {
+    expect(text).toContain(refusal);
+  }
 });

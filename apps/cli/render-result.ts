@@ -61,15 +61,14 @@ function groupLine({ severity, harm, title, cause }: FindingGroup): string {
   return `  ${PAINT[severity](severity.padEnd(8))} ${printable(title)} ${labels}`;
 }
 
-function detailsOf({ example, findings, followers, actionable }: FindingGroup, detail: Detail): string[] {
+function detailsOf(
+  { example, findings, objects, followers, actionable }: FindingGroup,
+  detail: Detail,
+): string[] {
   if (detail === 'full')
     return [...findings, ...followers].flatMap((finding) => findingLines(finding, '', true));
   if (detail === 'brief' || !actionable) return [];
-  const lines = findingLines(
-    example,
-    findings.length > 1 ? `, and ${findings.length - 1} like it` : '',
-    false,
-  );
+  const lines = findingLines(example, objects > 1 ? `, and ${objects - 1} like it` : '', false);
   // A follower can be what makes the group as bad as it is.
   const [worst] = followers;
   return worst && worstFirst(worst, example) < 0 ? [...lines, ...findingLines(worst, '', false)] : lines;

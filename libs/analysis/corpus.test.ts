@@ -138,3 +138,21 @@ test('each follower names its own root', () => {
   const followers = analyse(corpusCase('10').alone()).findings.filter(({ root }) => root);
   expect(followers.map(({ root }) => root)).toEqual([1, 2, 3, 4].map((n) => `aws_instance.app["app-0${n}"]`));
 });
+
+test('a safeguard that was turned off is an exposure, and a deleted catalog a loss of data', () => {
+  const edited = valid.find(({ name }) => name === 'platform-upgraded-and-edited')!;
+  const harms = analyse(edited.alone()).findings.flatMap(({ type, harm }) => (harm ? [[type, harm]] : []));
+  expect(Object.fromEntries(harms)).toEqual({
+    aws_glue_catalog_database: 'data-loss',
+    aws_lb_listener_rule: 'traffic',
+    aws_apigatewayv2_route: 'exposure',
+    aws_db_instance: 'exposure',
+    aws_default_security_group: 'exposure',
+    aws_ebs_encryption_by_default: 'exposure',
+    aws_guardduty_detector: 'exposure',
+    aws_iam_user_policy: 'exposure',
+    aws_lambda_function_url: 'exposure',
+    aws_lb: 'exposure',
+    aws_sqs_queue_policy: 'exposure',
+  });
+});

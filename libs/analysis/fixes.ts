@@ -41,7 +41,17 @@ function fixesByCause(finding: Finding, draft: Draft, context: Context): Fix[] {
         fix('accept', 'If it is no longer wanted, take it out of the code', null, location),
       ];
     case 'provider-change':
-      return [pin(finding, context)];
+      return finding.pattern === 'new-default' && nextApply === 'updates'
+        ? [
+            fix(
+              'other',
+              "Apply to take the provider's new default, or set the value in the code",
+              null,
+              location,
+            ),
+            pin(finding, context),
+          ]
+        : [pin(finding, context)];
     case 'cascade':
       return [fix('other', 'Deal with the resource that it follows; this change then goes with it')];
     case 'config-change': {

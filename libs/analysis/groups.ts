@@ -11,6 +11,8 @@ export interface FindingGroup extends Pick<Finding, 'cause' | 'actionable' | 'se
   /** The worst of `findings`, to show for all of them. */
   example: Finding;
   findings: Finding[];
+  /** How many objects `findings` are about. */
+  objects: number;
   /** What changes only because `findings` do. */
   followers: Finding[];
 }
@@ -49,7 +51,9 @@ function groupOf(findings: Finding[], followers: Finding[]): FindingGroup[] {
   const leaving = findings.filter(({ nextApply }) => nextApply !== 'creates');
   const objects = cause === 'address-change' && leaving.length > 0 ? leaving : findings;
   const title = `${counted(objects)}: ${sentenceFor(example, findings)}${following}`;
-  return [{ title, cause, actionable, severity, harm, example, findings, followers }];
+  return [
+    { title, cause, actionable, severity, harm, example, findings, objects: objects.length, followers },
+  ];
 }
 
 function counted(findings: Finding[]): string {

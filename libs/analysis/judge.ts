@@ -46,12 +46,14 @@ function judgeDrift(subject: Subject, context: Context): Judged[] {
     verdict: causeOf('drift', difference, subject, context),
   }));
   const all = [...withCopies(seen), ...absorbedDrift(subject, context)];
-  // A version or a time of modification moves because something else did.
+  // A version moves because something else did. A clock runs on by itself, and would keep that finding changing.
   const mover =
     all.find(({ verdict }) => verdict.cause === 'out-of-band-change') ??
     all.find(({ verdict }) => verdict.pattern === 'equivalent');
   return all.map((one) =>
-    mover && one.verdict.pattern === 'volatile' ? { ...one, verdict: mover.verdict } : one,
+    mover && one.verdict.pattern === 'volatile' && one.difference.path.at(-1) === 'version'
+      ? { ...one, verdict: mover.verdict }
+      : one,
   );
 }
 

@@ -49,9 +49,10 @@ function neverRepaired(
   });
 }
 
-function refreshWarning({ cause, harm, nextApply, absorbed, diff }: Finding): string | null {
+function refreshWarning({ cause, pattern, harm, nextApply, absorbed, diff }: Finding): string | null {
   if (absorbed || !diff.some(({ origin }) => origin === 'drift')) return null;
   if (cause === 'provider-change') {
+    if (pattern === 'new-default') return null;
     return 'Do not apply refresh-only: it stores the misread value and erases the evidence, and the change stays planned.';
   }
   return harm === 'exposure' || nextApply === 'leaves'

@@ -261,6 +261,8 @@ describe('starterConfig', () => {
     const top = tempFolder({
       ...Object.fromEntries(roots.map((root) => [`${root}/main.tf`, S3])),
       'products/eu.tfvars': '',
+      'products/envs/us.tfvars': '',
+      'prod/b/main.tf': backend('s3', 'bucket = "b"'),
     });
     const before = await discoverIn(top);
     const text = starterConfig(before, 'schema.json');
@@ -274,7 +276,8 @@ describe('starterConfig', () => {
       'production',
       null,
     ]);
-    expect(text).toContain('#   varFiles: ["eu.tfvars"]');
+    expect(text).toContain('#   varFiles: ["envs/us.tfvars","eu.tfvars"]');
+    expect(text).toMatch(/# - match: "prod\/b"\n +# +backendConfig: \["key=..."\]/);
   });
 
   it('loads when nothing was found', () => {

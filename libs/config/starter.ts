@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
+import { unsetIn } from './discovery/conventions.ts';
 import type { Workspace } from './workspace.ts';
 
 const ENVIRONMENTS: Record<string, RegExp> = {
@@ -40,7 +41,7 @@ ${listed.join('\n') || '  #   none yet'}
   - path: .
     # exclude: ["sandbox/**"]
     workspaces:
-${[...environmentEntries(workspaces), ...varFileHints(workspaces)].map((line) => `      ${line}\n`).join('')}      # - match: "**"
+${[...environmentEntries(workspaces), ...workspaces.flatMap(hints)].map((line) => `      ${line}\n`).join('')}      # - match: "**"
       #   account: prod
       #   team: platform
 
@@ -73,19 +74,33 @@ function environmentEntries(workspaces: Workspace[]): string[] {
   });
 }
 
-/** Var files that no workspace uses. Which state each belongs to is for the user to say. */
-function varFileHints(workspaces: Workspace[]): string[] {
-  return workspaces.flatMap(({ name, source, path: root, varFiles, variant, cliWorkspace }) => {
-    if (source.folder === null || varFiles.length > 0 || variant !== null || cliWorkspace !== 'default')
-      return [];
-    const ignore = ['terraform.tfvars*', '*.auto.tfvars*'];
-    const unused = globSync('*.tfvars{,.json}', { cwd: path.join(source.folder, root), ignore }).toSorted();
-    if (unused.length === 0) return [];
-    return [
-      `# - match: ${JSON.stringify(literal(name))}`,
-      `#   varFiles: ${JSON.stringify(unused)} # not used yet: keep those that this state was applied with`,
-    ];
-  });
+/** Var files that no workspace uses, and backends that lack settings. Which go together is for the user to say. */
+function hints(workspace: Workspace): string[] {
+  const { name, backend, engine } = workspace;
+  const unused = unusedVarFiles(workspace);
+  // Terragrunt fills in the backend itself, and a path or a prefix may be left out.
+  const unset =
+    engine === 'terragrunt'
+      ? []
+      : unsetIn(backend).filter((key) => !['local.path', 'gcs.prefix'].includes(`${backend.type}.${key}`));
+  const lines = [
+    unused.length > 0 &&
+      `varFiles: ${JSON.stringify(unused)} # not used yet: keep those that this state was applied with`,
+    unset.length > 0 &&
+      `backendConfig: ${JSON.stringify(unset.map((key) => `${key}=...`))} # the code does not say where the state is`,
+  ].filter(Boolean);
+  return lines.length > 0
+    ? [`# - match: ${JSON.stringify(literal(name))}`, ...lines.map((line) => `#   ${line}`)]
+    : [];
+}
+
+function unusedVarFiles({ source, path: root, varFiles, variant, cliWorkspace }: Workspace): string[] {
+  if (source.folder === null || varFiles.length > 0 || variant !== null || cliWorkspace !== 'default')
+    return [];
+  const cwd = path.join(source.folder, root);
+  const modules = globSync('*/*.{tf,tofu}', { cwd }).map((file) => `${literal(path.dirname(file))}/**`);
+  const ignore = ['terraform.tfvars*', '*.auto.tfvars*', ...modules];
+  return globSync('{,*/}*.tfvars{,.json}', { cwd, ignore }).toSorted();
 }
 
 function literal(name: string): string {

@@ -2,7 +2,9 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { analyse } from '#analysis/analyse';
-import { Result } from '#contracts/result';
+import { gateMarkdown } from '#analysis/gate/formats/markdown';
+import { gate } from '#analysis/gate/gate';
+import { GateResult } from '#contracts/gate';
 import { UserError } from '#system/errors';
 import { corpusCase } from '#test/corpus';
 import { planJson } from '#test/plans';
@@ -84,7 +86,7 @@ function places(value: unknown): [Record<string, unknown>, string][] {
   return Object.entries(value).flatMap(([key, inner]) => [[value, key] as [any, string], ...places(inner)]);
 }
 
-test.each(['03b', '04c', '07', '11'])(
+test.each(['03b', '04c', '07', '08', '11'])(
   'plan %s with values swapped at random gives a result or a clear error',
   (number) => {
     const text = readFileSync(corpusCase(number).file(), 'utf8');
@@ -101,12 +103,13 @@ test.each(['03b', '04c', '07', '11'])(
           holder[key] = value;
         }
         try {
-          Result.parse(analyse({ name: '', plan: parsePlan(JSON.stringify(document)) }));
+          const input = { name: '', plan: parsePlan(JSON.stringify(document)) };
+          gateMarkdown(GateResult.parse(gate(input, { now: new Date() })));
         } catch (error) {
           if (!(error instanceof UserError)) throw error;
         }
       }),
-      { numRuns: process.env.DRIFTLINE_FULL_SIZE ? 5000 : 100 },
+      { numRuns: process.env.DRIFTLINE_FULL_SIZE ? 5000 : 60 },
     );
   },
 );

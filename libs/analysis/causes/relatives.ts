@@ -1,5 +1,5 @@
 import { blockAddress } from '#formats/address';
-import { childOf, scalarsOf } from '#formats/json';
+import { childOf, scalarsOf, type Json } from '#formats/json';
 import { addTo, unique } from '../collections.ts';
 import { indexed, type Context } from '../context.ts';
 import { isLabel } from '../copies.ts';
@@ -13,6 +13,14 @@ const OPPOSITES = [
   ['inbound', 'outbound'],
 ];
 
+/** Inside a block, only an ARN is surely a pointer. */
+function pointersIn(item: Json): string[] {
+  if (typeof item === 'string') return item === '' ? [] : [item];
+  return scalarsOf(item)
+    .map(String)
+    .filter((text) => text.startsWith('arn:'));
+}
+
 /** Each text in state, to the resources that point at something with it. */
 const pointers = indexed(({ subjects }) => {
   const index = new Map<string, Subject[]>();
@@ -20,9 +28,7 @@ const pointers = indexed(({ subjects }) => {
     if (!subject.managed) continue;
     for (const [name, value] of Object.entries(subject.stored ?? {})) {
       if (OWN_NAME.includes(name) || FAR_END.test(name)) continue;
-      for (const text of Array.isArray(value) ? value : [value]) {
-        if (typeof text === 'string' && text !== '') addTo(index, text, subject);
-      }
+      for (const text of [value].flat().flatMap(pointersIn)) addTo(index, text, subject);
     }
   }
   return { index, found: new Map<Subject, Subject[]>() };

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { analyseSketch } from '#test/plans';
 import { QUIET, read, reverted, toActOn, type Story } from '#test/stories';
 
 // Shaped by hand from the provider's schema, not planned by it.
@@ -122,4 +123,19 @@ const STORIES: Story[] = [
 
 test.each(STORIES)('%s', (_, sketches, expected) => {
   expect(toActOn(sketches)).toBe(expected);
+});
+
+test('a running clock stays out of a real finding, which then says the same at each scan', () => {
+  const realAt = (time: string) => {
+    const sketch = reverted(
+      'aws_db_instance.a',
+      { publicly_accessible: false },
+      { publicly_accessible: true },
+    );
+    const state = { ...sketch.state, latest_restorable_time: '2027-01-01T00:00:00Z' };
+    const cloud = { ...sketch.cloud, latest_restorable_time: time };
+    return analyseSketch([{ ...sketch, state, cloud }]).findings.filter(({ actionable }) => actionable);
+  };
+  expect(realAt('2027-01-02T00:00:00Z')).toMatchObject([{ attributes: ['publicly_accessible'] }]);
+  expect(realAt('2027-01-03T00:00:00Z')).toEqual(realAt('2027-01-02T00:00:00Z'));
 });

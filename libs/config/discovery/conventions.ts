@@ -63,10 +63,13 @@ export function describeRoot(top: string, tree: ReadonlyMap<string, Folder>, fol
 }
 
 export function isPartial({ facts: { backend } }: CodeFolder): boolean {
-  if (!backend || !Object.hasOwn(LOCATING_SETTINGS, backend.type)) return false;
-  return (LOCATING_SETTINGS[backend.type] ?? []).some(
-    (key) => !backend.settings[key] && !backend.expressions[key],
-  );
+  return backend !== null && unsetIn(backend).some((key) => !backend.expressions[key]);
+}
+
+/** The settings that say where the state is, and that a backend lacks. */
+export function unsetIn({ type, settings }: BackendSettings): string[] {
+  const locating = Object.hasOwn(LOCATING_SETTINGS, type) ? LOCATING_SETTINGS[type] : undefined;
+  return locating?.filter((key) => !settings[key]) ?? [];
 }
 
 /** The files of a folder and of those below it that are no module of their own. */
