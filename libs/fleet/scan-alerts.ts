@@ -29,9 +29,10 @@ export interface FailingWorkspace extends Named {
   failureStreak: number;
 }
 
-function nextStepOf({ fixes: [usual, ...others] }: Finding): string {
+function nextStepOf({ cause, fixes: [usual, ...others] }: Finding): string {
   if (!usual) return 'Read the diff before the next apply.';
-  return `${usual.title}${others.some(({ kind }) => kind === 'accept') ? ', or accept it in the code' : ''}.`;
+  if (!others.some(({ kind }) => kind === 'accept')) return `${usual.title}.`;
+  return `${usual.title}. To keep the change, ${cause === 'deleted-outside' ? 'take it out of' : 'put it in'} the code.`;
 }
 
 function driftAlert(workspace: Named, transition: Alert['transition'], { id, finding }: OpenFinding): Alert {

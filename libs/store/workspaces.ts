@@ -115,8 +115,10 @@ export function scheduledWorkspaces(db: Db): Promise<Scheduled[]> {
   });
 }
 
+/** A scheduled turn may have come first, and would put the first scan off by up to an interval. */
 export async function neverScanned(db: Db): Promise<string[]> {
-  const where = { removedAt: null, lastScanAt: null, lease: null, request: null };
+  const notDue = [{ request: null }, { request: { notBefore: { gt: new Date() } } }];
+  const where = { removedAt: null, lastScanAt: null, lease: null, OR: notDue };
   return (await db.workspace.findMany({ where, select: { id: true } })).map(({ id }) => id);
 }
 
