@@ -1,4 +1,4 @@
-import { groupBy } from '#analysis/collections';
+import { groupBy, unique } from '#analysis/collections';
 import { listed } from '#analysis/summary';
 import type { AnomalySettings } from '#config/sections/anomalies';
 import type { AnomalyKind } from '#contracts/anomaly';
@@ -28,7 +28,7 @@ const FROM_CODE: Cause[] = ['config-change', 'address-change', 'index-shift'];
 const NOT_FROM_THE_CLOUD: Cause[] = ['provider-change', 'config-change', 'unexplained'];
 const SPIKE_FACTOR = 3;
 
-const addressesOf = (findings: Finding[]): string[] => [...new Set(findings.map(({ address }) => address))];
+const addressesOf = (findings: Finding[]): string[] => unique(findings.map(({ address }) => address));
 
 /** Those with one of the causes, and their followers. */
 function causedBy(findings: Finding[], causes: Cause[]): Finding[] {
@@ -56,7 +56,9 @@ function changedWithoutCommit(facts: PlanFacts): Sighting | null {
   const planned = causedBy(facts.findings, NOT_FROM_THE_CLOUD).filter((one) => one.nextApply !== 'leaves');
   if (planned.length === 0 || !previous) return null;
   const open = facts.open.find((anomaly) => anomaly.kind === kind);
-  if (open) return open;
+  // It lasts as long as what raised it, and not as long as any later merge is pending.
+  const raisedBy = new Set(open?.mark?.split('\n'));
+  if (open && planned.some(({ address }) => raisedBy.has(address))) return open;
 
   const before = previous.snapshot;
   const sameCommit = snapshot.commit !== null && snapshot.commit === before.commit;
@@ -76,6 +78,7 @@ function changedWithoutCommit(facts: PlanFacts): Sighting | null {
   const destructive = fresh.some(({ nextApply }) => nextApply === 'replaces' || nextApply === 'destroys');
   return {
     ...sighting(kind, facts, fresh),
+    mark: addressesOf(fresh).join('\n'),
     severity: destructive ? 'high' : 'medium',
     title: `The plan of ${workspace.name} changed, though its code did not`,
     evidence: [

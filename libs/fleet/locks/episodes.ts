@@ -1,5 +1,6 @@
 import type { HeldLock, LockReading, LockState } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
+import { stateMark as markOf } from '../anomalies/state.ts';
 import { evidenceOn, heldSince, isStale } from './staleness.ts';
 
 /** Longer than this after a lock's last sighting, there was time for another that was never seen. */
@@ -46,7 +47,7 @@ export interface Step {
 /** What one observation makes of what was known. */
 export function advance(known: Known, observation: Observation, staleAfterMs: number): Step {
   const { reading, header } = observation;
-  const stateMark = header ? `${header.lineage}:${header.serial}` : known.stateMark;
+  const stateMark = header ? markOf(header) : known.stateMark;
   const moved = known.stateMark !== null && stateMark !== known.stateMark;
   const lock = reading.state === 'held' ? reading.lock : null;
   const continued = lock && known.open?.lockId === lock.id ? known.open : null;

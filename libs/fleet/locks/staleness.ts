@@ -1,5 +1,6 @@
 import type { HeldLock } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
+import { median } from '../anomalies/history.ts';
 import { spanInWords } from './words.ts';
 
 /** A lock's time comes from its holder's clock, which may be this far from ours. */
@@ -41,12 +42,10 @@ export function evidenceOn(circumstances: Circumstances): string[] {
 }
 
 function usualLength(durationsMs: number[]): string {
-  const sorted = durationsMs.toSorted((a, b) => a - b);
-  const [median, longest] = [sorted[sorted.length >> 1], sorted.at(-1)];
-  if (median === undefined || longest === undefined)
-    return 'No ordinary lock has been seen here to compare it with.';
-  if (sorted.length === 1) return `The one ordinary lock seen here lasted ${spanInWords(longest)}.`;
-  return `Locks here usually last ${spanInWords(median)}, and the longest of the last ${sorted.length} took ${spanInWords(longest)}.`;
+  if (durationsMs.length === 0) return 'No ordinary lock has been seen here to compare it with.';
+  const longest = spanInWords(Math.max(...durationsMs));
+  if (durationsMs.length === 1) return `The one ordinary lock seen here lasted ${longest}.`;
+  return `Locks here usually last ${spanInWords(median(durationsMs))}, and the longest of the last ${durationsMs.length} took ${longest}.`;
 }
 
 function stateMovement({ lock, header, stateWrittenAt, firstSeenAt, now }: Circumstances): string {

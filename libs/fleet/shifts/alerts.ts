@@ -1,7 +1,6 @@
 import { listed } from '#analysis/summary';
 import type { Alert } from '#contracts/alert';
 import { severityRank, type Finding } from '#contracts/finding';
-import type { RecoveryStatus } from '#contracts/shift';
 import { providerLabel } from '../names.ts';
 import { utcMinute } from '../wording.ts';
 import { describeEffect, describeImpact, impactOf, providerFindings } from './impact.ts';
@@ -38,12 +37,10 @@ function transitionOf(before: ShiftSummary | null, after: ShiftSummary): Alert['
   return worse ? 'worsened' : null;
 }
 
-const ENDINGS: Record<RecoveryStatus | 'none', string> = {
-  verified: 'is out, and the recovery is verified',
-  failed: 'is out, but the recovery failed its checks',
-  pending: 'is out',
-  none: 'has nothing left to act on',
-};
+function endingOf({ recovery }: ShiftSummary): string {
+  if (recovery === null) return 'has nothing left to act on';
+  return `is out, ${recovery === 'verified' ? 'and the recovery is verified' : 'but the recovery failed its checks'}`;
+}
 
 /** `waysIn` are the lines that say how the version got into the affected workspaces. */
 export function shiftAlerts(
@@ -70,7 +67,7 @@ export function shiftAlerts(
   if (!transition) return recovery;
   const news =
     transition === 'resolved'
-      ? { title: `${release} ${ENDINGS[after.recovery ?? 'none']}`, details: [] }
+      ? { title: `${release} ${endingOf(after)}`, details: [] }
       : { title: after.title, details: [...describeShift(after), ...waysIn] };
   const nextStep = after.advice.join(' ') || null;
   return [

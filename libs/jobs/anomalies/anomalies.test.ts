@@ -52,7 +52,7 @@ test('a quiet fleet, an ordinary merge and apply, and a scan by hand after weeks
 });
 
 describe('a plan', () => {
-  test('that changes with the same code is an anomaly until it is empty again, and a failed scan ends nothing', async () => {
+  test('that changes with the same code is an anomaly until that change is gone, and a failed scan ends nothing', async () => {
     const fleet = await recordedFleet();
     await fleet.scan('app');
     await fleet.scan('app', { findings: [aFinding()] });
@@ -63,7 +63,10 @@ describe('a plan', () => {
     expect(await fleet.alerts()).toEqual([
       'anomaly opened: The plan of app changed, though its code did not',
     ]);
-    await fleet.scan('app');
+    await fleet.scan('app', {
+      inputsDigest: 'merged',
+      findings: [aFinding({ ...pending, address: 'aws_vpc.new' })],
+    });
     expect(await fleet.alerts()).toEqual([
       'anomaly resolved: The plan of app changed, though its code did not',
     ]);
