@@ -115,6 +115,24 @@ describe('a scan that cannot tell', () => {
     });
   });
 
+  it.each([
+    ['terraform.tfvars', 'key = copper-lantern'],
+    ['terraform.tfvars.json', '{"key": copper-lantern}'],
+  ])('names a broken %s, and quotes none of it', async (file, text) => {
+    app.write({ 'extra.tf': 'variable "key" {}', [file]: text });
+    const outcome = await scanner.scan();
+    expect(outcome.result).toMatchObject({
+      reason: 'variable-invalid',
+      message: expect.stringContaining(`${file}:1`),
+    });
+    expect(JSON.stringify(outcome)).not.toContain('copper');
+  });
+
+  it("names the user's own file, not its copy", async () => {
+    app.write({ '.terraform.lock.hcl': 'provider "' });
+    expect((await scanner.scan()).result.message?.split(':')[0]).toBe(`${app.folder}/.terraform.lock.hcl`);
+  });
+
   it('creates no state where there is none', async () => {
     rmSync(path.join(app.folder, 'terraform.tfstate'));
     configure({ defaults: { cliWorkspaces: ['default', 'blue'] } });

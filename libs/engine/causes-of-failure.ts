@@ -1,4 +1,4 @@
-import { describe, type Diagnostic } from './diagnostics.ts';
+import { describe, isInVariables, type Diagnostic } from './diagnostics.ts';
 import { ScanFailure, type Reason } from './failure.ts';
 
 interface Sign {
@@ -9,6 +9,12 @@ interface Sign {
 
 const IN_ENVIRONMENT = "in the account's env (without an account, in Driftline's environment)";
 export const SUPPLY_A_VARIABLE = `Name a var file under varFiles in driftline.yaml, or set TF_VAR_NAME ${IN_ENVIRONMENT}.`;
+
+const VARIABLE_INVALID: Sign = {
+  reason: 'variable-invalid',
+  pattern: /^Invalid value for (input )?variable/,
+  advice: "A variable's value is not valid. Mend it in its var file or its TF_VAR_NAME.",
+};
 
 /** Matched against the start of an error's summary, which the engine itself words. */
 const ENGINE_SIGNS: Sign[] = [
@@ -23,11 +29,7 @@ const ENGINE_SIGNS: Sign[] = [
     pattern: /^(No value for required variable|Failed to read variables file|Unassigned variable)/,
     advice: `A variable has no value. ${SUPPLY_A_VARIABLE}`,
   },
-  {
-    reason: 'variable-invalid',
-    pattern: /^Invalid value for (input )?variable/,
-    advice: 'A variable has a value that the code refuses. Mend it in its var file or its TF_VAR_NAME.',
-  },
+  VARIABLE_INVALID,
   {
     reason: 'precondition-failed',
     pattern: /^(Resource|Module output value) (pre|post)condition failed/,
@@ -132,6 +134,7 @@ export interface Fallback extends Omit<Sign, 'pattern'> {
 /** Names the cause of a failed command, or `fallback` where its errors show none that is known. */
 export function failureOf(errors: Diagnostic[], fallback: Fallback): ScanFailure {
   const matches = [
+    { sign: VARIABLE_INVALID, error: errors.find(isInVariables) },
     ...ENGINE_SIGNS.map((sign) => ({
       sign,
       error: errors.find(({ summary }) => sign.pattern.test(summary)),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MASK } from '#formats/redactor';
 
 export interface Diagnostic {
   severity: 'error' | 'warning';
@@ -34,7 +35,7 @@ export function readEvents(stream: string): { lines: string[]; diagnostics: Diag
     if (event?.diagnostic) {
       const { severity, summary, detail, address, range } = event.diagnostic;
       const place = [address, range && `${range.filename}:${range.start.line}`].filter(Boolean).join(', ');
-      diagnostics.push({ severity, summary, detail, place });
+      diagnostics.push({ severity, summary, detail: detail.trim(), place });
     } else if (event) lines.push(event['@message']);
   }
   return { lines, diagnostics };
@@ -59,7 +60,16 @@ export function readErrors(text: string): Diagnostic[] {
   });
 }
 
-export function describe({ summary, detail, place }: Diagnostic): string {
+/** Whether it points into a var file or a `TF_VAR_*` value. */
+export function isInVariables({ place }: Diagnostic): boolean {
+  return /\.tfvars(\.json)?:\d+$|<value for var\./.test(place);
+}
+
+export function describe(diagnostic: Diagnostic): string {
+  const { summary, place } = diagnostic;
+  // Nobody knows the secrets of values that cannot be parsed, and a syntax error can quote them.
+  const mayQuote = isInVariables(diagnostic) && !summary.startsWith('Invalid value for');
+  const detail = mayQuote ? diagnostic.detail.replaceAll(/".*"/g, `"${MASK}"`) : diagnostic.detail;
   return `${summary}${place && ` (${place})`}${detail && `: ${detail}`}`;
 }
 

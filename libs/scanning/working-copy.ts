@@ -8,6 +8,7 @@ import { decryptState, installPrivateState } from '#engine/private-state';
 import { withScratch } from '#engine/scratch';
 import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/code';
+import { UserError } from '#system/errors';
 import { MEGABYTE } from '#system/files';
 import type { Attempt } from './attempt.ts';
 import { copyInputs, varFilesAmong } from './inputs/copy.ts';
@@ -135,6 +136,10 @@ export function withCopiedFiles<Value>(
       signal,
       log: log.write,
     };
-    return work({ engine, cache, tree });
+    return work({ engine, cache, tree }).catch((error: unknown) => {
+      // The user mends the original, and the copy is gone by then.
+      if (error instanceof UserError) error.message = error.message.replaceAll(tree, '');
+      throw error;
+    });
   });
 }

@@ -19,7 +19,7 @@ function assignments(read: () => string, name: string): Assignment[] {
   try {
     return [...parseHcl(read(), name).attributes].map(([key, { value }]) => [key, value] as const);
   } catch {
-    // The engine reports a broken file, and quotes none of it.
+    // The engine reports a broken file.
     return [];
   }
 }
