@@ -35,6 +35,17 @@ test.each([
   expect(found.toSorted()).toEqual(['envs/app/main.tf', ...expected]);
 });
 
+test('the engine must suit the modules that are called, and no folder that is only mentioned', () => {
+  const needs = (version: string) => `terraform {\n required_version = "${version}"\n}\n`;
+  const folder = tempFolder({
+    'envs/app/main.tf': `${needs('>= 1.6')}module "a" { source = "../../lib" }\nlocals { a = "../old/\${var.b}.tfstate" }`,
+    'envs/old/main.tf': needs('1.5.7'),
+    'lib/main.tf': 'module "b" { source = "./inner" }',
+    'lib/inner/main.tf': needs('< 2'),
+  });
+  expect(inputsOf(folder).requiredVersions).toEqual(['>= 1.6', '< 2']);
+});
+
 test('the digest follows what a plan can read, and nothing else', () => {
   const files = {
     ...AROUND,

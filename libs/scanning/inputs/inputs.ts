@@ -46,7 +46,7 @@ export function readInputs(workspace: Workspace, environment: Environment, dataD
   for (const [, value] of variables) search.follow({ ...mentionsInData(value), absolute: [value] }, [root]);
   search.finish();
 
-  const { files, reach, requiredVersions, readsComputedPath } = search;
+  const { files, reach, readsComputedPath } = search;
   const home = environment.HOME ?? homedir();
   const lockFile = realPathOf(path.join(root, LOCK_FILE));
   const counted = [...files.files].filter(([file]) => file !== lockFile && path.basename(file) !== LOCK_FILE);
@@ -64,7 +64,7 @@ export function readInputs(workspace: Workspace, environment: Environment, dataD
     boundary,
     files,
     reach,
-    requiredVersions,
+    requiredVersions: search.requiredVersions(),
     digest,
     lockFileDigest,
     absolute,
@@ -79,8 +79,8 @@ export function inHome(written: string, home: string): string {
 class Search {
   readonly files: FileSet;
   readonly reach = new Set<string>();
-  readonly requiredVersions: string[] = [];
-  readonly #modules = new Set<string>();
+  /** What the code in each visited folder mentions. */
+  readonly #modules = new Map<string, Mentions[]>();
   readonly absolute = new Set<string>();
   readsComputedPath = false;
   #unbounded = false;
@@ -98,11 +98,21 @@ class Search {
     this.reach.add(target);
     const real = this.files.add(target);
     if (real === null || !this.files.folders.has(real) || this.#modules.has(real)) return;
-    this.#modules.add(real);
-    for (const name of readdirSync(real).filter((one) => CODE_FILE.test(one))) {
-      const mentions = this.#mentionsOf(path.join(real, name));
-      if (mentions) this.follow(mentions, [real, this.place.root]);
+    const names = readdirSync(real).filter((one) => CODE_FILE.test(one));
+    const all = names.flatMap((name) => this.#mentionsOf(path.join(real, name)) ?? []);
+    this.#modules.set(real, all);
+    for (const mentions of all) this.follow(mentions, [real, this.place.root]);
+  }
+
+  /** A folder that is only mentioned may be another root, with an engine of its own. */
+  requiredVersions(): string[] {
+    const called = new Set([this.place.root]);
+    const mentionsIn = (folder: string): Mentions[] => this.#modules.get(folder) ?? [];
+    for (const folder of called) {
+      for (const call of mentionsIn(folder).flatMap(({ calls }) => calls))
+        called.add(realPathOf(path.resolve(folder, call)) ?? folder);
     }
+    return [...called].flatMap(mentionsIn).flatMap(({ requiredVersions }) => requiredVersions);
   }
 
   /** The configuration may name a file anywhere. */
@@ -115,7 +125,6 @@ class Search {
   follow(mentions: Mentions, bases: string[]): void {
     this.readsComputedPath ||= mentions.readsComputedPath;
     this.#unbounded ||= mentions.unbounded;
-    this.requiredVersions.push(...mentions.requiredVersions);
     for (const file of mentions.absolute) this.absolute.add(file);
     for (const relative of mentions.relative)
       for (const base of bases) this.visit(path.resolve(base, relative));

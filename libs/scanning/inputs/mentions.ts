@@ -12,6 +12,8 @@ export interface Mentions {
   /** It can reach files that no path in it names. */
   unbounded: boolean;
   requiredVersions: string[];
+  /** The local modules that it calls. */
+  calls: string[];
 }
 
 const FILE_CALL =
@@ -30,9 +32,8 @@ export function mentionsInCode(source: string): Mentions {
   const mentions = mentionsInData('');
   mentions.readsComputedPath = readsComputedPath;
   mentions.unbounded = UNBOUNDED.test(text);
-  mentions.requiredVersions = [...text.matchAll(/^[^#/\n]*\brequired_version"?\s*[=:]\s*"([^"]*)"/gm)].map(
-    ([, one = '']) => one,
-  );
+  mentions.requiredVersions = valuesOf('required_version', text);
+  mentions.calls = valuesOf('source', text).filter((one) => /^\.\.?\//.test(one));
   mentions.readsComputedPath ||= calls.some((start) => /^"[/~]/.test(start));
 
   for (const { 0: piece, index } of text.matchAll(CODE_PIECE)) {
@@ -51,13 +52,25 @@ export function mentionsInCode(source: string): Mentions {
   return mentions;
 }
 
+function valuesOf(argument: string, text: string): string[] {
+  const pattern = new RegExp(String.raw`^[^#/\n]*\b${argument}"?\s*[=:]\s*"([^"]*)"`, 'gm');
+  return [...text.matchAll(pattern)].map(([, value = '']) => value);
+}
+
 /** Code can read a path out of YAML, JSON or a template. */
 export function mentionsInData(text: string): Mentions {
   const pieces = text.includes('../')
     ? (text.match(DATA_PIECE) ?? []).filter((piece) => piece.includes('../'))
     : [];
   const relative = pieces.map((piece) => staticPart(piece, piece.endsWith('$')).replace(/^\//, ''));
-  return { relative, absolute: [], readsComputedPath: false, unbounded: false, requiredVersions: [] };
+  return {
+    relative,
+    absolute: [],
+    readsComputedPath: false,
+    unbounded: false,
+    requiredVersions: [],
+    calls: [],
+  };
 }
 
 /** A piece of a quoted path, up to the last folder that is written out where the rest is computed. */
