@@ -9,6 +9,7 @@ import { printable, renderResult } from './render-result.ts';
 
 /** Up to this many, each workspace that needs attention is shown with its values and fixes. */
 const MOST_IN_DETAIL = 5;
+const MOST_NAMES = 10;
 
 export function section(label: string, title: string, lines: string[]): string {
   return [
@@ -23,12 +24,13 @@ export function renderSweep(found: { workspaces: Result[]; shifts: Shift[]; anom
   const notable = workspaces.filter(
     ({ status, failedChecks }) => status !== 'clean' || failedChecks.length > 0,
   );
+  const shown = withLikeFaultsJoined(notable);
   const counts = Status.options
     .map((status) => ({ status, count: workspaces.filter((result) => result.status === status).length }))
     .filter(({ count }) => count > 0)
     .map(({ status, count }) => `${count} ${status}`);
   return [
-    ...notable.map((result) => renderResult(result, notable.length > MOST_IN_DETAIL ? 'brief' : 'normal')),
+    ...shown.map((result) => renderResult(result, shown.length > MOST_IN_DETAIL ? 'brief' : 'normal')),
     ...notesOf(workspaces.filter((result) => !notable.includes(result))),
     ...shifts.map((shift) => section('Provider shift:', shift.title, describeShift(shift))),
     ...anomaliesOf(anomalies),
@@ -46,10 +48,33 @@ function anomaliesOf(anomalies: Anomaly[]): string[] {
   return [section('Anomalies:', '"driftline anomalies" gives their evidence', titles)];
 }
 
+/** Expired credentials or a missing engine fail a whole fleet in the same words. */
+function withLikeFaultsJoined(results: Result[]): Result[] {
+  const alike = groupBy(results, (result) =>
+    result.status === 'unknown' ? JSON.stringify({ ...result, name: '', providers: {} }) : result.name,
+  );
+  return [...alike.values()].flatMap((same) =>
+    same.slice(0, 1).map((first) => ({
+      ...first,
+      name: listed(
+        same.map(({ name }) => name),
+        MOST_NAMES,
+      ),
+    })),
+  );
+}
+
 /** A fleet's workspaces often share a note, which is then told once. */
 function notesOf(results: Result[]): string[] {
   const all = results.flatMap(({ name, notes }) => notes.map((note) => ({ name, note })));
   return [...groupBy(all, ({ note }) => note)].map(([note, same]) =>
-    section('Note on', `${listed(same.map(({ name }) => name))}:`, [note]),
+    section(
+      'Note on',
+      `${listed(
+        same.map(({ name }) => name),
+        MOST_NAMES,
+      )}:`,
+      [note],
+    ),
   );
 }

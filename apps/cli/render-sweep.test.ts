@@ -1,0 +1,29 @@
+import { stripVTControlCharacters } from 'node:util';
+import { expect, test } from 'vitest';
+import type { Result } from '#contracts/result';
+import { renderSweep } from './render-sweep.ts';
+
+const result = (name: string, more: Partial<Result>): Result => ({
+  ...{ name, status: 'clean', reason: null, message: null, via: 'plan' },
+  ...{ providers: {}, findings: [], moves: [], failedChecks: [], notes: [], ...more },
+});
+
+test('a fault or a note that workspaces share is told once', () => {
+  const expired = { status: 'unknown', reason: 'credentials-expired', message: 'Renew them.' } as const;
+  const workspaces = [
+    result('a', expired),
+    result('b', { ...expired, message: 'Log in.' }),
+    result('c', expired),
+    result('d', { notes: ['Lock this platform.'] }),
+    result('e', { notes: ['Lock this platform.'] }),
+    result('f', {}),
+  ];
+  expect(
+    stripVTControlCharacters(renderSweep({ workspaces, shifts: [], anomalies: [] })).split('\n\n'),
+  ).toEqual([
+    'a and c: unknown (credentials-expired)\n  Renew them.',
+    'b: unknown (credentials-expired)\n  Log in.',
+    'Note on d and e:\n  Lock this platform.',
+    '6 scanned: 3 clean, 3 unknown.\n',
+  ]);
+});
