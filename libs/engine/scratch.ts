@@ -3,6 +3,7 @@ import { chmod, lstat, rename, rm } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
+import { prepareDataFolder } from '#system/folders';
 
 const FOREIGN_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const OWNER = 'owner';
@@ -63,7 +64,7 @@ export async function removeFolder(folder: string): Promise<void> {
 }
 
 function scratchRoot(dataDir: string): string {
-  const root = path.join(dataDir, 'scratch');
+  const root = path.join(prepareDataFolder(dataDir), 'scratch');
   mkdirSync(root, { recursive: true, mode: 0o700 });
   return realpathSync.native(root);
 }

@@ -34,7 +34,7 @@ export interface Fleet {
 }
 
 interface FleetOptions extends Omit<Context, 'config'> {
-  /** Asks no backend, and so lists the CLI workspaces that were last seen. */
+  /** Asks no backend, and so lists the CLI workspaces that were last seen. Leaves the caches alone. */
   offline?: boolean;
 }
 
@@ -49,7 +49,7 @@ export async function resolveFleet(config: Config, options: FleetOptions): Promi
     ...plain,
     finders: { findUnits, listCliWorkspaces: cliWorkspaceLister(plain, options.offline ?? false) },
   };
-  await removeLeftovers(options.dataDir);
+  if (!options.offline) await removeLeftovers(options.dataDir);
   const parts = await Promise.all(
     config.sources.map((source) =>
       resolveSource(source, context).catch((error: unknown) => ({
@@ -59,8 +59,10 @@ export async function resolveFleet(config: Config, options: FleetOptions): Promi
     ),
   );
   options.signal.throwIfAborted();
-  await removeUnusedCheckouts(options.dataDir);
-  await trimCache(options.dataDir, config.scanning.cacheSizeMb * MEGABYTE);
+  if (!options.offline) {
+    await removeUnusedCheckouts(options.dataDir);
+    await trimCache(options.dataDir, config.scanning.cacheSizeMb * MEGABYTE);
+  }
   return {
     workspaces: parts.flatMap((part) => part.workspaces),
     problems: parts.flatMap((part) => part.problems),

@@ -1,10 +1,10 @@
 import type { ChildProcess } from 'node:child_process';
-import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import pRetry from 'p-retry';
 import { Client } from 'pg';
 import lockfile from 'proper-lockfile';
 import { messageOf, UserError } from '#system/errors';
+import { prepareDataFolder } from '#system/folders';
 import { Cluster } from './cluster.ts';
 
 const HOLDER = 'driftline-holder';
@@ -25,8 +25,7 @@ export class EmbeddedPostgres {
   }
 
   static async hold(dataDir: string): Promise<EmbeddedPostgres> {
-    await mkdir(dataDir, { recursive: true, mode: 0o700 });
-    const postgres = new EmbeddedPostgres(dataDir);
+    const postgres = new EmbeddedPostgres(prepareDataFolder(dataDir));
     await postgres.connect();
     return postgres;
   }

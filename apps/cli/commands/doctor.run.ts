@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, statfsSync } from 'node:fs';
+import { statfsSync } from 'node:fs';
 import colors from 'picocolors';
 import { findConfigFile, loadConfig } from '#config/load';
 import type { Config } from '#config/schema';
@@ -8,9 +8,8 @@ import { sendTestMessage } from '#notify/test-message';
 import { check, checkFleet, type Check } from '#scanning/checkup';
 import { openServer } from '#store/open';
 import { findPostgres } from '#store/postgres-tools';
-import { messageOf, UserError } from '#system/errors';
 import { MEGABYTE } from '#system/files';
-import { dataFolder } from '#system/folders';
+import { dataFolder, prepareDataFolder } from '#system/folders';
 import { interruptSignal } from '../interrupt.ts';
 import { printJson } from '../output.ts';
 import { printable } from '../render-result.ts';
@@ -53,15 +52,7 @@ function describeConfig(path: string): string {
 }
 
 function describeDataFolder(dataDir: string): string {
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    accessSync(dataDir, constants.W_OK);
-  } catch (error) {
-    throw new UserError(
-      `It cannot be written (${messageOf(error)}). Set DRIFTLINE_DATA_DIR to a folder that can.`,
-    );
-  }
-  const { bavail, bsize } = statfsSync(dataDir);
+  const { bavail, bsize } = statfsSync(prepareDataFolder(dataDir));
   return `${dataDir} has ${((bavail * bsize) / MEGABYTE / 1024).toFixed(1)} GB free.`;
 }
 

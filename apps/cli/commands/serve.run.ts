@@ -1,5 +1,5 @@
 import { messageOf } from '#system/errors';
-import { dataFolder } from '#system/folders';
+import { dataFolder, prepareDataFolder } from '#system/folders';
 import { serve, type ServeOptions } from '../../server/serve.ts';
 import { interruptSignal } from '../interrupt.ts';
 
@@ -10,7 +10,7 @@ export interface ServeFlags extends ServeOptions {
 async function serveDemo(flags: ServeFlags): Promise<void> {
   const { prepareDemo } = await import('../../demo/prepare.ts');
   console.error('Setting up the demo fleet. To serve your own code, give its path.');
-  const demo = await prepareDemo(dataFolder());
+  const demo = await prepareDemo(prepareDataFolder(dataFolder()));
   Object.assign(process.env, demo.env);
   const served = new AbortController();
   const staged = demo.stage(served.signal).catch((error: unknown) => {
