@@ -3,6 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { packagePath } from '#system/package-root';
+import { driftline } from '#test/cli';
 import { Estate, type DemoWorkspace } from '#test/demo';
 import { folderDigests, tempFolder, writeFiles } from '#test/folders';
 import { eventually, labProgram } from '#test/lab';
@@ -207,17 +208,18 @@ describe('a scan that is cut short', () => {
     expect(scratchFolders()).toEqual([]);
   });
 
-  it('never blocks an apply, and discards a result whose state moved', async () => {
-    const { running } = await whileHanging(() => scanner.scan());
+  it('never blocks an apply, discards a result whose state moved, and scans again', async () => {
+    const { running } = await whileHanging(() => ({
+      child: driftline(['scan', estate.folder, '--json'], { env: estate.env }),
+    }));
     expect(existsSync(path.join(app.folder, '.terraform.tfstate.lock.info'))).toBe(false);
     await app.run(['init']);
     await app.run(['state', 'rm', 'demo_volume.b']);
     await estate.cloud.fail(null);
-    expect(await running).toMatchObject({
-      result: { reason: 'state-moved' },
-      snapshot: null,
-      retry: 'state-moved',
-    });
+    // The state that the first plan read had both volumes, so that plan was clean.
+    expect(JSON.parse((await running.child).stdout).workspaces).toMatchObject([
+      { reason: null, findings: [{ address: 'demo_volume.b', nextApply: 'creates' }] },
+    ]);
   });
 });
 

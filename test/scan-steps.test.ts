@@ -35,6 +35,26 @@ describe.each(['terraform', 'tofu'])('a scan with %s', (engine) => {
   });
 });
 
+it('takes a changed output for no drift, and reads a plan of many megabytes to its end', async () => {
+  const estate = new Estate();
+  const code = (output: string, last: string) => `
+    output "large" { value = "${output}\${file("large.bin")}" }
+    resource "terraform_data" "last" { input = "${last}" }`;
+  const files = { 'large.bin': 'some words '.repeat(400_000) };
+  const app = estate.write('app', code('old', 'old'), { providers: [], files });
+  await app.apply();
+  const scanner = new Scanner(estate.folder, estate.env);
+
+  app.write({ 'main.tf': code('new', 'old') });
+  expect((await scanner.scan()).result).toMatchObject({
+    status: 'clean',
+    findings: [],
+    notes: [expect.stringContaining('output large')],
+  });
+  app.write({ 'main.tf': code('new', 'new') });
+  expect(actionable(await scanner.scan())).toEqual(['terraform_data.last config-change']);
+});
+
 it("takes paths made from the folder's own as unchanged, and hides no edit beside them", async () => {
   const estate = new Estate();
   const code = (file: string, suffix: string) => `
