@@ -27,11 +27,11 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
   await withFleet(path, async (fleet) => {
     const context = narrow(fleet, flags.workspace);
     const startedAt = new Date().toISOString();
+    const { size } = context.workspaces;
+    console.error(`Scanning ${size} ${size === 1 ? 'workspace' : 'workspaces'}.`);
     let done = 0;
     const onResult = ({ name, status, reason, via }: Result): void =>
-      console.error(
-        `[${++done}/${context.workspaces.size}] ${printable(name)}: ${status} (${reason ?? via})`,
-      );
+      console.error(`[${++done}/${size}] ${printable(name)}: ${status} (${reason ?? via})`);
     const workspaces = await sweep(context, { databaseUrl: context.databaseUrl, full: flags.full, onResult });
     await verifyRecoveries(context);
     await evaluate(context);
