@@ -36,7 +36,7 @@ for (const size of [200, 2000]) {
   const explained = await cliCost(['explain', enlargedPlan('10', size), '--json']);
   assert.equal(JSON.parse(explained.stdout).status, 'drifted');
   below.push({ input: `a plan of ${size} resources`, ...explained.cost });
-  const discovered = await cliCost(['discover', estate(size), '--json']);
+  const discovered = await cliCost(['discover', estate(size), '--json'], 2);
   assert.equal(JSON.parse(discovered.stdout).workspaces.filter(({ team }: any) => team).length, size);
   below.push({ input: `a configuration of ${size} overrides`, ...discovered.cost });
 }

@@ -13,6 +13,14 @@ export function matchesGlobs(globs: string | readonly string[] | undefined, name
   return (wanted.length > 0 ? wanted.some(matches) : refused.length > 0) && !refused.some(matches);
 }
 
+/** Text that every name which matches starts with one of. It rules a name out far quicker than matching does. */
+export function plainStarts(globs: string | readonly string[]): string[] {
+  const wanted = [globs].flat().filter((glob) => !glob.startsWith('!'));
+  return wanted.length > 0
+    ? wanted.map((glob) => /^(?!.*\|)[\w-]+(?:\/[\w-]+)*/.exec(glob)?.[0] ?? '')
+    : [''];
+}
+
 function matcherOf(typed: string): Matcher {
   let matcher = matchers.get(typed);
   if (!matcher) {

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { sha256 } from '#system/digest';
-import { matchesGlobs } from './globs.ts';
+import { matchesGlobs, plainStarts } from './globs.ts';
 import type { Config } from './schema.ts';
 import type { Source } from './sections/sources.ts';
 import type { Variant, WorkspaceOverride, WorkspaceSettings } from './sections/workspaces.ts';
@@ -34,8 +34,9 @@ interface Planned {
 /** One workspace for each variant and CLI workspace of a root, with defaults and overrides applied. */
 export function workspacesOf(config: Config, source: Source, folder: string | null, root: Root): Workspace[] {
   const identity = { ...identifySource(source), folder };
+  const candidates = source.workspaces.filter((entry) => mayMatch(entry, root.path));
   const matching = (names: string[]): WorkspaceOverride[] =>
-    source.workspaces.filter(({ match }) => names.some((name) => matchesGlobs(match, name)));
+    candidates.filter(({ match }) => names.some((name) => matchesGlobs(match, name)));
   const ofRoot = matching([root.path]);
   const required = root.requiredEngine ? { engine: root.requiredEngine } : {};
   const shared = merge(root.suggested ?? {}, config.defaults, required, ...ofRoot);
@@ -105,16 +106,26 @@ function withSourceName(workspace: Workspace): Workspace {
 export function idleOverrides(config: Config, workspaces: Workspace[]): string[] {
   return config.sources.flatMap((source) => {
     const { id, name } = identifySource(source);
-    const names = workspaces
-      .filter((workspace) => workspace.source.id === id)
-      .flatMap((workspace) => namesOf(workspace.path, workspace.cliWorkspace, workspace.variant));
+    const own = workspaces.filter((workspace) => workspace.source.id === id);
+    const takes = (entry: WorkspaceOverride, { path: folder, cliWorkspace, variant }: Workspace): boolean =>
+      mayMatch(entry, folder) &&
+      namesOf(folder, cliWorkspace, variant).some((one) => matchesGlobs(entry.match, one));
     return source.workspaces
-      .filter(({ match }) => !names.some((one) => matchesGlobs(match, one)))
+      .filter((entry) => !own.some((workspace) => takes(entry, workspace)))
       .map(
         ({ match }) =>
           `${name}: match ${JSON.stringify(match)} takes no workspace. Globs are relative to the source.`,
       );
   });
+}
+
+const starts = new WeakMap<WorkspaceOverride, string[]>();
+
+/** Thousands of overrides meet thousands of roots, and nearly every pair differs in its first letters. */
+function mayMatch(entry: WorkspaceOverride, folder: string): boolean {
+  let known = starts.get(entry);
+  if (!known) starts.set(entry, (known = plainStarts(entry.match)));
+  return known.some((start) => folder.startsWith(start));
 }
 
 /** All that an override can call a workspace, its full name first. */
