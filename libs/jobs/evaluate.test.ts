@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { impactOf } from '#fleet/shifts/impact';
 import { queueCanary } from '#store/canaries';
 import type { Db } from '#store/database';
 import { placeHold } from '#store/holds';
@@ -6,8 +7,9 @@ import { createPin } from '#store/pins';
 import { dueRecoveries, saveRecovery } from '#store/recoveries';
 import { listShiftMembers } from '#store/shift-members';
 import { getShift, listShifts } from '#store/shift-queries';
-import { listExposures } from '#store/surveys';
+import { listExposures, setLookedUp } from '#store/surveys';
 import { listMatrix, listProviders, listVersionHistory } from '#store/version-queries';
+import { holdPresence, saveWorker } from '#store/workers';
 import { retire } from '#store/workspaces';
 import { AWS } from '#test/builders';
 import { many, recordedFleet, REPLACED_BY_PROVIDER } from '#test/recorded-fleet';
@@ -136,6 +138,25 @@ test('a failed recovery is told once, and is checked again on edits for a week',
   expect(await fleet.alerts()).toEqual([]);
   await fleet.scan('app', { commit: 'later' });
   expect(await dueRecoveries(fleet.db)).toEqual([]);
+});
+
+test("under a daemon, a canary's warning waits for the workspaces that are yet to be looked up", async () => {
+  const fleet = await recordedFleet();
+  const worker = { id: 'worker', host: 'host', cache: 'cache', accounts: null, slots: 1, problems: [] };
+  await using _ = await holdPresence(fleet.url, worker.id, { onConnect: () => saveWorker(fleet.db, worker) });
+  const impact = impactOf(harmed.findings);
+  for (const name of ['quick', 'slow']) await fleet.add(name);
+  for (const name of ['quick', 'slow']) {
+    expect(await fleet.alerts()).toEqual([]);
+    await fleet.scan(name);
+    expect(await fleet.alerts()).toEqual([]);
+    await setLookedUp(fleet.db, [name], new Date());
+    await queueCanary(fleet.db, { provider: AWS, version: '5.84.0', requestedBy: null }, [name]);
+    await fleet.db.canaryRun.updateMany({ data: { status: 'affected', due: false, impact } });
+  }
+  expect(await fleet.alerts()).toEqual([
+    'canary opened: Before you upgrade: aws 5.84.0 would replace 4 resources in 2 workspaces',
+  ]);
 });
 
 test('a pin is judged by the workspaces that it keeps back', async () => {

@@ -21,7 +21,8 @@ import { announce } from './live.ts';
 import { queueAlerts } from './outbox.ts';
 import { RECOVERY, toRecovery, type RecoveryColumns } from './recoveries.ts';
 import { checkedScope } from './scope.ts';
-import { exposuresOf } from './surveys.ts';
+import { awaitsLookUp, exposuresOf } from './surveys.ts';
+import { liveWorkers } from './workers.ts';
 
 /** A canary alerts when all its runs are in, or after this long with what it has. */
 const PATIENCE_MS = 15 * 60_000;
@@ -128,6 +129,11 @@ export async function releaseRun(db: Db, id: bigint): Promise<void> {
   await db.canaryRun.updateMany({ where: { id }, data: { claimedUntil: null } });
 }
 
+/** The first alert should be about the whole fleet. Only a daemon will get to the rest of it. */
+async function mayGrow(db: Db, { provider }: Row): Promise<boolean> {
+  return (await awaitsLookUp(db, provider)) && (await liveWorkers(db)).some(({ slots }) => slots > 0);
+}
+
 async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
   const rows = await db.$queryRaw<(Omit<RunResult, 'recovery'> & RecoveryColumns & { due: boolean })[]>`
     SELECT json_build_object('id', w.id, 'name', w.name) AS workspace, r.status, due, ${EXPOSED} AS exposed,
@@ -137,14 +143,16 @@ async function sumUp(db: Db, canary: Row, now: Date): Promise<void> {
     WHERE "canaryId" = ${canary.id} ORDER BY w.name`;
   const runs = rows.map((row) => ({ ...row, recovery: toRecovery(row) }));
   const whole = summariseCanary(canary, runs);
-  const finished = !runs.some(({ due }) => due);
   const before = fromJson<Alerted | null>(canary.alerted);
+  const impatient = before === null && +now - +(canary.busySince ?? now) > PATIENCE_MS;
+  const first = before === null && whole.status === 'harmful' && canary.requestedBy === null;
+  const finished = !runs.some(({ due }) => due) && !(first && !impatient && (await mayGrow(db, canary)));
   const exposed = runs.filter((run) => run.exposed).map(({ workspace }) => workspace.id);
   const { alerts, alerted } = canaryAlerts({
     canary: { ...canary, ...whole, id: String(canary.id) },
     runs,
     waysIn: waysIn(await exposuresOf(db, canary.provider, exposed)),
-    ready: finished || (before === null && +now - +(canary.busySince ?? now) > PATIENCE_MS),
+    ready: finished || impatient,
     alerted: before,
     recoveryBefore: fromJson<CanarySummary>(canary.summary).recovery,
   });

@@ -59,6 +59,16 @@ export async function setLookedUp(db: Db, workspaceIds: string[], time: Date | n
   await db.$executeRaw`UPDATE "CodeSurvey" SET "lookedUpAt" = ${time} WHERE "workspaceId" = ANY(${workspaceIds})`;
 }
 
+/** Whether a workspace that may use the provider has yet to have its first scan, or a look-up that is due at once. */
+export async function awaitsLookUp(db: Db, provider: string): Promise<boolean> {
+  const rows = await db.$queryRaw<unknown[]>`
+    SELECT 1 FROM "Workspace" w LEFT JOIN "CodeSurvey" c ON c."workspaceId" = w.id
+    WHERE w."removedAt" IS NULL AND NOT w.paused
+      AND (w."lastScanAt" IS NULL OR (c."lookedUpAt" IS NULL AND w.providers ->> ${provider} IS NOT NULL))
+    LIMIT 1`;
+  return rows.length > 0;
+}
+
 /** Lists production workspaces on a version that no other environment has run, where one uses the provider. */
 export async function saveProductionFirsts(db: Db): Promise<void> {
   const found = await db.$queryRaw<

@@ -11,7 +11,7 @@ import { queueCanary } from '#store/canaries';
 import { announce } from '#store/live';
 import { activePins } from '#store/pins';
 import { dueForLookup, setLookedUp } from '#store/surveys';
-import { currentSpans, updateSpan, type Span } from '#store/versions';
+import { currentSpans, updateSpan, usersOf, type Span } from '#store/versions';
 import { messageOf } from '#system/errors';
 import type { JobContext } from '../context.ts';
 
@@ -67,6 +67,7 @@ export async function lookUpVersions(
   await setLookedUp(db, due, new Date());
   const pins = await activePins(db);
   const offered = offers(context, done.problems);
+  const released = new Set<string>();
   const trials: { provider: string; version: string; id: string }[] = [];
 
   for (const workspace of due.flatMap((id) => workspaces.get(id) ?? [])) {
@@ -75,6 +76,8 @@ export async function lookUpVersions(
       const newest = newestSatisfying(versions, span.constraint ?? '');
       if (newest !== null && newest !== span.newest) await updateSpan(db, span.id, { newest });
       if (span.kind !== 'provider' || runsRemotely(workspace)) continue;
+      if (newest !== null && span.newest !== null && compareVersions(newest, span.newest) > 0)
+        released.add(span.name);
       const wanted = [
         ...(newest && (enabled || now) ? [newest] : []),
         ...retestVersions(pins, workspace.name, span, versions),
@@ -84,6 +87,16 @@ export async function lookUpVersions(
     }
   }
   await db.$transaction(async (transaction) => {
+    // Each workspace has its own turn, but a new release is news for all at once.
+    const asked = new Set(due);
+    for (const provider of released) {
+      const others = (await usersOf(transaction, provider)).filter(({ id }) => !asked.has(id));
+      await setLookedUp(
+        transaction,
+        others.map(({ id }) => id),
+        null,
+      );
+    }
     for (const [provider, own] of groupBy(trials, (trial) => trial.provider)) {
       for (const [version, group] of groupBy(own, (trial) => trial.version)) {
         const id = await queueCanary(
