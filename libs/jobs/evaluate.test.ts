@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { impactOf } from '#fleet/shifts/impact';
+import { sweepReachedAt } from '#store/alert-facts';
 import { queueCanary } from '#store/canaries';
 import type { Db } from '#store/database';
 import { placeHold } from '#store/holds';
@@ -102,6 +103,18 @@ test('a second release with the fault keeps the good version and the baseline of
   expect(shift!.advice.join()).toContain('Pin 5.83.1 with');
   await fleet.scan('app', { state: { serial: 2 } });
   expect(await dueRecoveries(fleet.db)).toMatchObject([{ before: { serial: 1 } }]);
+});
+
+test("a shift's alert waits for a scan that is yet to be evaluated, and marks a tenfold growth", async () => {
+  const fleet = await recordedFleet();
+  await fleet.scan('app');
+  await fleet.scan('app', { ...harmed, findings: many(12, REPLACED_BY_PROVIDER) });
+  expect(await sweepReachedAt(fleet.db, new Date())).toEqual(new Date(0));
+  await evaluate(fleet.context);
+  expect(await sweepReachedAt(fleet.db, new Date())).toBeNull();
+  expect((await fleet.db.outboxAlert.findMany({ orderBy: { id: 'asc' } })).at(-1)?.alert).toMatchObject({
+    marks: ['10 or more resources replaced or destroyed'],
+  });
 });
 
 test('a harmful downgrade is a shift, and going back up undoes it', async () => {

@@ -55,7 +55,9 @@ export function failingAlike(
 /** The oldest last scan among the workspaces that are being scanned or are due; null if none is. */
 export async function sweepReachedAt(db: Db, now: Date): Promise<Date | null> {
   const [row] = await db.$queryRaw<{ at: Date | null }[]>`
-    SELECT min(coalesce("lastScanAt", 'epoch')) AS at FROM "Workspace"
+    -- A scan's part in a shift is news only once it has been evaluated.
+    SELECT least(min(coalesce("lastScanAt", 'epoch')),
+                 (SELECT 'epoch'::timestamptz FROM "ProviderMove" WHERE dirty LIMIT 1)) AS at FROM "Workspace"
     WHERE id IN (SELECT "workspaceId" FROM "ScanLease"
                  UNION ALL SELECT "workspaceId" FROM "ScanRequest" WHERE "notBefore" <= ${now})`;
   return row?.at ?? null;

@@ -14,6 +14,7 @@ import {
   explainImpact,
   HOLD_ADVICE,
   isDisruptive,
+  sizesReached,
   totalImpact,
 } from '../shifts/impact.ts';
 import { recoveryAlerts, recoveryOf } from '../shifts/recovery.ts';
@@ -175,6 +176,7 @@ export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Aler
       `Seen in scratch copies of ${listed(names, 10)}.`,
       ...news.waysIn,
     ],
+    marks: sizesReached(canary.impact),
     nextStep: canary.advice.join(' '),
   });
   return { alerts, alerted: now };

@@ -3,7 +3,7 @@ import type { Alert } from '#contracts/alert';
 import { severityRank, type Finding } from '#contracts/finding';
 import { providerLabel } from '../names.ts';
 import { utcMinute } from '../wording.ts';
-import { describeEffect, describeImpact, impactOf, providerFindings } from './impact.ts';
+import { describeEffect, describeImpact, impactOf, providerFindings, sizesReached } from './impact.ts';
 import { recoveryAlerts } from './recovery.ts';
 import type { Member, ShiftSummary } from './summary.ts';
 
@@ -68,7 +68,11 @@ export function shiftAlerts(
   const news =
     transition === 'resolved'
       ? { title: `${release} ${endingOf(after)}`, details: [] }
-      : { title: after.title, details: [...describeShift(after), ...waysIn] };
+      : {
+          title: after.title,
+          details: [...describeShift(after), ...waysIn],
+          marks: sizesReached(after.impact),
+        };
   const nextStep = after.advice.join(' ') || null;
   return [
     { ...about, ...news, transition, groupKey: groupKeyOf(after.provider, after.to), nextStep },

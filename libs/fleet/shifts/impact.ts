@@ -97,6 +97,13 @@ export function isDisruptive({ replaces, destroys, creates }: Impact): boolean {
   return replaces + destroys + creates > 0;
 }
 
+/** For an alert, so that ten times the damage does not wait for the next update. */
+export function sizesReached({ replaces, destroys }: Impact): string[] {
+  return [10, 100, 1000]
+    .filter((size) => replaces + destroys >= size)
+    .map((size) => `${size} or more resources replaced or destroyed`);
+}
+
 export const HOLD_ADVICE = [
   'Hold applies in these workspaces, with an owner and a time to reconvene.',
   'Do not apply with -refresh-only: it stores the new values and erases the evidence.',

@@ -23,7 +23,10 @@ function withEnvironments(alert: Alert, { workspaces }: Routing): Alert {
   if (alert.kind !== 'shift') return alert;
   return {
     ...alert,
-    marks: unique(alert.workspaceIds.flatMap((id) => workspaces.get(id)?.environment ?? [])),
+    marks: unique([
+      ...(alert.marks ?? []),
+      ...alert.workspaceIds.flatMap((id) => workspaces.get(id)?.environment ?? []),
+    ]),
   };
 }
 
