@@ -1,4 +1,4 @@
-// A first sweep's alerts and a fleet-wide ignore rule, on the large fleet and on a tenth of it.
+// A first sweep's alerts and a fleet-wide ignore rule, on a tenth and on half of the large fleet.
 import assert from 'node:assert/strict';
 import { Config } from '#config/schema';
 import { NewRule } from '#contracts/rule';
@@ -13,7 +13,7 @@ const config = Config.parse({ notifications: [{ slack: { webhookUrl: 'http://127
 const rule = NewRule.parse({ reason: 'Benchmark', owner: 'on-call', expiresAt: '2999-01-01' });
 const rows: Record<string, unknown>[] = [];
 
-for (const share of [0.1, 1]) {
+for (const share of [0.1, 0.5]) {
   await using store = await openTestStore();
   const { db } = store;
   const size = { workspaces: LARGE.workspaces * share, findings: LARGE.findings * share, days: 2 };

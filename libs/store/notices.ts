@@ -1,7 +1,7 @@
 import type { Alert } from '#contracts/alert';
 import { Severity } from '#contracts/finding';
 import type { Notice } from '#fleet/alerts/notice';
-import { toJson, type Db } from './database.ts';
+import type { Db } from './database.ts';
 
 export async function noticesAbout(db: Db, subjects: string[]): Promise<Notice[]> {
   return db.$queryRaw`SELECT * FROM "Notice" WHERE subject = ANY(${subjects}::text[])`;
@@ -30,7 +30,9 @@ export async function replaceNotices(db: Db, old: Notice[], next: Notice[]): Pro
         SELECT * FROM unnest(${old.map(({ channel }) => channel)}::text[], ${old.map(({ subject }) => subject)}::text[]))`;
   }
   if (next.length > 0) {
-    await db.notice.createMany({ data: next.map((notice) => ({ ...notice, alert: toJson(notice.alert) })) });
+    // A first sweep has tens of thousands, on which createMany spends seconds.
+    const rows = JSON.stringify(next.map((notice) => ({ ...notice, threadId: notice.threadId?.toString() })));
+    await db.$executeRaw`INSERT INTO "Notice" SELECT * FROM jsonb_populate_recordset(NULL::"Notice", ${rows}::jsonb)`;
   }
 }
 

@@ -1,10 +1,11 @@
 import type { Alert } from '#contracts/alert';
-import { fromJson, toJson, type Db } from './database.ts';
+import { fromJson, type Db } from './database.ts';
 
 /** Call in the transaction that stores the alerts' subjects, so that neither exists without the other. */
 export async function queueAlerts(db: Db, alerts: Alert[]): Promise<void> {
   if (alerts.length === 0) return;
-  await db.outboxAlert.createMany({ data: alerts.map((alert) => ({ alert: toJson(alert) })) });
+  await db.$executeRaw`
+    INSERT INTO "OutboxAlert" (alert) SELECT jsonb_array_elements(${JSON.stringify(alerts)}::jsonb)`;
 }
 
 /** Removes and returns the oldest. Call in the transaction that stores what becomes of them. */
