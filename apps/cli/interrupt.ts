@@ -1,10 +1,6 @@
-import { setMaxListeners } from 'node:events';
-
 /** Aborted by Ctrl-C, SIGTERM or a closed terminal, so that a command can end its engines and clean up. */
 export function interruptSignal(): AbortSignal {
   const controller = new AbortController();
-  // Each running scan listens.
-  setMaxListeners(0, controller.signal);
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => controller.abort());
   return controller.signal;
 }

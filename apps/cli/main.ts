@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setMaxListeners } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { Command } from 'commander';
 import manifest from '#manifest' with { type: 'json' };
@@ -8,6 +9,8 @@ import { commands } from './commands.ts';
 
 // V8 would spend seconds of CPU optimising the HCL parser's WebAssembly, longer than most commands run.
 setFlagsFromString('--wasm-tiering-budget=1000000000');
+// Every running scan, provider and request listens to one abort signal, and Node would call that a leak.
+setMaxListeners(0);
 
 const program = new Command('driftline')
   .description(manifest.description)

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import pTimeout from 'p-timeout';
 import { AccessError, type AccessReason } from '#cloud/access-error';
@@ -26,8 +25,6 @@ const lastRead = new LRUCache<string, { version: string; summary: StateSummary }
 
 /** Gives a reader what every backend has in common. */
 export async function guardedBackend(open: OpenReader, target: BackendTarget): Promise<Backend> {
-  // A sweep's reads all listen to one signal, which is no leak.
-  if (target.signal) setMaxListeners(0, target.signal);
   let subject = `The ${target.backend.type} backend`;
   const guard = async <Value>(work: Promise<Value>, milliseconds = CALL_LIMIT_MS): Promise<Value> => {
     // Still handled where the signal has already fired, and nobody waits for it.

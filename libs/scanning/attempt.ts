@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { AccessError } from '#cloud/access-error';
 import type { Workspace } from '#config/workspace';
 import type { Result } from '#contracts/result';
@@ -74,8 +73,6 @@ function beginAttempt(
 ): Attempt & AsyncDisposable {
   // `AbortSignal.any` would keep every scan reachable from the daemon's one long-lived signal.
   const controller = new AbortController();
-  // Each provider alias listens, and Node would warn of a leak past ten.
-  setMaxListeners(0, controller.signal);
   const late = `The scan did not end within ${timeoutMs / 1000} s and was stopped. Look for a provider that hangs, or raise the workspace's timeout.`;
   const timer = setTimeout(() => controller.abort(new ScanFailure('timeout', late)), timeoutMs);
   const cancel = (): void =>

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
@@ -32,7 +31,6 @@ export function cliWorkspaceLister(
     const known = remembered(file);
     if (offline || askedLately.has(file)) return known;
     const signal = (deadline ??= AbortSignal.timeout(TIME_LIMIT_MS));
-    setMaxListeners(0, signal);
     const names = await limit(async () => {
       if (signal.aborted || context.signal.aborted) return known;
       askedLately.set(file, true);

@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { Worker } from 'bullmq';
@@ -34,8 +33,6 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    // Each periodic job listens, and Node would warn of a leak past ten.
-    setMaxListeners(0, this.draining.signal);
     await this.presence.begin();
     this.consumers = [
       this.queues.consume((job) => this.runner.process(job), TURNS_AT_ONCE),
