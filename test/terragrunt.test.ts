@@ -1,10 +1,11 @@
-import { rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { CreateBucketCommand, ListBucketsCommand, S3Client } from '@aws-sdk/client-s3';
+import { CreateBucketCommand, ListBucketsCommand, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { DynamoDBClient, ListTablesCommand } from '@aws-sdk/client-dynamodb';
 import { execa } from 'execa';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { affectedWorkspaces } from '#scanning/affected';
+import { aState } from '#test/backends/site';
 import { bucketContents } from '#test/buckets';
 import { driftline } from '#test/cli';
 import { Estate } from '#test/demo';
@@ -27,7 +28,13 @@ const source = (module: string) => `terraform {\n  source = "\${get_repo_root()}
 async function newEstate(bucket: string) {
   const estate = new Estate();
   estate.mirror.publish('demo', '1.0.0');
-  const env = { ...estate.env, AWS_ENDPOINT_URL: moto.endpoint };
+  const env = {
+    ...estate.env,
+    AWS_ENDPOINT_URL: moto.endpoint,
+    TG_BUCKET: bucket,
+    TG_SOURCE: '/nowhere',
+    TIER: 'a',
+  };
   const hookTrace = path.join(tempFolder(), 'ran');
   writeFiles(estate.folder, {
     'modules/network/main.tf': `
@@ -43,11 +50,13 @@ async function newEstate(bucket: string) {
       }`,
     'live/root.hcl': `
       locals { env = read_terragrunt_config(find_in_parent_folders("env.hcl")).locals }
+      iam_role = "arn:aws:iam::123456789012:role/deploy"
+      inputs   = { tier = get_env("TIER", "") }
       remote_state {
         backend  = "s3"
         generate = { path = "backend.tf", if_exists = "overwrite" }
         config = {
-          bucket         = "${bucket}"
+          bucket         = get_env("TG_BUCKET")
           key            = "\${path_relative_to_include()}/state"
           region         = local.env.region
           use_path_style = true
@@ -81,16 +90,23 @@ EOF
     'live/prod/subnet/terragrunt.hcl': `${INCLUDE}${source('subnet')}
       dependency "network" {
         config_path  = "../network"
-        mock_outputs = { id = "net-mock" }
+        mock_outputs = { id = "net-mock", zone = "mock" }
+        mock_outputs_merge_strategy_with_state = "shallow"
       }
-      inputs = { network_id = dependency.network.outputs.id }`,
+      dependency "optional" {
+        config_path  = "../network"
+        enabled      = get_env("NEVER_SET", "") != ""
+        mock_outputs = { id = "" }
+      }
+      inputs = { network_id = "\${dependency.network.outputs.id}\${dependency.optional.outputs.id}" }`,
+    'live/prod/subnet/job.hcl': 'engine %{ if skip }',
     'docs/notes.md': '',
   });
   await commitAll(estate.folder);
   const terragrunt = (folder: string, ...args: string[]) =>
     execa('terragrunt', args, {
       cwd: path.join(estate.folder, folder),
-      env: { ...env, TG_NON_INTERACTIVE: 'true' },
+      env: { ...env, TG_NON_INTERACTIVE: 'true', TG_SOURCE: undefined },
       extendEnv: false,
     });
   const apply = (unit: string) => terragrunt(unit, 'apply', '-auto-approve');
@@ -114,7 +130,7 @@ describe('a Terragrunt estate', () => {
     expect(first.result).toMatchObject({
       status: 'clean',
       message: null,
-      notes: [expect.stringContaining('hooks')],
+      notes: [expect.stringContaining('hooks'), expect.stringContaining('did not see TIER')],
     });
     expect((await scanner.scan('live/prod/subnet')).result).toMatchObject({ status: 'clean', via: 'probe' });
 
@@ -161,6 +177,23 @@ describe('a Terragrunt estate', () => {
       message: expect.stringContaining('prod/network/state'),
     });
     expect(await bucketContents(s3, 'absent')).toEqual({});
+
+    await s3.send(new PutObjectCommand({ Bucket: 'absent', Key: 'prod/network/state', Body: aState() }));
+    expect((await scanner.scan('live/prod/subnet')).result).toMatchObject({
+      reason: 'dependency-unavailable',
+      message: expect.stringContaining('none in s3://absent/prod/network/state'),
+    });
+  });
+
+  it('names the place of an error, and none of its values', async () => {
+    const { estate, scanner } = await newEstate('absent');
+    writeFiles(estate.folder, {
+      'live/prod/network/terragrunt.hcl': `locals { key = run_cmd("--terragrunt-quiet", "echo", "planted") }
+        inputs = { size = tonumber(local.key) }`,
+    });
+    const outcome = await scanner.scan('live/prod/network');
+    expect(outcome.result.message).toMatch(/failed: live\/prod\/network\/terragrunt.hcl:2,.*cannot convert/);
+    expect(JSON.stringify(outcome)).not.toContain('planted');
   });
 
   it('has the units of its stacks found and scanned before they are generated', async () => {
@@ -182,6 +215,18 @@ describe('a Terragrunt estate', () => {
     expect(await names()).toEqual([unit, 'live/prod/network', 'live/prod/subnet']);
     rmSync(path.join(estate.folder, path.dirname(unit)), { recursive: true });
     expect(await names()).toEqual([unit, 'live/prod/network', 'live/prod/subnet']);
+    expect((await scanner.scan(unit)).result).toMatchObject({ status: 'clean', message: null });
+
+    const catalog = tempFolder();
+    cpSync(estate.folder, catalog, { recursive: true, filter: (file) => path.basename(file) !== '.git' });
+    writeFiles(catalog, {
+      'catalog/network/terragrunt.hcl': `${INCLUDE}inputs = { cidr = values.cidr }
+        terraform { source = "git::file://${catalog}//modules/network?ref=main" }`,
+    });
+    await commitAll(catalog);
+    const stackFile = path.join(estate.folder, 'live/prod/edge/terragrunt.stack.hcl');
+    const remote = `git::file://${catalog}//catalog/network?ref=main`;
+    writeFileSync(stackFile, readFileSync(stackFile, 'utf8').replace(/\$\{get_repo_root[^"]*/, remote));
     expect((await scanner.scan(unit)).result).toMatchObject({ status: 'clean', message: null });
   });
 });

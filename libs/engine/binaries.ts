@@ -61,11 +61,13 @@ export async function chooseBinary(
       return binary;
     seen.add(binary.version);
   }
+  const needed = constraints.length > 0 ? [...new Set(constraints)] : wanted;
   const found = seen.size > 0 ? `only ${[...seen].join(', ')} is installed` : 'none is installed';
   throw new ScanFailure(
     'engine-missing',
-    `This workspace needs ${name} ${wanted.join(', ')}, but ${found}. ` +
-      'Install a version that fits on PATH, with a version manager or in one of scanning.engineFolders.',
+    `This workspace needs ${name} ${needed.join(', ')}, but ${found}. ` +
+      'Install a version that fits on PATH, with a version manager or in one of scanning.engineFolders. ' +
+      `Driftline runs none older than ${OLDEST[name]}.`,
   );
 }
 

@@ -1,54 +1,62 @@
 import { lstatSync, writeFileSync } from 'node:fs';
 import { glob } from 'tinyglobby';
 import { parseHcl } from '#formats/hcl';
-import { blocksOf, type HclBody } from '#formats/hcl-body';
+import { blocksOf, type HclAttribute, type HclBody } from '#formats/hcl-body';
 import { MEGABYTE, readText } from '#system/files';
 import { CONFIG_FILE } from './unit-files.ts';
+import { withAliases } from './variables.ts';
 
 const HOOKS = ['before_hook', 'after_hook', 'error_hook'];
 /** They would run another engine, write outside the copy, or keep Terragrunt from preparing the unit. */
 const SETTINGS = ['engine', 'terraform_binary', 'download_dir', 'exclude', 'skip'];
-const MOCK = /^(mock_outputs.*|skip_outputs)$/;
+const WORTH_PARSING = /_hook|mock_outputs|engine|terraform_binary|download_dir|exclude|skip/;
 
 type Lines = { line: number; endLine: number };
 
-/** Takes hooks and mock outputs out of every Terragrunt file in a copy. Returns whether it found a hook. */
-export async function disarm(tree: string): Promise<boolean> {
+/** Makes every Terragrunt file in a copy safe to run. Returns their texts as they were. */
+export async function disarm(tree: string): Promise<string[]> {
   const files = await glob('**/*.hcl{,.json}', {
     cwd: tree,
     dot: true,
     absolute: true,
     followSymbolicLinks: false,
   });
-  let hooked = false;
-  for (const file of files.filter((one) => CONFIG_FILE.test(one) && lstatSync(one).isFile())) {
-    const text = readText(file, 16 * MEGABYTE);
-    if (!/_hook|mock_outputs|engine|terraform_binary|download_dir|exclude|skip/.test(text)) continue;
-    hooked ||= /\b(before|after)_hook\b/.test(text);
-    writeFileSync(
-      file,
-      file.endsWith('.json')
-        ? withoutKeys(text)
-        : withoutLines(text, unwanted(parseHcl(text, file.slice(tree.length)))),
-    );
+  return files
+    .filter((file) => CONFIG_FILE.test(file) && lstatSync(file).isFile())
+    .map((file) => {
+      const text = readText(file, 16 * MEGABYTE);
+      const safe = withAliases(WORTH_PARSING.test(text) ? disarmed(text, file.slice(tree.length)) : text);
+      if (safe !== text) writeFileSync(file, safe);
+      return text;
+    });
+}
+
+function disarmed(text: string, name: string): string {
+  try {
+    return name.endsWith('.json') ? withoutKeys(text) : withoutLines(text, unwanted(parseHcl(text, name)));
+  } catch (error) {
+    // Templates of Vault policies and Nomad jobs end in .hcl too.
+    if (HOOKS.some((hook) => text.includes(hook))) throw error;
+    return text;
   }
-  return hooked;
 }
 
 function unwanted(body: HclBody): Lines[] {
-  // A disabled dependency's mocks are what a real apply uses too.
-  const mocked = blocksOf(body, 'dependency').filter(
-    ({ attributes }) => attributes.get('enabled')?.value !== false,
-  );
   return [
     ...blocksOf(body, 'terraform').flatMap(({ blocks }) => blocks.filter(({ type }) => HOOKS.includes(type))),
     ...SETTINGS.flatMap((name) => [...blocksOf(body, name), body.attributes.get(name) ?? []].flat()),
-    ...mocked
-      .filter(({ attributes }) => attributes.has('mock_outputs'))
-      .flatMap(({ attributes }) =>
-        [...attributes].flatMap(([name, lines]) => (MOCK.test(name) ? lines : [])),
-      ),
+    ...blocksOf(body, 'dependency').flatMap(({ attributes }) =>
+      [...attributes].flatMap(([name, attribute]) => (letsMocksIn(name, attribute) ? attribute : [])),
+    ),
   ];
+}
+
+/**
+ * Terragrunt always gets outputs, so only these settings could bring in mock ones. Those of a dependency
+ * that is disabled or always skipped stay, because a real apply uses them too.
+ */
+function letsMocksIn(name: string, { value }: Pick<HclAttribute, 'value'>): boolean {
+  return name.startsWith('mock_outputs_merge_') || (name === 'skip_outputs' && value !== true);
 }
 
 /** Lines keep their numbers, so that Terragrunt's errors point at the user's file. */
@@ -60,7 +68,7 @@ function withoutLines(text: string, ranges: Lines[]): string {
 
 function withoutKeys(text: string): string {
   const keep = (key: string, value: unknown): unknown =>
-    HOOKS.includes(key) || key.startsWith('mock_outputs') ? undefined : value;
+    HOOKS.includes(key) || letsMocksIn(key, { value }) ? undefined : value;
   const entries = Object.entries(JSON.parse(text, keep) as object);
   return JSON.stringify(Object.fromEntries(entries.filter(([key]) => !SETTINGS.includes(key))));
 }

@@ -1,14 +1,14 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Workspace } from '#config/workspace';
-import { failureOf } from '#engine/causes-of-failure';
-import { command, logDiagnostics, type Engine } from '#engine/command';
+import { command } from '#engine/command';
 import { ScanFailure } from '#engine/failure';
 import { installPrivateState } from '#engine/private-state';
-import { run, type Environment } from '#engine/process';
+import type { Environment } from '#engine/process';
 import { removeFolder } from '#engine/scratch';
 import { startStandIn, type Call } from '#engine/stand-in';
+import { messageOf } from '#system/errors';
 import { STEERS_THE_ENGINE } from '../allowlist.ts';
 import type { Attempt } from '../attempt.ts';
 import { copyFiles } from '../inputs/copy.ts';
@@ -18,16 +18,22 @@ import { namedSecrets, stateSecrets } from '../secrets.ts';
 import { Upstream, type StatePlace } from '../upstream.ts';
 import { backendOf, outputsOf, varFilesOf } from './calls.ts';
 import { disarm } from './disarm.ts';
+import { runTerragrunt } from './run.ts';
 import { chooseTools, type Tools } from './tools.ts';
 import { GENERATED, readUnitFiles } from './unit-files.ts';
+import { ALIAS, aliasedVariables, withheldVariables } from './variables.ts';
 
 const HOOKS_NOTE = 'Terragrunt hooks were not run, because a hook can change things.';
+/** Given no outputs at all, Terragrunt would fall back on mock ones. */
+const PLACEHOLDER_OUTPUTS = '{"driftline_placeholder":{"sensitive":false,"type":"bool","value":true}}';
 
 interface Session {
   attempt: Attempt;
   tools: Tools;
   tree: string;
   calls: Call[];
+  /** The states of dependencies that have no outputs. */
+  empty: string[];
 }
 
 /**
@@ -44,29 +50,37 @@ export async function prepareUnit(
   const scratch = await attempt.scratch(`${workspace.id}-unit`);
   const tree = path.join(scratch, 'tree');
   await copyFiles(unit.files, tree);
-  if (attempt.commit !== null) imitateRepository(path.join(tree, unit.boundary), attempt.commit);
+  const copy = { tree, top: path.join(tree, unit.boundary) };
+  if (attempt.commit !== null) imitateRepository(copy.top, attempt.commit);
 
-  const session: Session = { attempt, tools, tree, calls: [] };
+  const session: Session = { attempt, tools, tree, calls: [], empty: [] };
   const standIn = await startStandIn(scratch, (call) => answer(call, session));
   const env = {
     ...withPrivateHome(environment, scratch),
+    ...aliasedVariables(attempt.config, workspace.account),
     TG_TF_PATH: standIn.program,
-    ...TERRAGRUNT_SETTINGS,
   };
+  attempt.log.hide(() => namedSecrets(env));
   const terragrunt = { binary: tools.terragrunt, env, signal: attempt.signal, log: attempt.log.write };
-  let hooked: boolean;
+  const texts: string[] = [];
   try {
+    texts.push(...(await disarm(tree)));
     for (const stack of unit.stacks) {
       await removeFolder(path.join(tree, stack, GENERATED));
-      await runTerragrunt({ ...terragrunt, cwd: path.join(tree, stack) }, ['stack', 'generate'], tree);
+      await runTerragrunt({ ...terragrunt, cwd: path.join(tree, stack) }, ['stack', 'generate'], copy);
+      texts.push(...(await disarm(path.join(tree, stack))));
     }
-    hooked = await disarm(tree);
-    await runTerragrunt({ ...terragrunt, cwd: path.join(tree, unit.root) }, ['run', '--', 'plan'], tree);
+    await runTerragrunt({ ...terragrunt, cwd: path.join(tree, unit.root) }, ['run', '--', 'plan'], copy);
   } catch (error) {
-    throw standIn.faults[0] ?? error;
+    const lacksOutput = session.empty.length > 0 && messageOf(error).includes('Unsupported attribute');
+    throw (
+      standIn.faults[0] ?? (lacksOutput ? noOutputs(`There are none in ${session.empty.join(', ')}.`) : error)
+    );
   } finally {
     standIn.close();
   }
+  // A unit can tell Terragrunt to ignore errors.
+  if (standIn.faults.length > 0) throw standIn.faults[0];
 
   const plan = session.calls.findLast(({ args }) => args[0] === 'plan');
   if (!plan)
@@ -91,47 +105,18 @@ export async function prepareUnit(
     place: unit,
     constraints: tools.constraints,
     digest: unit.digest,
-    notes: hooked ? [HOOKS_NOTE] : [],
+    notes: notesOn(texts, workspace, environment),
   };
 }
 
-const TERRAGRUNT_SETTINGS = {
-  TG_BACKEND_BOOTSTRAP: 'false',
-  TG_BACKEND_REQUIRE_BOOTSTRAP: 'true',
-  TG_DISABLE_BUCKET_UPDATE: 'true',
-  TG_NON_INTERACTIVE: 'true',
-  TG_NO_AUTO_PROVIDER_CACHE_DIR: 'true',
-  TG_NO_AUTO_RETRY: 'true',
-  TG_NO_COLOR: 'true',
-  TG_NO_TIPS: 'true',
-  TG_LOG_LEVEL: 'error',
-  TG_LOG_FORMAT: 'bare',
-};
-
-async function runTerragrunt(terragrunt: Engine, args: string[], tree: string): Promise<void> {
-  if (!existsSync(terragrunt.cwd)) {
-    throw new ScanFailure(
-      'invalid-configuration',
-      `The stack generates no unit at this path. Check its stack file.`,
-    );
-  }
-  terragrunt.log(`$ terragrunt ${args.join(' ')}`);
-  const { exitCode, stderr } = await run(terragrunt.binary.path, args, terragrunt);
-  if (exitCode === 0) return;
-  // Quoted code and values can be secret.
-  const lines = stderr
-    .split('\n')
-    .filter((line) => !/^(\w+\s+)?\s*(\d+:|with \S+ (as|set to) |[├│]|$)/.test(line));
-  const detail = [...new Set(lines)].join('\n').replaceAll(tree, '');
-  const errors = [{ severity: 'error' as const, summary: 'Terragrunt failed', detail, place: '' }];
-  logDiagnostics(terragrunt, errors);
-  if (/detected no outputs/.test(detail)) throw noOutputs(detail);
-  throw failureOf(errors, {
-    reason: /downloading source|error downloading/i.test(detail)
-      ? 'module-unavailable'
-      : 'invalid-configuration',
-    advice: 'Terragrunt cannot prepare this unit. Mend the error that it gave.',
-  });
+function notesOn(texts: string[], { account }: Workspace, environment: Environment): string[] {
+  const notes = texts.some((text) => /\b(before|after)_hook\b/.test(text)) ? [HOOKS_NOTE] : [];
+  const withheld = account === null ? withheldVariables(texts, environment) : [];
+  if (withheld.length === 0) return notes;
+  return [
+    ...notes,
+    `get_env did not see ${withheld.join(', ')}. To hand a scan such a variable, set it in an account's env.`,
+  ];
 }
 
 async function answer(call: Call, session: Session): Promise<string> {
@@ -159,7 +144,9 @@ async function dependencyOutputs(call: Call, session: Session): Promise<string> 
   }
   // Terragrunt hands a sensitive output on without its mark.
   log.hide(() => stateSecrets(`{"outputs":${outputs}}`));
-  return outputs;
+  if (outputs.trim() !== '{}') return outputs;
+  session.empty.push(location);
+  return PLACEHOLDER_OUTPUTS;
 }
 
 function noOutputs(detail: string): ScanFailure {
@@ -183,7 +170,9 @@ function stateOf(call: Call, { calls, tree, attempt }: Session): StatePlace {
 
 function environmentOf({ env }: Call): Environment {
   return Object.fromEntries(
-    Object.entries(env).filter(([name]) => name !== 'PWD' && !STEERS_THE_ENGINE.test(name)),
+    Object.entries(env).filter(
+      ([name]) => name !== 'PWD' && !name.startsWith(ALIAS) && !STEERS_THE_ENGINE.test(name),
+    ),
   );
 }
 

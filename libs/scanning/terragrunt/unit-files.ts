@@ -16,6 +16,9 @@ const PIECE = /(?<=["}])[^"{}\n]+/g;
 /** A path whose first name below a repository's or a parent's folder is computed, or that is a folder's parent. */
 const UNBOUNDED =
   /(get_repo_root|get_path_to_repo_root|get_parent_terragrunt_dir|find_in_parent_folders)\([^()]*\)\)?\s*\}\/+(\$\{|(\.\.\/?)+["$])/;
+/** In a stack file: a source that is not plainly a folder. What its units read is known only once they are here. */
+const DOWNLOADED =
+  /\bsource\s*=\s*(?!\s|"\.\.?\/|("\$\{\s*)?(get_(?!env)|dirname\(|find_in_parent_folders\())/;
 
 /** What Terragrunt may read for one unit, its includes and its dependencies. */
 export interface UnitFiles extends Place {
@@ -64,7 +67,7 @@ export function readUnitFiles(workspace: Workspace, dataDir: string): UnitFiles 
   for (const file of configs) {
     if (!files.files.has(file)) continue;
     const text = readText(file, 16 * MEGABYTE);
-    if (UNBOUNDED.test(text)) visit(place.boundary);
+    if (UNBOUNDED.test(text) || (file.endsWith(STACK_FILE) && DOWNLOADED.test(text))) visit(place.boundary);
     for (const piece of pathsIn(text)) {
       // One that climbs starts from its own file or from the unit. From every folder above, it would take in all.
       if (/^[./]*$/.test(piece))
