@@ -190,6 +190,8 @@ it('tells which workspaces a push affects', async () => {
     '.terraform-version',
     'README.md',
     'ab/main.tf',
+    // As when it is a submodule.
+    'modules',
   ];
-  expect(files.map(affected)).toEqual(['a', 'b', 'b', 'a', 'a,b', '', '']);
+  expect(files.map(affected)).toEqual(['a', 'b', 'b', 'a', 'a,b', '', '', 'a']);
 });

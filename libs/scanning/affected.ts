@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
@@ -20,10 +21,13 @@ export function affectedWorkspaces(
           : readInputs(workspace, {}, dataDir);
       const backendFiles = workspace.backendConfig.map((file) => path.resolve(root, file));
       const read = new Set([...reach, ...backendFiles]);
+      const present = [...read].filter((one) => existsSync(one));
       const top = path.resolve(root, path.relative(workspace.path, '.'));
       return changedPaths.some((changed) => {
         const file = path.join(top, changed);
         if (VERSION_FILE.test(path.basename(file)) && isInside(path.dirname(file), root)) return true;
+        // A submodule or a link changes under its own name alone.
+        if (present.some((one) => one.startsWith(file + path.sep))) return true;
         for (let above = file; isInside(boundary, above); above = path.dirname(above)) {
           if (read.has(above)) return true;
           if (above === boundary) break;
