@@ -1,4 +1,5 @@
 import type { Account } from '#config/sections/accounts';
+import { expandVariables } from '#config/variables';
 import { AccessError } from './access-error.ts';
 import type { AwsSession } from './aws/session.ts';
 import type { Environment } from './environment.ts';
@@ -7,16 +8,37 @@ import type { Environment } from './environment.ts';
 const SOURCE_VARIABLE =
   /^AWS_(ACCESS_KEY|SECRET_|SESSION_TOKEN|SECURITY_TOKEN|(DEFAULT_)?PROFILE|ROLE_|WEB_IDENTITY_|CONTAINER_)/;
 
+function expanded({ roleArn, externalId, accountId }: Account['aws'] = {}): NonNullable<Account['aws']> {
+  return {
+    roleArn: roleArn && expandVariables(roleArn),
+    externalId: externalId && expandVariables(externalId),
+    accountId: accountId && expandVariables(accountId).replaceAll('-', ''),
+  };
+}
+
+/** The AWS account that these settings lead to, where they say. */
+export function declaredAccountId(aws: Account['aws']): string | undefined {
+  try {
+    const { accountId, roleArn } = expanded(aws);
+    return accountId ?? roleArn?.split(':')[4];
+  } catch {
+    // A worker has only the variables of its own accounts.
+    return undefined;
+  }
+}
+
 /** The account's session, under its role if it has one, once its id is known to be the expected one. */
 export async function openAwsAccount(environment: Environment, aws: Account['aws']): Promise<AwsSession> {
   const { awsSession } = await import('./aws/session.ts');
-  const roles = aws?.roleArn ? [{ arn: aws.roleArn, externalId: aws.externalId }] : undefined;
-  const session = await awsSession(environment, { roles });
-  const actual = aws?.accountId && (await session.accountId());
-  if (actual !== aws?.accountId) {
+  const { roleArn, externalId, accountId } = expanded(aws);
+  const session = await awsSession(environment, {
+    roles: roleArn ? [{ arn: roleArn, externalId }] : undefined,
+  });
+  const actual = accountId && (await session.accountId());
+  if (actual !== accountId) {
     throw new AccessError(
       'wrong-account',
-      `The credentials belong to AWS account ${actual}, not ${aws?.accountId}. Mend the account's env or aws settings.`,
+      `The credentials belong to AWS account ${actual}, not ${accountId}. Mend the account's env or aws settings.`,
     );
   }
   return session;

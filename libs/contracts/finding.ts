@@ -63,6 +63,7 @@ export type Fix = z.infer<typeof Fix>;
 /** Where to look for an AWS object in the audit trail. */
 export const Locator = z.object({
   names: z.array(z.string()),
+  part: z.string().optional().describe('Tells a record, route or policy from the others of its owner'),
   service: z.string().nullable(),
   region: z.string().nullable(),
   account: z.string().nullable(),

@@ -35,7 +35,7 @@ beforeAll(async () => void (store = await openTestStore()));
 afterAll(() => store[Symbol.asyncDispose]());
 
 /** A finding that a scan at 10:00 opened, an hour after a clean one. */
-async function opened(finding: Finding) {
+async function opened(finding: Finding, others: string[] = []) {
   const { db } = store;
   const trail = await startCloudTrail();
   const workspace = aWorkspace({ name: `w${count++}`, account: 'prod' });
@@ -46,7 +46,12 @@ async function opened(finding: Finding) {
   });
   const changes = { opened: [{ finding, ignoredBy: null }], changed: [], resolved: [] };
   const [row] = await saveFindings(db, id, changes, { at: minute(60), before: minute(0) });
-  const config = Config.parse({ accounts: { prod: { env: { ...labEnvironment(), ...trail.env } } } });
+  const env = labEnvironment(trail.url);
+  const more = others.map((accountId) => [
+    accountId,
+    { env: { ...env, AWS_ACCESS_KEY_ID: accountId }, aws: { accountId } },
+  ]);
+  const config = Config.parse({ accounts: { prod: { env }, ...Object.fromEntries(more) } });
   const rest = {
     dataDir: '',
     dashboardUrl: '',
@@ -138,4 +143,16 @@ test('says which permission is missing, tries again, and keeps a name that it ha
     status: 'found',
     checkedAt: minute(70).toISOString(),
   });
+});
+
+test("asks in the object's own account, or says that it has no credentials there", async () => {
+  const elsewhere = { ...resize, locator: { ...resize.locator!, account: '222222222222' } };
+  const alone = await opened(elsewhere, ['333333333333']);
+  expect(await alone.attributionAt(minute(125))).toMatchObject({
+    status: 'denied',
+    summary: expect.stringContaining('AWS account 222222222222'),
+  });
+  const { trail, attributionAt } = await opened(elsewhere, ['333333333333', '222222222222']);
+  trail.record(RESIZE);
+  expect(await attributionAt(minute(125))).toMatchObject({ status: 'found' });
 });

@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import { groupBy } from '#analysis/collections';
-import { openAwsAccount } from '#cloud/aws-account';
+import { declaredAccountId, openAwsAccount } from '#cloud/aws-account';
 import type { AuditTrail } from '#cloud/aws/audit-trail';
 import { AccessError } from '#cloud/access-error';
 import { faultOf } from '#cloud/fault';
 import type { Attribution } from '#contracts/attribution';
-import { conclude, inconclusive, type Window } from '#fleet/attribution/conclude';
+import { conclude, inAnotherAccount, inconclusive, type Window } from '#fleet/attribution/conclude';
 import { environmentBeforeRole } from '#scanning/environment';
 import { dueForAttribution, saveAttribution, type Unattributed } from '#store/attribution';
 import type { JobContext } from './context.ts';
@@ -25,7 +25,7 @@ export async function attributeChanges(
   const { db, config, workspaces } = context;
   if (!config.attribution.enabled) return;
   const due = await dueForAttribution(db, [...workspaces.keys()], now, FINDINGS_A_RUN);
-  const byAccount = groupBy(due, ({ workspaceId }) => workspaces.get(workspaceId)?.account ?? null);
+  const byAccount = groupBy(due, (change) => accountFor(change, context));
   await pLimit(ACCOUNTS_AT_ONCE).map(byAccount, ([account, changes]) =>
     attributeIn(context, account, changes, now),
   );
@@ -40,6 +40,18 @@ export async function attributeBriefly(context: JobContext): Promise<void> {
   } catch (error) {
     if (!patience.aborted) throw error;
   }
+}
+
+/** A provider's `assume_role` or Terragrunt's `iam_role` can put an object outside its workspace's account. */
+function accountFor(
+  { workspaceId, finding }: Unattributed,
+  { config, workspaces }: JobContext,
+): string | null {
+  const own = workspaces.get(workspaceId)?.account ?? null;
+  const holder = [own ?? '', ...Object.keys(config.accounts)].find(
+    (name) => (declaredAccountId(config.accounts[name]?.aws) ?? '') === finding.locator?.account,
+  );
+  return holder ?? own;
 }
 
 async function attributeIn(
@@ -69,11 +81,11 @@ async function attributeIn(
       const region = trailRegion(finding.type, place ?? session.clientConfig('cloudtrail').region);
       const trail = trails.get(region) ?? new AuditTrail(session, region, signal);
       trails.set(region, trail);
-      attribution = conclude(
-        await findCaller(finding, window, { session, trail, region, signal }),
-        window,
-        now,
-      );
+      const holder = finding.locator?.account;
+      attribution =
+        holder && holder !== (await session.accountId())
+          ? inAnotherAccount(holder, window, now)
+          : conclude(await findCaller(finding, window, { session, trail, region, signal }), window, now);
     } catch (error) {
       signal.throwIfAborted();
       faults.set(place, error);

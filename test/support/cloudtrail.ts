@@ -1,9 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { serveLoopback } from './loopback.ts';
 
 interface Call {
   eventName: string;
@@ -60,22 +57,19 @@ export async function startCloudTrail() {
         ]
       : [400, { __type: 'NoAvailableConfigurationRecorderException' }];
 
-  const server = createServer((request, response) => {
-    void json(request).then((body) => {
-      const region = request.headers.authorization?.split('/')[2] ?? '';
-      const isLookup = String(request.headers['x-amz-target']).endsWith('LookupEvents');
-      const [status, answer] = isLookup ? lookUp(body, region) : history();
-      response
-        .writeHead(status, { 'content-type': 'application/x-amz-json-1.1' })
-        .end(JSON.stringify(answer));
-    });
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { origin: url, stop } = await serveLoopback(({ headers, body }) => {
+    const [key, , region = '', service] = headers.authorization!.split('Credential=')[1]!.split('/');
+    // An access key of twelve digits belongs to that account.
+    const account = /^\d{12}$/.test(key!) ? key : '123456789012';
+    const identity = `<GetCallerIdentityResult><Account>${account}</Account></GetCallerIdentityResult>`;
+    if (service === 'sts') return [200, `<GetCallerIdentityResponse>${identity}</GetCallerIdentityResponse>`];
+    return service === 'cloudtrail' ? lookUp(JSON.parse(body.toString()), region) : history();
+  });
+  onTestFinished(stop);
 
   return {
     env: { AWS_ENDPOINT_URL_CLOUDTRAIL: url, AWS_ENDPOINT_URL_CONFIG_SERVICE: url },
+    url,
     lookups,
     settings,
     /** By default a call to EC2 by on-call, in the console. */

@@ -91,3 +91,9 @@ export function inconclusive(
       : `Who changed it is not known: CloudTrail could not be asked (${detail}).`;
   return { status, summary, actor: null, events: [], ...stamps(window, now, GIVE_UP_MS) };
 }
+
+/** The credentials' own trail would have nothing, which says nothing. */
+export function inAnotherAccount(id: string, window: Window, now: Date): Attribution {
+  const summary = `Who changed it is not known: it is in AWS account ${id}, and the workspace's credentials are for another. Add an account with that aws.accountId or aws.roleArn to driftline.yaml.`;
+  return { ...inconclusive('denied', '', window, now), summary };
+}

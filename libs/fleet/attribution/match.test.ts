@@ -18,6 +18,25 @@ test.each<[string, string, string, object, boolean]>([
   ['aws_instance', 'instance_type', 'ModifyInstanceAttribute', { instanceType: {} }, true],
   ['aws_instance', 'instance_type', 'ModifyInstanceAttribute', { disableApiTermination: {} }, false],
   ['aws_instance', 'instance_type', 'StopInstances', { instancesSet: {} }, false],
+  ['aws_instance', 'instance_type', 'RunInstances', { instanceType: 't3.micro' }, false],
+  [
+    'aws_subnet',
+    'map_public_ip_on_launch',
+    'RunInstances',
+    { launchTemplate: {}, associatePublicIpAddress: true },
+    false,
+  ],
+  ['aws_subnet', 'map_public_ip_on_launch', 'ModifySubnetAttribute', { mapPublicIpOnLaunch: {} }, true],
+  ['aws_security_group', 'description', 'CreateNetworkInterface', { description: 'ELB' }, false],
+  [
+    'aws_db_instance',
+    'backup_window',
+    'ModifyDBInstance',
+    { backupRetentionPeriod: 1, preferredMaintenanceWindow: '' },
+    false,
+  ],
+  ['aws_launch_template', 'image_id', 'CreateLaunchTemplateVersion', { data: { ImageId: 'ami' } }, true],
+  ['aws_cloudfront_distribution', '', 'DeleteDistribution2020_05_31', {}, true],
   ['aws_instance', 'tags', 'DeleteTags', {}, true],
   ['aws_route_table', 'route', 'CreateRoute', { routeTableId: 'it' }, true],
   ['aws_route_table', 'route', 'AssociateRouteTable', { routeTableId: 'it' }, false],
@@ -51,6 +70,42 @@ test.each<[string, string, string, object, boolean]>([
   const cause = attribute ? 'out-of-band-change' : 'deleted-outside';
   const finding = aFinding({ type, cause, attributes: attribute ? [attribute] : [], locator });
   expect(couldCause(finding, call(action, { requestParameters }))).toBe(expected);
+});
+
+test('a call about another record or tag names nobody', () => {
+  const record = aFinding({
+    type: 'aws_route53_record',
+    attributes: ['records'],
+    locator: { ...locator, part: 'www.example.test' },
+  });
+  const change = (action: string, name: string) =>
+    call('ChangeResourceRecordSets', {
+      requestParameters: { changeBatch: { changes: [{ action, resourceRecordSet: { name } }] } },
+    });
+  const changes = [
+    change('UPSERT', 'WWW.example.test.'),
+    change('DELETE', 'api.example.test'),
+    change('DELETE', 'www.example.test'),
+  ];
+  expect(changes.map((one) => couldCause(record, one))).toEqual([true, false, true]);
+  expect(changes.map((one) => couldCause({ ...record, cause: 'deleted-outside' }, one))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+
+  const tagged = aFinding({
+    attributes: ['tags'],
+    diff: [{ attribute: 'tags', path: 'tags["Owner"]' } as any],
+  });
+  const taggings = [
+    { tagSet: { items: [{ key: 'Owner' }] } },
+    { tags: { Owner: 'x' } },
+    { tags: { Backup: 'x' } },
+  ];
+  expect(
+    taggings.map((requestParameters) => couldCause(tagged, call('CreateTags', { requestParameters }))),
+  ).toEqual([true, true, false]);
 });
 
 test('the same name in another service or account is another object', () => {
