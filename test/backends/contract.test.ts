@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { openBackend } from '#backends/registry';
 import { AccessError } from '#cloud/access-error';
 import { ConflictError } from '#system/errors';
@@ -8,8 +8,6 @@ import { aLockRecord, aState, type Site } from '#test/backends/site';
 import { startMoto, type Moto } from '#test/lab';
 
 let moto: Moto;
-beforeAll(async () => void (moto = await startMoto()));
-afterAll(() => moto.stop());
 
 const SITES: Record<string, () => Site | Promise<Site>> = {
   local: localSite,
@@ -25,12 +23,21 @@ const SITES: Record<string, () => Site | Promise<Site>> = {
   remote: hcpSite,
 };
 
-describe.each(Object.keys(SITES))('%s', (kind) => {
-  let site: Site;
-  beforeAll(async () => void (site = await SITES[kind]!()));
-  afterAll(() => site.stop());
+const KINDS = Object.keys(SITES);
+const sites: Record<string, Site> = {};
 
-  const open = (name: string, cliWorkspace = 'default', more = {}) => {
+beforeAll(async () => {
+  moto = await startMoto();
+  await Promise.all(KINDS.map(async (kind) => (sites[kind] = await SITES[kind]!())));
+});
+afterAll(async () => {
+  await Promise.all(Object.values(sites).map((site) => site.stop()));
+  await moto.stop();
+});
+
+function opener(kind: string) {
+  return (name: string, cliWorkspace = 'default', more = {}) => {
+    const site = sites[kind]!;
     const { type, settings } = site.backend(name);
     const backend = { type, settings: { ...settings, ...more } };
     return openBackend({
@@ -40,6 +47,12 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
       environment: site.environment ?? {},
     });
   };
+}
+
+describe.each(KINDS)('%s', (kind) => {
+  const open = opener(kind);
+  let site: Site;
+  beforeAll(() => void (site = sites[kind]!));
   const unlocked = kind === 'http' ? 'unobservable' : 'free';
 
   test('a missing state is null, and stays missing', async () => {
@@ -80,15 +93,6 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
     expect((await backend.peekState())!.header.lineage).toBe('another');
   });
 
-  test.skipIf(kind === 'http')('lists and reads CLI workspaces', async () => {
-    await site.putState('several', 'blue', aState(2));
-    await site.putState('several', 'green', aState(3));
-    await site.putState('severalmore', 'red', aState(4));
-    expect(await (await open('several')).listWorkspaces()).toEqual(['blue', 'green']);
-    expect((await (await open('several', 'green')).readState())!.header.serial).toBe(3);
-    expect(await (await open('read')).listWorkspaces()).toEqual(['default']);
-  });
-
   test('a state that is cut short is an error that quotes none of it', async () => {
     await site.putState('cut', 'default', '{"version": 4, "outputs": {"password": planted-secret');
     const error = await (await open('cut')).readState().catch((thrown) => thrown);
@@ -109,54 +113,76 @@ describe.each(Object.keys(SITES))('%s', (kind) => {
       expect(error.message + backend.location).not.toContain('planted-secret');
     }
   });
+});
 
-  test.skipIf(kind === 'http')(
-    'reads a lock without touching it, and refuses to release another id',
-    async () => {
-      await site.putState('held', 'default', aState());
-      const id = await site.putLock!('held', aLockRecord());
-      const backend = await open('held');
-      const before = await site.contents();
-      // Postgres knows a holder only by its role.
-      const who = expect.stringMatching(kind === 'pg' ? /^\w+$/ : /^runner@ci-7$/);
-      expect(await backend.readLock()).toMatchObject({
-        state: 'held',
-        lock: { id, who, releasable: kind !== 'pg' },
-      });
-      expect((await backend.readState())!.header.serial).toBe(1);
-      await expect(backend.releaseLock(aLockRecord().ID)).rejects.toThrow(ConflictError);
-      expect(await site.contents()).toEqual(before);
-      expect((await (await open('read')).readLock()).state).toBe('free');
-    },
-  );
+describe.each(KINDS.filter((kind) => kind !== 'http'))('%s, with workspaces and locks', (kind) => {
+  const open = opener(kind);
+  let site: Site;
+  beforeAll(() => void (site = sites[kind]!));
 
-  test.skipIf(kind === 'http' || kind === 'pg')(
-    'releases a lock by its id, once, and leaves the state',
-    async () => {
-      await site.putState('release', 'default', aState());
-      const id = await site.putLock!('release', aLockRecord());
-      const backend = await open('release');
-      await backend.releaseLock(id);
-      expect(await backend.readLock()).toEqual({ state: 'free' });
-      await expect(backend.releaseLock(id)).rejects.toThrow('no longer locked');
-      expect((await backend.readState())!.bytes.toString()).toBe(aState());
-    },
-  );
+  test('lists and reads CLI workspaces', async () => {
+    await site.putState('several', 'blue', aState(2));
+    await site.putState('several', 'green', aState(3));
+    await site.putState('severalmore', 'red', aState(4));
+    expect(await (await open('several')).listWorkspaces()).toEqual(['blue', 'green']);
+    expect((await (await open('several', 'green')).readState())!.header.serial).toBe(3);
+    expect(await (await open('read')).listWorkspaces()).toEqual(['default']);
+  });
+
+  test('reads a lock without touching it, and refuses to release another id', async () => {
+    await site.putState('held', 'default', aState());
+    const id = await site.putLock!('held', aLockRecord());
+    const backend = await open('held');
+    const before = await site.contents();
+    // Postgres knows a holder only by its role.
+    const who = expect.stringMatching(kind === 'pg' ? /^\w+$/ : /^runner@ci-7$/);
+    expect(await backend.readLock()).toMatchObject({
+      state: 'held',
+      lock: { id, who, releasable: kind !== 'pg' },
+    });
+    expect((await backend.readState())!.header.serial).toBe(1);
+    await expect(backend.releaseLock(aLockRecord().ID)).rejects.toThrow(ConflictError);
+    expect(await site.contents()).toEqual(before);
+    expect((await (await open('read')).readLock()).state).toBe('free');
+  });
+});
+
+describe.each(KINDS.filter((kind) => !['http', 'pg'].includes(kind)))('%s, for an operator', (kind) => {
+  const open = opener(kind);
+  let site: Site;
+  beforeAll(() => void (site = sites[kind]!));
+
+  test('releases a lock by its id, once, and leaves the state', async () => {
+    await site.putState('release', 'default', aState());
+    const id = await site.putLock!('release', aLockRecord());
+    const backend = await open('release');
+    await backend.releaseLock(id);
+    expect(await backend.readLock()).toEqual({ state: 'free' });
+    await expect(backend.releaseLock(id)).rejects.toThrow('no longer locked');
+    expect((await backend.readState())!.bytes.toString()).toBe(aState());
+  });
+});
+
+test('http has one state at an address, and no lock to release', async () => {
+  const open = opener('http');
+  await expect(open('read', 'blue')).rejects.toThrow('an address for each state');
+  expect(await (await open('read')).listWorkspaces()).toEqual(['default']);
+  await expect((await open('read')).releaseLock('any')).rejects.toThrow('no way to read a lock');
+});
+
+test('pg leaves a lock to its connection', async () => {
+  await sites.pg!.putState('release', 'default', aState());
+  const id = await sites.pg!.putLock!('release', aLockRecord());
+  const backend = await opener('pg')('release');
+  await expect(backend.releaseLock(id)).rejects.toThrow('pg_terminate_backend');
+  expect((await backend.readLock()).state).toBe('held');
 });
 
 test('an Azure lease without a record is held, and can be released', async () => {
-  const site = await azureSite();
-  onTestFinished(async () => {
-    await site.stop();
-  });
+  const site = sites.azurerm!;
   await site.putState('bare', 'default', aState());
   await site.putLock!('bare', aLockRecord({ Who: '' }));
-  const backend = await openBackend({
-    backend: site.backend('bare'),
-    cliWorkspace: 'default',
-    folder: '.',
-    environment: site.environment!,
-  });
+  const backend = await opener('azurerm')('bare');
   const reading: any = await backend.readLock();
   expect(reading).toMatchObject({ state: 'held', lock: { who: null, id: expect.stringMatching(/^lease-/) } });
   await backend.releaseLock(reading.lock.id);

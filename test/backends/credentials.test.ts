@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { chmodSync } from 'node:fs';
 import { connect } from 'node:net';
 import path from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -98,7 +99,8 @@ describe('AWS', () => {
 
   test('an account assumes its role once, and its scans get only the role', async () => {
     const { env, calls } = await aws(FILES);
-    const account = { roleArn: role('drift'), externalId: 'agreed', accountId: '111111111111' };
+    vi.stubEnv('ROLE', role('drift')).stubEnv('EXTERNAL', 'agreed').stubEnv('ID', '1111-1111-1111');
+    const account = { roleArn: '${ROLE}', externalId: '${EXTERNAL}', accountId: '${ID}' };
     const scans = await Promise.all(
       [1, 2, 3].map(() => awsAccountEnvironment({ ...env, AWS_PROFILE: 'chained' }, account)),
     );
@@ -279,6 +281,34 @@ test('azurerm logs in with a client secret, and reads with the token', async () 
   );
   expect((await backend.readState())!.header.serial).toBe(6);
   expect(calls.map(({ body }) => body.toString()).join()).toContain('client_secret=client-secret');
+});
+
+test('azurerm under az login looks up the key in the subscription of the CLI', async () => {
+  const { origin, host, calls } = await serve(({ url, headers }) => {
+    if (url.pathname.endsWith('/listKeys')) return [200, { keys: [{ value: 'a2V5' }] }];
+    return headers.authorization?.startsWith('SharedKey lab:')
+      ? [200, aState(6), { etag: '"1"', 'content-length': String(aState(6).length) }]
+      : [403];
+  }, true);
+  const answer = JSON.stringify({
+    id: 'of-the-cli',
+    accessToken: TOKEN,
+    expiresOn: '2099-01-01 00:00:00.000000',
+  });
+  const tools = tempFolder({ az: `#!/bin/sh\necho '${answer}'\n` });
+  chmodSync(path.join(tools, 'az'), 0o755);
+  const backend = await open(
+    'azurerm',
+    { storage_account_name: 'lab', resource_group_name: 'states', container_name: 'c', key: 'k' },
+    {
+      PATH: tools,
+      ARM_METADATA_HOSTNAME: host,
+      AZURE_STORAGE_SERVICE_ENDPOINT: `${origin}/lab`,
+      SSL_CERT_FILE: loopbackCertificate().file,
+    },
+  );
+  expect((await backend.readState())!.header.serial).toBe(6);
+  expect(calls[0]!.url.pathname).toMatch(/^\/subscriptions\/of-the-cli\/resourceGroups\/states\//);
 });
 
 test("a cluster's credential plug-in runs in the scan's environment", async () => {

@@ -9,6 +9,7 @@ import { MEGABYTE, readText } from '#system/files';
 import type { AzureAccount } from './azurerm-settings.ts';
 
 const CliToken = z.object({ accessToken: z.string(), expiresOn: z.coerce.date() });
+const CliAccount = z.object({ id: z.string() });
 const AccountKeys = z.object({ keys: z.tuple([z.object({ value: z.string() })], z.unknown()) });
 
 /** Logs in by the first way that the settings allow, in the engines' order. */
@@ -27,18 +28,27 @@ export const blobService = reused(async (account: AzureAccount, environment: Env
   if (account.sas_token) {
     return new BlobServiceClient(`${blob}?${account.sas_token.replace(/^\?/, '')}`, undefined, options);
   }
-  const credential = await entraCredential(account, environment);
-  const looksUpKey = !account.use_azuread_auth && account.resource_group_name && account.subscription_id;
-  return looksUpKey
-    ? withKey(await lookUpKey(account, credential, environment))
+  const own = await ownCredential(account, environment);
+  const credential = own ?? cliCredential(account, environment);
+  const looksUpKey = !account.use_azuread_auth && account.resource_group_name;
+  // Under `az login`, the engines take the subscription from the CLI too.
+  const subscription =
+    looksUpKey &&
+    (account.subscription_id ?? (own ? null : (await askCli(['show'], environment, CliAccount)).id));
+  return subscription
+    ? withKey(await lookUpKey({ ...account, subscription_id: subscription }, credential, environment))
     : new BlobServiceClient(blob, credential, options);
 });
 
-async function entraCredential(account: AzureAccount, environment: Environment): Promise<TokenCredential> {
+async function ownCredential(
+  account: AzureAccount,
+  environment: Environment,
+): Promise<TokenCredential | null> {
   const identity = await import('@azure/identity');
-  const { tenant_id: tenant, client_id: client, client_certificate_path: certificate } = account;
+  const { tenant_id: tenant, client_certificate_path: certificate } = account;
   const read = (file?: string): string | undefined =>
     file && readText(resolveFile(file, environment), MEGABYTE).trim();
+  const client = account.client_id ?? read(account.client_id_file_path);
   const { https: agent } = await agentsFor(environment);
   const options = { authorityHost: account.urls.login, disableInstanceDiscovery: true, agent };
   if (tenant && client) {
@@ -55,20 +65,23 @@ async function entraCredential(account: AzureAccount, environment: Environment):
       return new identity.ClientAssertionCredential(tenant, client, token, options);
     }
   }
-  if (account.use_msi) return new identity.ManagedIdentityCredential({ clientId: client });
+  return account.use_msi ? new identity.ManagedIdentityCredential({ clientId: client }) : null;
+}
+
+function cliCredential({ tenant_id: tenant }: AzureAccount, environment: Environment): TokenCredential {
   return {
     async getToken(scopes) {
-      const args = ['account', 'get-access-token', '--output=json', `--scope=${[scopes].flat().join(' ')}`];
+      const args = ['get-access-token', `--scope=${[scopes].flat().join(' ')}`];
       if (tenant) args.push(`--tenant=${tenant}`);
-      const name = 'The azurerm backend has no key or client credentials, and the Azure CLI';
-      const { accessToken, expiresOn } = await askHelper(
-        { name, command: 'az', args },
-        environment,
-        CliToken,
-      );
+      const { accessToken, expiresOn } = await askCli(args, environment, CliToken);
       return { token: accessToken, expiresOnTimestamp: expiresOn.getTime() };
     },
   };
+}
+
+function askCli<Value>(args: string[], environment: Environment, schema: z.ZodType<Value>): Promise<Value> {
+  const name = 'The azurerm backend has no key or client credentials, and the Azure CLI';
+  return askHelper({ name, command: 'az', args: ['account', ...args, '--output=json'] }, environment, schema);
 }
 
 async function lookUpKey(

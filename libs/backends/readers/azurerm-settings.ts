@@ -33,6 +33,7 @@ const Login = z.object({
   subscription_id: text,
   tenant_id: text,
   client_id: text,
+  client_id_file_path: text,
   client_secret: text,
   client_secret_file_path: text,
   client_certificate_path: text,
