@@ -13,9 +13,7 @@ import { startHcp, TOKENS } from '#test/hcp/server';
 import { eventually, labProgram } from '#test/lab';
 import { startSlack } from '#test/slack';
 
-const SIZE = process.env.DRIFTLINE_FULL_SIZE
-  ? { workspaces: 38, tags: 180, rules: 18, associations: 6, manual: 8 }
-  : { workspaces: 4, tags: 12, rules: 4, associations: 3, manual: 1 };
+const SIZE = { workspaces: 38, tags: 180, rules: 18, associations: 6, manual: 8 };
 const HMAC_KEY = 'key-of-the-run-task';
 
 const network = ({ tags, rules, associations, manual }: typeof SIZE) => `
@@ -34,11 +32,13 @@ resource "demo_route_table_association" "private" {
   subnet_id = demo_subnet.zone[count.index].id
 }
 resource "demo_instance" "bastion" {
-  count         = ${manual}
+  count         = ${manual + 2}
   instance_type = "small"
 }
 `;
 const SERVICE = 'resource "demo_instance" "app" {\n  instance_type = "small"\n}\n';
+/** It owns no object, which its copies would share. */
+const BYSTANDER = 'data "demo_account" "own" {}\n';
 const POLICY = `environments:
   production: { noReplace: true, approvedProviders: { demo: 1.0.0 } }
   staging: {}
@@ -53,15 +53,20 @@ test('incident A: one shift, one message, the stale lock, the laptop apply and t
   const codes = new Map([
     ['staging-network', network({ ...SIZE, tags: 3, rules: 1, associations: 1, manual: 0 })],
     ['prod-network', network(SIZE)],
-    ...services.map((name) => [name, SERVICE] as const),
+    [services[0]!, SERVICE],
+    [services[1]!, BYSTANDER],
   ]);
   const roots = new Map(
     [...codes].map(([name, code]) => [name, estate.write(name, code, { cloud: new DemoCloud() })]),
   );
-  await pLimit(2).map(roots, async ([name, root]) => {
-    await root.apply();
-    org.adopt(name, root.folder, { 'auto-apply': name === 'prod-network', 'working-directory': 'infra' });
-  });
+  await pLimit(2).map(roots.values(), (root) => root.apply());
+  // The services that never move are copies of one, so that the engine makes their plan once.
+  org.plansMade = new Map();
+  for (const name of new Set([...roots.keys(), ...services])) {
+    const { folder } = roots.get(name) ?? roots.get(services[1]!)!;
+    const settings = { 'auto-apply': name === 'prod-network', 'working-directory': 'infra' };
+    org.adopt(name, folder, settings);
+  }
   const source = {
     hcp: org.name,
     hostname: hcp.hostname,
@@ -114,6 +119,7 @@ test('incident A: one shift, one message, the stale lock, the laptop apply and t
   for (let index = 0; index < SIZE.manual; index++)
     await production.change(`demo_instance.bastion[${index}]`, { instance_type: 'large' });
   await production.change('demo_security_group_rule.app[0]', { port: 22 });
+  org.plansMade.clear();
   upgrade('prod-network');
   upgrade(services[0]!);
 
@@ -200,4 +206,4 @@ test('incident A: one shift, one message, the stale lock, the laptop apply and t
   expect(org.all('state-versions')).toHaveLength(SIZE.workspaces + 1);
   expect(hcp.downloads.filter(({ headers }) => headers.authorization)).toEqual([]);
   expect(daemon.output()).not.toMatch(/atlasv1|\/v1\/object\//);
-}, 1_800_000);
+});

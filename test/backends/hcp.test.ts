@@ -99,6 +99,17 @@ test('a quiet workspace costs one refresh-only run, and news a normal plan too',
     expect(attributes).toMatchObject({ 'plan-only': true, 'auto-apply': false });
 });
 
+test('a variable that is sensitive only in HCP is masked', async () => {
+  const code = `variable "size" { default = "planted-value" }\n${CODE.replace('"small"', 'var.size')}`;
+  hcp.org.adopt('web', web.folder).hidden.variables = [
+    { key: 'size', category: 'terraform', sensitive: true },
+  ];
+  hcp.org.upload('web', estate.write('with-variable', code).folder);
+  const outcome = await scanner().scan();
+  expect(outcome.result.findings).toMatchObject([{ attributes: ['instance_type'] }]);
+  expect(JSON.stringify(outcome)).not.toContain('planted');
+});
+
 test('uses a health assessment only while it is the newest picture', async () => {
   hcp.org.adopt('web', web.folder);
   await web.change('demo_instance.web', { instance_type: 'large' });

@@ -131,6 +131,10 @@ export const Named = z
   }));
 export type Named = z.infer<typeof Named>;
 
+export const Variable = z
+  .object({ attributes: z.object({ key: z.string(), sensitive: z.boolean().nullish() }) })
+  .transform(({ attributes }) => attributes);
+
 export const Commit = z
   .object({
     attributes: z.object({

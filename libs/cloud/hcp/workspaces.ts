@@ -1,7 +1,7 @@
 import { AccessError } from '../access-error.ts';
 import { unlessNotFound } from '../fault.ts';
 import type { HcpClient } from './client.ts';
-import { HcpWorkspace, Named, one } from './resources.ts';
+import { HcpWorkspace, Named, one, Variable } from './resources.ts';
 
 export function organizationPath(organization: string): string {
   return `organizations/${encodeURIComponent(organization)}`;
@@ -48,6 +48,14 @@ export async function listWorkspaces(
     );
   });
   return all.filter(({ projectId = '' }) => ids.includes(projectId));
+}
+
+/** Older servers list only the workspace's own, without those of its variable sets. */
+export async function sensitiveVariables(client: HcpClient, { id }: HcpWorkspace): Promise<string[]> {
+  const variables =
+    (await unlessNotFound(client.list(`workspaces/${id}/all-vars`, [], Variable))) ??
+    (await client.list(`workspaces/${id}/vars`, [], Variable));
+  return variables.filter(({ sensitive }) => sensitive).map(({ key }) => key.replace(/^TF_VAR_/, ''));
 }
 
 /** A user or a team. One that the token may not see is known by its id. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { unlessNotFound } from '#cloud/fault';
 import type { HcpClient } from '#cloud/hcp/client';
 import { Assessment, one, PlanPhase, type HcpWorkspace, type Run } from '#cloud/hcp/resources';
@@ -85,7 +86,7 @@ async function failureOfRun(
 ): Promise<ScanFailure> {
   const log = logUrl ? String((await remote.client.download(logUrl).catch(() => null)) ?? '') : '';
   const errors = readEvents(log).diagnostics.filter(({ severity }) => severity === 'error');
-  const { reason } = failureOf(errors.length > 0 ? errors : readErrors(log), {
+  const { reason } = failureOf(errors.length > 0 ? errors : readErrors(stripVTControlCharacters(log)), {
     reason: 'plan-failed',
     advice: '',
   });

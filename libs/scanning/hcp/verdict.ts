@@ -4,12 +4,14 @@ import { refreshDigest } from '#analysis/refresh-digest';
 import type { StateSummary } from '#backends/backend';
 import { unlessNotFound } from '#cloud/fault';
 import { Commit, one } from '#cloud/hcp/resources';
+import { sensitiveVariables } from '#cloud/hcp/workspaces';
 import type { Workspace } from '#config/workspace';
 import { versionsOf } from '#fleet/versions/spans';
 import type { Plan } from '#formats/plan';
 import { sha256 } from '#system/digest';
 import type { Attempt, Verdict } from '../attempt.ts';
 import type { PreviousScan } from '../outcome.ts';
+import { stringsOf } from '../secrets.ts';
 import { readConfiguration } from './configuration.ts';
 import type { Remote, RemotePlan } from './plans.ts';
 import { providersFromExplorer } from './providers.ts';
@@ -50,6 +52,9 @@ export async function judgeRemote(
   attempt.commit = await unlessNotFound(remote.client.get(`${path}/ingress-attributes`, one(Commit)));
   const providers = configuration?.providers ?? (await providersFromExplorer(remote));
   const inputsDigest = sha256(JSON.stringify([configuration?.digest ?? configurationId, plan.variables]));
+  // A plan has them in clear and unmarked, unless the code declares them sensitive too.
+  const sensitive = await sensitiveVariables(remote.client, remote.workspace);
+  attempt.log.hide(() => sensitive.flatMap((name) => stringsOf(plan.variables[name])));
   const secrets = attempt.log.secrets();
   const before = previous?.snapshot;
 

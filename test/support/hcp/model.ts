@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { create } from 'tar';
-import { tempFolder } from '../folders.ts';
+import { folderDigests, tempFolder } from '../folders.ts';
 
 /** A JSON:API resource. What is in `hidden` is never served with it. */
 export interface Resource {
@@ -18,6 +18,8 @@ export interface Resource {
 export class Organization {
   readonly name = 'acme';
   readonly resources = new Map<string, Resource>();
+  /** Where set, equal code and state are planned once. Clear it when a cloud changes. */
+  plansMade?: Map<string, Promise<{ log: string; json: string | null }>>;
 
   /** `engine` is the program that plans, and `env` its environment. */
   constructor(
@@ -129,24 +131,26 @@ export class Organization {
 
   /** Plans a run's configuration version against its workspace's state. */
   async plan({ links, attributes }: Resource) {
-    const cwd = tempFolder();
-    cpSync(links['configuration-version']!.hidden.root, cwd, { recursive: true });
-    writeFileSync(
-      path.join(cwd, 'terraform.tfstate'),
-      links.workspace!.links['current-state-version']!.hidden.text,
-    );
+    const { root } = links['configuration-version']!.hidden;
+    const state = links.workspace!.links['current-state-version']!.hidden.text;
+    const options = attributes['refresh-only'] ? ['-refresh-only'] : [];
+    const key = JSON.stringify([folderDigests(root), state, options]);
+    const made = this.plansMade?.get(key) ?? this.runEngine(root, state, options);
+    this.plansMade?.set(key, made);
+    const { log, json } = await made;
+    links.plan!.hidden = { log, json };
+    links.plan!.attributes.status = json ? 'finished' : 'errored';
+    return links.plan!;
+  }
+
+  private async runEngine(root: string, state: string, options: string[]) {
+    const cwd = tempFolder({ 'terraform.tfstate': state });
+    cpSync(root, cwd, { recursive: true });
     const run = (...args: string[]) =>
       execa(this.engine, args, { cwd, env: this.env, extendEnv: false, reject: false });
     await run('init', '-input=false');
-    const { stdout: log, failed } = await run(
-      'plan',
-      '-json',
-      '-out=plan',
-      ...(attributes['refresh-only'] ? ['-refresh-only'] : []),
-    );
-    links.plan!.hidden = { log, json: failed ? null : (await run('show', '-json', 'plan')).stdout };
-    links.plan!.attributes.status = failed ? 'errored' : 'finished';
-    return links.plan!;
+    const { stdout: log, failed } = await run('plan', '-json', '-out=plan', ...options);
+    return { log, json: failed ? null : (await run('show', '-json', 'plan')).stdout };
   }
 
   /** A health assessment, made now. */

@@ -61,7 +61,7 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
     ]);
     const urls = {
       ...(type === 'state-versions' && {
-        'hosted-state-download-url': `${api.origin}/api/v2/state-versions/${id}/hosted_state`,
+        'hosted-state-download-url': `${api.origin}/api/state-versions/${id}/hosted_state`,
       }),
       ...(hidden.log && { 'log-read-url': signedUrl(hidden.log) }),
     };
@@ -154,6 +154,15 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
       PEOPLE,
       (_, { hidden: { commit } }) => [200, { data: commit && { attributes: { 'commit-sha': commit } } }],
     ],
+    [
+      'GET workspaces/*/all-vars',
+      PEOPLE,
+      ({ url }, { hidden }) =>
+        page(
+          (hidden.variables ?? []).map((attributes: object) => ({ attributes })),
+          url,
+        ),
+    ],
     ['POST runs', ['admin', 'writer'], queue],
     [
       'POST runs/*/actions/cancel',
@@ -183,9 +192,9 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
     recent.set(role, [...times, now]);
     for (const [pattern, roles, handle] of routes) {
       const [matched, name = ''] =
-        new RegExp(`^${pattern.replace(' ', ' /api/v2/').replace('*', '([^/]+)')}$`).exec(
-          `${call.method} ${call.url.pathname}`,
-        ) ?? [];
+        new RegExp(
+          `^${pattern.replace(' ', pattern.endsWith('hosted_state') ? ' /api/' : ' /api/v2/').replace('*', '([^/]+)')}$`,
+        ).exec(`${call.method} ${call.url.pathname}`) ?? [];
       const resource = org.resources.get(name);
       const exists = !name || resource || pattern.includes('organizations');
       if (matched && exists && roles.includes(role)) return handle(call, resource!, name);
