@@ -261,3 +261,11 @@ test('names stay text in every format', async () => {
   expect(csv).toContain(`"oldest","'=cmd|""/c x""!A1</script><img src=x>[a](b)","'@team/app","'@team"`);
   expect(csv).not.toMatch(/(^|,)"?[=@+]/m);
 });
+
+test('says who changed a resource in every format', async () => {
+  const { read, context } = await withHistory({}, [['2026-12-29T08:00:00Z', 'web/app', [a]]]);
+  await context.db.finding.updateMany({ data: { attribution: { actor: 'on-call through the console' } } });
+  const report = await read('2026-W53');
+  for (const format of ['html', 'md', 'csv'] as const)
+    expect(await renderReport(report, format, null)).toContain('on-call through the console');
+});
