@@ -16,6 +16,11 @@ const ROOTS = {
 };
 
 const NETWORK = `
+terraform {
+  required_providers {
+    aws = { source = "registry.terraform.io/hashicorp/aws", version = "~> 5.83.0" }
+  }
+}
 resource "aws_vpc" "main" {
   cidr_block = "10.0.0.0/16"
   tags       = { Workspace = terraform.workspace }
@@ -44,9 +49,6 @@ function rootCode(name: string, endpoint: string) {
   return `
 terraform {
   required_version = "${name === 'oldest' ? '~> 1.5.0' : '>= 1.6'}"
-  required_providers {
-    aws = { source = "registry.terraform.io/hashicorp/aws", version = "~> 5.83.0" }
-  }
   backend "s3" {
     bucket         = "state"
     key            = "${name}"
@@ -142,7 +144,8 @@ test('workspaces on AWS are scanned under every engine, and nothing of them is c
   expect(changed.exitCode).toBe(2);
   expect(changed.results).toHaveLength(3);
   for (const { findings } of changed.results) {
-    expect(findings.filter(({ actionable }) => actionable)).toMatchObject([
+    const real = findings.filter(({ actionable }) => actionable);
+    expect(real.toSorted((a, b) => a.address.localeCompare(b.address))).toMatchObject([
       { address: 'module.network.aws_security_group.web', cause: 'out-of-band-change', nextApply: 'leaves' },
       { address: 'module.network.aws_subnet.a', cause: 'deleted-outside', nextApply: 'creates' },
     ]);
