@@ -34,7 +34,7 @@ async function deepPage(path: string, second: string | null) {
 
 const firstId = async (list: string): Promise<string> => (await daemon.get(list)).items[0].id;
 const [workspace, shift, canary] = await Promise.all(
-  ['workspaces?status=drifted', 'shifts?status=open', 'providers/canaries'].map(firstId),
+  ['workspaces?status=drifted', 'shifts', 'providers/canaries'].map(firstId),
 );
 const { paths } = await daemon.get('openapi.json');
 const plain = Object.keys(paths)

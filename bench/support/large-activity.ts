@@ -11,6 +11,11 @@ const statements = (rows: number) => [
 
   `UPDATE "Finding" SET "snoozedUntil" = now() + interval '3 days' WHERE id % 500 = 1`,
 
+  // Keeps the shift open.
+  `UPDATE "Finding" SET cause = 'provider-change'
+   WHERE cause = 'config-change' AND "resolvedAt" IS NULL
+     AND "workspaceId" IN (SELECT "workspaceId" FROM "ProviderMove" WHERE affected)`,
+
   `UPDATE "Finding" f SET root = leader.address
    FROM (SELECT DISTINCT ON ("workspaceId") "workspaceId", address FROM "Finding"
          WHERE "resolvedAt" IS NULL AND actionable ORDER BY "workspaceId", "severityRank" DESC) leader

@@ -33,7 +33,7 @@ const PRESENT = [
 
   `INSERT INTO "ProviderMove" (${MOVE_COLUMNS})
    SELECT id, '${AWS}', '5.83.1', '5.84.0', "lastScanAt", NULL, '{aws_instance}', ${HIT},
-     CASE WHEN ${HIT} THEN ${HARM} ELSE ${NO_HARM} END, (${HIT})::int, ${EVIDENCE}, true
+     CASE WHEN ${HIT} THEN ${HARM} ELSE ${NO_HARM} END, 0, ${EVIDENCE}, true
    FROM "Workspace" w WHERE providers ->> '${AWS}' = '5.84.0'`,
 
   `INSERT INTO "Exposure" ("workspaceId", kind, file, line, summary, fix)
