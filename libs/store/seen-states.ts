@@ -43,7 +43,7 @@ export async function saveObjects(
     ON CONFLICT DO NOTHING`;
 }
 
-/** One root module that was scanned through two sources, or in two clones, is not two workspaces. */
+/** One root module that was scanned through two sources, or in two clones, is not two workspaces. Two branches are. */
 export function findSharedStates(db: Db): Promise<SharedState[]> {
   return db.$queryRaw`
     SELECT s.location, json_agg(json_build_object('id', w.id, 'name', w.name) ORDER BY w.name, w.id) AS workspaces
@@ -52,8 +52,9 @@ export function findSharedStates(db: Db): Promise<SharedState[]> {
     WHERE s.location IN (SELECT location FROM "SeenState" GROUP BY location HAVING count(*) > 1)
     GROUP BY s.location
     HAVING count(DISTINCT s.root) > 1
-       AND count(DISTINCT (coalesce(survey ->> 'origin', w.id), survey ->> 'folder', w."cliWorkspace",
-                           substring(w.name FROM '@.*'))) > 1`;
+       AND (count(DISTINCT (coalesce(survey ->> 'origin', w.id), survey ->> 'folder', w."cliWorkspace",
+                            substring(w.name FROM '@.*'))) > 1
+            OR count(DISTINCT substring(w."sourceId" FROM '#.*')) > 1)`;
 }
 
 /** Compares only the objects of workspaces whose inventory changed, and remembers those that it found twice. */

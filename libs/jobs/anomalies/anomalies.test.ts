@@ -300,6 +300,23 @@ test('two clones of one repository are not two workspaces on one state', async (
   expect(await fleet.kinds()).toEqual(['shared-state']);
 });
 
+test('nor are a clone and its git source, but two branches are', async () => {
+  const fleet = await recordedFleet();
+  const folder = tempFolder({ 'main.tf': '' });
+  await commitAll(folder, 'Start');
+  await execa('git', ['remote', 'add', 'origin', 'git@example.test:team/shop.git'], { cwd: folder });
+  for (const [name, kind, id] of [
+    ['clone', 'path', folder],
+    ['main', 'git', 'https://example.test/team/shop#main'],
+    ['staging', 'git', 'https://example.test/team/shop#staging'],
+  ] as const) {
+    expect(await fleet.kinds()).toEqual([]);
+    await fleet.add(name, { source: { id, name, kind, folder }, path: '.' });
+    await fleet.scan(name, { state: { location: 's3://state/shop' } });
+  }
+  expect(await fleet.kinds()).toEqual(['shared-state']);
+});
+
 describe('scans', () => {
   test('are overdue only under a daemon that has had the time to run them', async () => {
     const fleet = await recordedFleet();

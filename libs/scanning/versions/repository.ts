@@ -66,8 +66,13 @@ export async function ignoreRule(root: string, file: string): Promise<FileLocati
   return source && !pattern?.startsWith('!') ? { file: source, line: Number(line) } : null;
 }
 
-/** Equal for clones of one repository. A digest, because the address may hold credentials. */
-export async function originOf(root: string): Promise<string | null> {
-  const url = await git(root, ['config', '--get', 'remote.origin.url']);
-  return url ? sha256(url.replace(/(?<=:\/\/)[^/]*@/, '')) : null;
+/** Equal however a repository's address is spelled. A digest, because the address may hold credentials. */
+export function repositoryId(address: string): string {
+  const place = address.replace(/^(\w[\w+]*:\/\/)?([^/]*@)?/, '').replace(/(\.git)?\/*(#.*)?$/, '');
+  return sha256(place.replace(/:(\d+\/)?/, '/').toLowerCase());
+}
+
+/** Equal for a repository and its clones. */
+export async function originOf(root: string): Promise<string> {
+  return repositoryId((await git(root, ['config', '--get', 'remote.origin.url'])) || root);
 }

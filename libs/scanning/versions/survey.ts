@@ -9,7 +9,7 @@ import type { Excerpt, ProviderSite, Survey } from '#fleet/versions/survey';
 import { LOCK_FILE } from '#formats/lock-file';
 import { decodeLeniently } from '#formats/text';
 import { MEGABYTE, readBytes } from '#system/files';
-import { ignoreRule, originOf, pipelineFiles } from './repository.ts';
+import { ignoreRule, originOf, pipelineFiles, repositoryId } from './repository.ts';
 
 /** One entry of `required_providers` and the line after it, which a patch needs as context. */
 const REQUIREMENT = /^(?:[^{\n]*\{[^}]*\})?.*\r?\n.*\r?\n?/;
@@ -81,7 +81,7 @@ export async function surveyWorkspace({
   const siblings = pipelines.length === 0 ? [] : await listRoots();
   const roots = new Set(siblings.map((sibling) => path.posix.join(prefix, sibling)));
   return {
-    origin,
+    origin: workspace.source.kind === 'git' ? repositoryId(workspace.source.id) : origin,
     folder,
     lockFile: { file: lockFile, exists: locked !== null, ignoredAt },
     engineConstraint: code.root.requiredVersions.join(', ') || null,
