@@ -72,7 +72,12 @@ export async function createApplication(
   if (role !== 'worker') {
     // Their names hold a digest of their content.
     const caching = { maxAge: '1y', immutable: true };
-    app.useStaticAssets({ root: packagePath('dist', 'web', 'assets'), prefix: '/assets/', ...caching });
+    app.useStaticAssets({
+      root: packagePath('dist', 'web', 'assets'),
+      prefix: '/assets/',
+      preCompressed: true,
+      ...caching,
+    });
     app.get(ApiDocument).describe(app);
   }
   return app;
