@@ -170,8 +170,13 @@ test('incident A: one shift, one message, the stale lock, the laptop apply and t
   const daemon = await startDaemon([folder], env);
   await eventually(() => expect(slack.posts.map(({ title }) => title).join()).toContain('stale lock'));
   const aboutShift = slack.posts.filter(({ text }) => text.includes('/shifts/'));
+  // One message for the whole morning's sweep. The other is from the earlier scan of staging alone.
   expect(aboutShift).toMatchObject([
-    { text: expect.stringMatching(/association.*traffic[^]*tags_all[^]*First seen in staging-network/) },
+    { title: expect.stringContaining('in 1 workspace') },
+    {
+      title: expect.stringMatching(/replace 7 resources.*in 2 workspaces/),
+      text: expect.stringMatching(/association.*traffic[^]*tags_all[^]*First seen in staging-network/),
+    },
   ]);
 
   const [lock] = (await daemon.get('locks?state=stale')).items;
