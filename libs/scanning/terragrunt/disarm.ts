@@ -1,4 +1,4 @@
-import { lstatSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { glob } from 'tinyglobby';
 import { parseHcl } from '#formats/hcl';
 import { blocksOf, type HclAttribute, type HclBody } from '#formats/hcl-body';
@@ -10,33 +10,34 @@ const HOOKS = ['before_hook', 'after_hook', 'error_hook'];
 /** They would run another engine, write outside the copy, or keep Terragrunt from preparing the unit. */
 const SETTINGS = ['engine', 'terraform_binary', 'download_dir', 'exclude', 'skip'];
 const WORTH_PARSING = /_hook|mock_outputs|engine|terraform_binary|download_dir|exclude|skip/;
+const DECLARES_HOOK = /^\s*(before|after|error)_hook\s+[\w"].*\{|"(before|after|error)_hook"\s*:/m;
 
 type Lines = { line: number; endLine: number };
 
 /** Makes every Terragrunt file in a copy safe to run. Returns their texts as they were. */
 export async function disarm(tree: string): Promise<string[]> {
-  const files = await glob('**/*.hcl{,.json}', {
-    cwd: tree,
-    dot: true,
-    absolute: true,
-    followSymbolicLinks: false,
+  const files = await glob('**', { cwd: tree, dot: true, absolute: true, followSymbolicLinks: false });
+  return files.filter(mayBeIncluded).map((file) => {
+    const text = readText(file, 16 * MEGABYTE);
+    const safe = withAliases(WORTH_PARSING.test(text) ? disarmed(text, file.slice(tree.length)) : text);
+    if (safe !== text) writeFileSync(file, safe);
+    return text;
   });
-  return files
-    .filter((file) => CONFIG_FILE.test(file) && lstatSync(file).isFile())
-    .map((file) => {
-      const text = readText(file, 16 * MEGABYTE);
-      const safe = withAliases(WORTH_PARSING.test(text) ? disarmed(text, file.slice(tree.length)) : text);
-      if (safe !== text) writeFileSync(file, safe);
-      return text;
-    });
+}
+
+/** Terragrunt includes a file of any name, so one that declares a hook counts too. */
+function mayBeIncluded(file: string): boolean {
+  const stats = lstatSync(file);
+  if (!stats.isFile()) return false;
+  return CONFIG_FILE.test(file) || (stats.size < MEGABYTE && DECLARES_HOOK.test(readFileSync(file, 'utf8')));
 }
 
 function disarmed(text: string, name: string): string {
   try {
     return name.endsWith('.json') ? withoutKeys(text) : withoutLines(text, unwanted(parseHcl(text, name)));
   } catch (error) {
-    // Templates of Vault policies and Nomad jobs end in .hcl too.
-    if (HOOKS.some((hook) => text.includes(hook))) throw error;
+    // Templates of Vault policies and Nomad jobs end in .hcl too, and a README may quote a hook.
+    if (CONFIG_FILE.test(name) && HOOKS.some((hook) => text.includes(hook))) throw error;
     return text;
   }
 }
