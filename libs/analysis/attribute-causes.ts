@@ -6,12 +6,14 @@ import { provenByExperiment, rulingOn } from './causes/experiment.ts';
 import { lookAlike } from './causes/look-alike.ts';
 import { mirror } from './causes/mirror.ts';
 import { outOfBand } from './causes/out-of-band.ts';
+import { settled } from './causes/progress.ts';
 import { providerPlan } from './causes/provider-plan.ts';
-import { newlyFilled, providerRead } from './causes/provider-read.ts';
+import { newlyFilled, providerRead, wholeType } from './causes/provider-read.ts';
 import { rememberedDrift, rememberedPlan } from './causes/remembered.ts';
 import { representationOfDrift, representationOfPlan } from './causes/representation.ts';
+import { withinEntry } from './causes/same-entry.ts';
 import { unchangedCode } from './causes/unchanged-code.ts';
-import { volatile } from './causes/volatile.ts';
+import { emptyUpdate, volatile } from './causes/volatile.ts';
 import type { Context } from './context.ts';
 import type { Difference } from './diff.ts';
 import { shiftedAttribute } from './moves/index-shift.ts';
@@ -28,10 +30,21 @@ const CAUSES: Record<'drift' | 'plan', AttributeCause[]> = {
     providerRead,
     lookAlike,
     volatile,
+    settled,
     expectedMovement,
+    withinEntry([providerRead, volatile, settled, expectedMovement]),
+    wholeType,
     acceptedInCode,
   ],
-  plan: [shiftedAttribute, cascade, representationOfPlan, rememberedPlan, providerPlan, unchangedCode],
+  plan: [
+    shiftedAttribute,
+    cascade,
+    representationOfPlan,
+    emptyUpdate,
+    rememberedPlan,
+    providerPlan,
+    unchangedCode,
+  ],
 };
 
 export function causeOf(

@@ -1,5 +1,5 @@
 import { embeddedJson, isObject, type Json } from '#formats/json';
-import { byKey, statementsOf } from './policy.ts';
+import { byKey, statementsKey, statementsOf } from './policy.ts';
 
 export function same(left: Json, right: Json): boolean {
   if (left === right) return true;
@@ -25,11 +25,18 @@ export function isZero(value: Json): boolean {
   return value === '' || value === false || value === 0 || isEmpty(value);
 }
 
+/** To Kubernetes an empty selector matches everything, and a missing one nothing. */
+export function isSelector(key: unknown): boolean {
+  return key === 'podSelector' || key === 'namespaceSelector';
+}
+
 /** Equal for values that differ only in how they are written. Lists keep their order. */
 export function meaningOf(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(meaningOf).join()}]`;
   if (isObject(value)) {
-    const entries = Object.entries(value).filter(([, item]) => !isZero(item));
+    const entries = Object.entries(value).filter(
+      ([key, item]) => !isZero(item) || (item !== null && isSelector(key)),
+    );
     return `{${entries
       .toSorted(byKey)
       .map(([key, item]) => `${JSON.stringify(key)}:${meaningOf(item)}`)
@@ -43,7 +50,7 @@ function meaningOfDocument(document: Json): string {
   const statements = statementsOf(document)?.map((statement) => JSON.stringify(statement));
   const normal =
     statements && isObject(document)
-      ? { ...document, bindings: null, Statement: statements.toSorted() }
+      ? { ...document, [statementsKey(document)]: statements.toSorted() }
       : document;
   return JSON.stringify(normal, (_key, value: Json) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).toSorted(byKey)) : value,

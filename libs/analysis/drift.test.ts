@@ -286,3 +286,15 @@ test('an attached volume is a mirror, and one attached by hand beside it is not'
   ]);
   expect(findings).toMatchObject([{ actionable: true, diff: [{ after: { volume_id: 'vol-2' } }] }]);
 });
+
+test.each([
+  ['an edit', { plan: { size: 2, enabled: null } }],
+  ['a value that is not known yet', { plan: { enabled: null }, change: { after_unknown: { size: true } } }],
+])('a false that is cleared beside %s is still noise', (_name, update) => {
+  const sketch = {
+    ...drifted({ size: 1, enabled: null }, { enabled: false }),
+    sets: { size: [] },
+    ...update,
+  };
+  expect(verdicts(analyseSketch([sketch]))).toEqual(['config-change! size', 'representation-only enabled']);
+});

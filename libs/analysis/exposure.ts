@@ -1,4 +1,4 @@
-import { childOf, isObject, scalarsOf, valueAt, type Json, type Path } from '#formats/json';
+import { childOf, isObject, scalarsOf, textOf, valueAt, type Json, type Path } from '#formats/json';
 import { isZero } from './compare.ts';
 import type { Context } from './context.ts';
 import { differences, isUnknown, type Difference } from './diff.ts';
@@ -6,7 +6,7 @@ import { widensPolicy } from './policy.ts';
 import type { Subject } from './subject.ts';
 
 const OFF = /^(?:disabled|suspended|off|none|optional|inherited|allow)$/i;
-const PRIVATE = /^(?:private|disabled)$/i;
+const PRIVATE = /^(?:private|internal|disabled)$/i;
 const EVERYONE = new Set<unknown>([
   '0.0.0.0/0',
   '::/0',
@@ -27,6 +27,8 @@ export function exposureOf(
   const { attribute, path, before, after, entry } = difference;
   if (isUnknown(after)) return null;
   if (widensPolicy(before, after)) return `${attribute} allows more than before.`;
+  if (lowersTls(difference)) return `${attribute} accepts an older TLS version.`;
+  if (widensChoice(difference)) return `${attribute} allows more than before.`;
 
   const within = path.map((_, index) => path.slice(0, index + 1));
   const grants = within.some((part) => knowledge.has('openings', type, part));
@@ -48,6 +50,20 @@ export function exposureOf(
     }
   }
   return null;
+}
+
+/** A setting that goes to its widest choice. */
+function widensChoice({ path, before, after }: Difference): boolean {
+  const widest = /^(?:role|permission)$/.test(String(path.at(-1))) ? /^(?:admin|owner)$/i : /^allow[-_]all$/i;
+  return (
+    typeof before === 'string' && typeof after === 'string' && widest.test(after) && !widest.test(before)
+  );
+}
+
+function lowersTls({ path, before, after }: Difference): boolean {
+  if (!/^min.*(?:tls|protocol)_version$/.test(String(path.at(-1)))) return false;
+  const [old, now] = [before, after].map((version) => /1[._](\d)/.exec(textOf(version))?.[1]);
+  return Number(now) < Number(old);
 }
 
 function denies(rule: Json): boolean {

@@ -1,10 +1,17 @@
 import { childOf, embeddedJson, isObject, type Json, type JsonObject } from '#formats/json';
 
+/** Where a policy of AWS or of Google keeps its statements. */
+export function statementsKey(document: Json): string {
+  return childOf(document, 'Statement') === null ? 'bindings' : 'Statement';
+}
+
 /** An access policy's statements, in a form where order and "one or a list of one" no longer count. */
 export function statementsOf(document: Json): JsonObject[] | null {
-  const statements = childOf(document, 'Statement') ?? childOf(document, 'bindings');
+  const key = statementsKey(document);
+  const statements = childOf(document, key);
   if (statements === null || typeof statements !== 'object') return null;
   const all = [statements].flat();
+  if (key === 'bindings' && all.some((binding) => childOf(binding, 'role') === null)) return null;
   return all.every(isObject) ? all.map(normaliseObject) : null;
 }
 
@@ -15,6 +22,7 @@ function normaliseObject(object: JsonObject): JsonObject {
 
 function normalise(key: string, value: Json): Json {
   if (isObject(value)) return normaliseObject(value);
+  if (key === 'Principal' && value === '*') return { AWS: ['*'] };
   const items = [value].flat().map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
   // IAM reads an account id back as the ARN of the account's root.
   const named =

@@ -1,11 +1,11 @@
 import { blockAddress } from '#formats/address';
 import { parsePath } from '#formats/attribute-path';
 import type { Code, ResourceCode } from '#formats/code';
-import { childOf, type Path } from '#formats/json';
+import { childOf, scalarsOf, type Json, type Path } from '#formats/json';
 import { equivalent } from './compare.ts';
 import { indexed, type Context } from './context.ts';
 import { originalOf } from './copies.ts';
-import { overlap } from './diff.ts';
+import { isUnknown, overlap, type Difference } from './diff.ts';
 import type { Subject } from './subject.ts';
 
 function blocksOf(code: Code | null | undefined): Map<string, ResourceCode> {
@@ -52,9 +52,32 @@ export function ignoreOf(
 }
 
 /** Whether the next apply leaves a value alone; null for a refresh-only plan, which cannot say. */
-export function applyLeaves({ change, pending }: Subject, path: Path): boolean | null {
+export function applyLeaves(subject: Subject, path: Path): boolean | null {
+  const { change, pending } = subject;
   if (!change) return null;
   if (change.action === 'replace' && !change.replacePaths.some((forcing) => overlap(forcing, path)))
     return true;
-  return !pending.some((one) => overlap(one.path, path) && (one.entry || !equivalent(one.before, one.after)));
+  return !pending.some((one) => overlap(one.path, path) && (isSubstantial(one) || zeroCounts(subject, one)));
+}
+
+function isSubstantial({ entry, before, after }: Difference): boolean {
+  return entry || !equivalent(before, after);
+}
+
+/**
+ * Most providers write `false` and `0` for "not set". One that plans an update for nothing else tells them apart.
+ */
+export function zeroCounts(
+  { change, pending, block }: Subject,
+  { path, before, after }: Difference,
+): boolean {
+  const zeros = (value: Json): number => scalarsOf(value).filter((one) => one === false || one === 0).length;
+  const isReason = (one: Difference): boolean =>
+    isUnknown(one.after) ? childOf(block?.expressions ?? null, one.attribute) !== null : isSubstantial(one);
+  return (
+    change?.action === 'update' &&
+    zeros(before) !== zeros(after) &&
+    !pending.some(isReason) &&
+    pending.some((one) => overlap(one.path, path) && !isUnknown(one.after))
+  );
 }

@@ -24,6 +24,11 @@ export function valueAt(value: Json, path: Path): Json {
   return path.reduce(childOf, value);
 }
 
+/** Empty for anything but a string. */
+export function textOf(value: Json): string {
+  return typeof value === 'string' ? value : '';
+}
+
 /** Every string, number and boolean inside a value. */
 export function scalarsOf(value: Json): (string | number | boolean)[] {
   if (value === null) return [];

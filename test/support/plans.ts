@@ -18,6 +18,8 @@ export interface Sketch {
   actions?: string[];
   /** Arguments that the code sets, each to the references it makes. */
   sets?: Record<string, string[]>;
+  /** The blocks that the state says it depends on. */
+  dependsOn?: string[];
   /** More fields of the change, such as `after_unknown`, and of the entry that holds it. */
   change?: Values;
   entry?: Values;
@@ -51,7 +53,8 @@ export function planJson(sketches: Sketch[], more: Values = {}): string {
     return {
       drift: cloud === undefined ? [] : [{ ...head, change: drift }],
       change: [{ ...head, ...sketch.entry, change: { actions, before: actual, after, ...sketch.change } }],
-      state: actual && !sketch.entry?.deposed ? [{ ...head, values: actual }] : [],
+      state:
+        actual && !sketch.entry?.deposed ? [{ ...head, values: actual, depends_on: sketch.dependsOn }] : [],
       block: after ? [{ address: blockAddress(address), expressions: Object.fromEntries(expressions) }] : [],
     };
   });

@@ -24,6 +24,29 @@ export function read(
   return { address, state: { id: 'one', ...state }, cloud };
 }
 
+/** A new value in the cloud, under an argument that the code sets, which the next apply leaves. */
+export function tolerated(
+  address: string,
+  state: Record<string, unknown>,
+  cloud: Record<string, unknown>,
+): Sketch {
+  return { ...reverted(address, state, cloud), plan: undefined };
+}
+
+/** An update with no drift behind it. */
+export function planned(
+  address: string,
+  state: Record<string, unknown>,
+  plan: Record<string, unknown>,
+): Sketch {
+  return { ...reverted(address, state, {}), cloud: undefined, plan };
+}
+
+/** Another resource of the same state, unchanged. */
+export function beside(address: string, state: Record<string, unknown>): Sketch {
+  return { address, state: { id: address, ...state } };
+}
+
 export function destroyed(address: string): Sketch {
   const entry = { action_reason: 'delete_because_no_resource_config' };
   return { address, state: { id: 'one' }, actions: ['delete'], entry };

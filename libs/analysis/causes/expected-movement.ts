@@ -1,6 +1,7 @@
 import { exposureOf } from '../exposure.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
+import { isBadNews } from './progress.ts';
 
 function informational(evidence: string): Verdict {
   return { cause: 'out-of-band-change', actionable: false, pattern: 'expected', evidence: [evidence] };
@@ -16,7 +17,7 @@ export const expectedMovement: AttributeCause = (difference, subject, context) =
   const removed = entry && after === null;
   if (ignore && !ignore.blanket && !removed)
     return informational(`ignore_changes names this value of ${attribute}.`);
-  if (!context.knowledge.has('elastic', subject.type, path)) return null;
+  if (!context.knowledge.has('elastic', subject.type, path) || isBadNews(difference)) return null;
   const unmanaged = ignore !== null || leaves === true || isConfigured(context, subject, attribute) === false;
   return unmanaged
     ? informational(`The cloud scales, patches or renews ${attribute}, and the code leaves it alone.`)

@@ -14,6 +14,8 @@ const SPELLINGS = new Map([
 
 function spell(key: string, value: Json): string {
   if (typeof value === 'object' || /^\s*[[{]/.test(String(value))) return meaningOf(value);
+  // Case counts in a path, unless it is an Azure id.
+  if (/^\/(?!subscriptions\/)/i.test(String(value))) return String(value);
   const text = String(value).toLowerCase();
   if (key.endsWith('protocol')) return SPELLINGS.get(text) ?? text;
   return key.endsWith('port') && text === '-1' ? '0' : text;
@@ -80,7 +82,13 @@ function agrees(child: Subject, [key, value]: [string, Json]): boolean {
 
 function supplies(child: Subject, [key, item]: [string, Json], parent: Subject): boolean {
   const pointsAtParent = key === 'self' || namesOf(parent).some((name) => name === item);
-  if (!pointsAtParent) return valuesOf(child).has(spell(key, item));
+  if (!pointsAtParent) {
+    // Where the child has the same list, the item must be in that one: sources are not targets.
+    const own = scalarsOf(childOf(child.stored, key))
+      .filter(Boolean)
+      .map((value) => spell(key, value));
+    return own.length > 0 ? own.includes(spell(key, item)) : valuesOf(child).has(spell(key, item));
+  }
   // Every child names its parent once, as its owner.
   const mentions = scalarsOf(child.stored).filter((value) => value === childOf(parent.stored, 'id'));
   return childOf(child.stored, 'self') === true || mentions.length > 1;

@@ -7,6 +7,7 @@ import { applyLeaves, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { accountFor } from './mirror-match.ts';
+import { isBadNews } from './progress.ts';
 import { childrenOf, userOf } from './relatives.ts';
 
 function mirrored(attribute: string, children: Subject[]): Verdict {
@@ -27,7 +28,7 @@ export const mirror: AttributeCause = (difference, subject, context) => {
   // The child reads the same setting, so a change by hand shows there.
   const owners = context.knowledge.childTypes('delegated', subject.type, attribute);
   const owner = children.find(({ type }) => owners.includes(type));
-  if (owner) return mirrored(attribute, [owner]);
+  if (owner && !(attribute === 'status' && isBadNews(difference))) return mirrored(attribute, [owner]);
 
   const accounting =
     typeof path[1] === 'number'

@@ -1,4 +1,4 @@
-import { scalarsOf } from '#formats/json';
+import { childOf, embeddedJson, scalarsOf, textOf, type Json } from '#formats/json';
 import { groupBy } from '../collections.ts';
 import { isZero } from '../compare.ts';
 import { indexed, type Context } from '../context.ts';
@@ -6,9 +6,10 @@ import { isLabel } from '../copies.ts';
 import type { Difference } from '../diff.ts';
 import { exposureOf } from '../exposure.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
-import type { Subject } from '../subject.ts';
+import { isReplaced, type Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { isBare, onlyBareBlocksDiffer } from './bare-blocks.ts';
+import { isBadNews } from './progress.ts';
 import { rewriteOf } from './rewrites.ts';
 import { acrossType } from './spread.ts';
 
@@ -50,13 +51,21 @@ export function seemsUpgraded(context: Context, provider: string): boolean {
   return context.upgradeOf(provider) !== null || fillingProviders(context).has(provider);
 }
 
+/** A switch, a document, a failure or a coming end is news, unless an upgrade accounts for it. */
+function looksChosen(difference: Difference): boolean {
+  const { attribute, after } = difference;
+  return (
+    after === true || embeddedJson(after) !== null || isBadNews(difference) || /delet|destroy/.test(attribute)
+  );
+}
+
 export const newlyFilled: AttributeCause = (difference, subject, context) => {
   const { attribute, before, after, entry } = difference;
   const upgrade = context.upgradeOf(subject.provider);
   // The last scan read the same state with the same version, and did not find this.
   if (context.history?.stateChanged === false && !upgrade) return null;
   const newer = seemsUpgraded(context, subject.provider);
-  if (isFilled(difference, subject, context) && (newer || !isZero(after))) {
+  if (isFilled(difference, subject, context) && (newer || !(isZero(after) || looksChosen(difference)))) {
     // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
     const doubtful = subject.change === null && !newer;
     const evidence = `State had no value for ${attribute}, and the provider now reads one.`;
@@ -81,31 +90,54 @@ function restates(difference: Difference, subject: Subject, context: Context): b
   );
 }
 
-/** An old value read back in a new format, or one change on every resource of a type. */
+/** The code sets the value and the provider plans nothing, so to the provider both forms are one. */
+function providerAccepts({ attribute, path }: Difference, subject: Subject, context: Context): boolean {
+  return (
+    applyLeaves(subject, path) === true &&
+    !isReplaced(subject) &&
+    !isLabel(path) &&
+    isConfigured(context, subject, attribute) === true &&
+    ignoreOf(context, subject, path) === null
+  );
+}
+
+/** A plain name means an object of one's own account. A generated id, as of a shared subnet, need not. */
+function namesOtherAccount({ before, after }: Difference, { stored }: Subject): boolean {
+  const accountIn = (arn: Json): string | undefined => /^arn:(?:[^:]*:){3}(\d{12}):/.exec(textOf(arn))?.[1];
+  const [own, named] = [accountIn(childOf(stored, 'arn')), accountIn(before) ?? accountIn(after)];
+  return own !== undefined && named !== undefined && own !== named && !/-[\da-f]{8,}$/.test(textOf(after));
+}
+
+function spreadOf(count: number, { attribute }: Difference, { type }: Subject): string | null {
+  return count > 1 ? `All ${count} ${type} resources show the same in ${attribute}.` : null;
+}
+
+/** An old value read back in a new format. */
 export const providerRead: AttributeCause = (difference, subject, context) => {
   const { attribute, path, before, after } = difference;
+  const rewrite = rewriteOf(before, after);
+  if (!rewrite) return null;
   const upgrade = context.upgradeOf(subject.provider);
   const count = acrossType(context, subject, difference, 'drifted');
-  const spread = count > 1 ? `All ${count} ${subject.type} resources show the same in ${attribute}.` : null;
-  const rewrite = rewriteOf(before, after);
-  if (rewrite) {
-    // A person can change a letter's case as well, except in an Azure id, where case means nothing.
-    const slight = rewrite.pattern === 'letter-case' || rewrite.pattern === 'trailing-mark';
-    const byHand = slight && !/^"\/subscriptions\//i.test(JSON.stringify(before));
-    if (byHand && !spread && !upgrade) return null;
-    const actionable =
-      applyLeaves(subject, path) === null ? isConfigured(context, subject, attribute) !== false : false;
-    const harmless = rewrite.pattern === 'hash-to-text';
-    return providerChange(rewrite.pattern, actionable && !harmless, [
-      `${attribute} ${rewrite.words}.`,
-      spread,
-      upgrade,
-    ]);
-  }
+  const doubtful = rewrite.slight || namesOtherAccount(difference, subject);
+  if (doubtful && count < 3 && !upgrade && !providerAccepts(difference, subject, context)) return null;
+  const mayAct = applyLeaves(subject, path) === null && isConfigured(context, subject, attribute) !== false;
+  return providerChange(rewrite.pattern, mayAct && rewrite.pattern !== 'hash-to-text', [
+    `${attribute} ${rewrite.words}.`,
+    spreadOf(count, difference, subject),
+    upgrade,
+  ]);
+};
+
+/** One change on every resource of a type. */
+export const wholeType: AttributeCause = (difference, subject, context) => {
+  const { attribute, path } = difference;
+  const upgrade = context.upgradeOf(subject.provider);
+  const count = acrossType(context, subject, difference, 'drifted');
   // A script can touch every resource too. It is the likelier cause for labels, and for access.
   if (count < 3 || isLabel(path) || exposureOf(context, subject, difference, subject.stored, subject.actual))
     return null;
   const versionKnown = context.input.previousProviders !== undefined || context.history !== null;
   if (!upgrade && (versionKnown || isConfigured(context, subject, attribute) !== false)) return null;
-  return providerChange('whole-type', true, [spread, upgrade]);
+  return providerChange('whole-type', true, [spreadOf(count, difference, subject), upgrade]);
 };

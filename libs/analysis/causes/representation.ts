@@ -1,7 +1,10 @@
 import { childOf, valueAt, type Json } from '#formats/json';
-import { equivalent, isEmpty, isZero } from '../compare.ts';
+import { equivalent, isEmpty, isSelector, isZero } from '../compare.ts';
 import { copiesOf } from '../copies.ts';
 import type { Difference } from '../diff.ts';
+import { exposureOf } from '../exposure.ts';
+import { zeroCounts } from '../source.ts';
+import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { onlyBareBlocksDiffer } from './bare-blocks.ts';
 
@@ -15,7 +18,9 @@ export function noise(pattern: string, evidence: string): Verdict {
   };
 }
 
-function sameMeaning({ attribute, path, before, after, entry }: Difference): Verdict | null {
+function sameMeaning(difference: Difference, subject: Subject): Verdict | null {
+  const { attribute, path, before, after, entry } = difference;
+  if (zeroCounts(subject, difference)) return null;
   // A tag with an empty value is still a tag, and a block with no settings is still a block.
   if (entry && (typeof path.at(-1) === 'number' || !isEmpty(before) || !isEmpty(after))) return null;
   if (isZero(before) && isZero(after)) return noise('empty', `${attribute} is empty either way.`);
@@ -24,15 +29,18 @@ function sameMeaning({ attribute, path, before, after, entry }: Difference): Ver
     : null;
 }
 
-export const representationOfDrift: AttributeCause = (difference, subject) => {
-  const verdict = sameMeaning(difference);
+export const representationOfDrift: AttributeCause = (difference, subject, context) => {
+  if (isSelector(difference.path.at(-1))) return null;
+  const verdict = sameMeaning(difference, subject);
   if (verdict || !onlyBareBlocksDiffer(difference, subject)) return verdict;
+  // A rule that sets nothing limits nothing.
+  if (exposureOf(context, subject, difference, subject.stored, subject.actual)) return null;
   return noise('empty', `${difference.attribute} differs only in blocks that set nothing.`);
 };
 
-export const representationOfPlan: AttributeCause = (difference, { actual }) => {
+export const representationOfPlan: AttributeCause = (difference, subject) => {
   const { attribute, path, before, after } = difference;
-  const inForce = (copy: string): Json => valueAt(childOf(actual, copy), path.slice(1));
+  const inForce = (copy: string): Json => valueAt(childOf(subject.actual, copy), path.slice(1));
   if (before === null && path.length === 2 && copiesOf(attribute).some((copy) => inForce(copy) === after)) {
     return noise(
       'default-tag',
@@ -40,5 +48,5 @@ export const representationOfPlan: AttributeCause = (difference, { actual }) => 
     );
   }
   // Code that spells out `false` or `0` may be overriding a default.
-  return before === null && (after === false || after === 0) ? null : sameMeaning(difference);
+  return before === null && (after === false || after === 0) ? null : sameMeaning(difference, subject);
 };

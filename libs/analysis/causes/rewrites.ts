@@ -1,5 +1,7 @@
-import type { Json } from '#formats/json';
+import { embeddedJson, type Json } from '#formats/json';
 import { sha1 } from '#system/digest';
+import { isEmpty, same } from '../compare.ts';
+import { statementsOf } from '../policy.ts';
 
 const WORDS = {
   'id-to-arn': 'names the same object, as a full path instead of an id',
@@ -8,28 +10,80 @@ const WORDS = {
   'text-to-hash': 'is the same text, as its hash instead of in clear',
   'letter-case': 'differs only in letter case',
   'trailing-mark': 'differs only in a trailing dot, slash or space',
+  spacing: 'differs only in spaces and letter case',
+  layout: 'differs only in line ends, in the indentation of XML, or in enclosing quotes',
+  unit: 'is the same amount, in another unit',
+  'empty-fields': 'is the same JSON, but for empty fields or an etag',
 };
-type Rewrite = keyof typeof WORDS;
+type Pattern = keyof typeof WORDS;
 
-/** How `after` says what `before` said in another format, as a new provider version might. */
-export function rewriteOf(before: Json, after: Json): { pattern: Rewrite; words: string } | null {
-  const pattern = typeof before === 'string' && typeof after === 'string' ? patternOf(before, after) : null;
-  return pattern && { pattern, words: WORDS[pattern] };
+export interface Rewrite {
+  pattern: Pattern;
+  words: string;
+  /** A person could have made this change as well, and meant something by it. */
+  slight: boolean;
 }
 
-function patternOf(before: string, after: string): Rewrite | null {
-  if (before === '' || after === '') return null;
+/** How `after` says what `before` said in another format, as a provider might. */
+export function rewriteOf(before: Json, after: Json): Rewrite | null {
+  if (typeof before !== 'string' || typeof after !== 'string' || before === '' || after === '') return null;
+  const sure = surePattern(before, after);
+  const pattern = sure ?? slightPattern(before, after);
+  // Case means nothing in an Azure id.
+  return pattern && { pattern, words: WORDS[pattern], slight: !sure && !/^\/subscriptions\//i.test(before) };
+}
+
+function surePattern(before: string, after: string): Pattern | null {
   if (isPathOf(after, before)) return 'id-to-arn';
   if (isPathOf(before, after)) return 'arn-to-id';
   if (before.length === 40 && sha1(after) === before) return 'hash-to-text';
-  if (after.length === 40 && sha1(before) === after) return 'text-to-hash';
-  if (before.toLowerCase() === after.toLowerCase()) return 'letter-case';
-  const [old, now] = [before, after].map((text) => text.trimEnd().replace(/[./]$/, ''));
-  return old === now ? 'trailing-mark' : null;
+  return after.length === 40 && sha1(before) === after ? 'text-to-hash' : null;
+}
+
+function slightPattern(before: string, after: string): Pattern | null {
+  const alike = (form: (text: string) => Json): boolean => {
+    const old = form(before);
+    return old !== null && same(old, form(after));
+  };
+  if (alike((text) => text.toLowerCase())) return 'letter-case';
+  if (alike((text) => text.trimEnd().replace(/[./]$/, ''))) return 'trailing-mark';
+  if (alike((text) => text.toLowerCase().replaceAll(' ', '')) && !before.includes('\n')) return 'spacing';
+  if (alike(withoutLayout)) return 'layout';
+  if (alike(quantityOf) || alike(secondsOf)) return 'unit';
+  return alike(withoutEmptyFields) ? 'empty-fields' : null;
 }
 
 /** An ARN, a Google self link or an Azure resource id that ends in `id`. */
 function isPathOf(path: string, id: string): boolean {
   const isPath = /^(?:arn:|https:\/\/[\w.]*googleapis\.com\/|projects\/|\/subscriptions\/)/.test(path);
-  return isPath && (path.endsWith(`/${id}`) || path.endsWith(`:${id}`));
+  return isPath && !id.includes('*') && (path.endsWith(`/${id}`) || path.endsWith(`:${id}`));
+}
+
+function withoutLayout(text: string): string {
+  return text
+    .replaceAll('\r\n', '\n')
+    .replaceAll(/>\s+</g, '><')
+    .replace(/^"([^"]*)"$/, '$1');
+}
+
+const FACTORS: Record<string, number> = { m: 0.001, Ki: 2 ** 10, Mi: 2 ** 20, Gi: 2 ** 30, Ti: 2 ** 40 };
+
+/** As Kubernetes writes them. `1.10` is left out, since it may be a version. */
+function quantityOf(text: string): number | null {
+  const [, amount, unit = ''] = /^(\d{1,12}(?:\.(?:0|\d*[1-9]))?)(m|[KMGT]i)?$/.exec(text) ?? [];
+  return amount === undefined ? null : Number(amount) * (FACTORS[unit] ?? 1);
+}
+
+function secondsOf(text: string): number | null {
+  const match = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/.exec(text);
+  return match && Number(match[1] ?? 0) * 3600 + Number(match[2] ?? 0) * 60 + Number(match[3] ?? 0);
+}
+
+/** Null for a policy, where an empty list can grant or deny. */
+function withoutEmptyFields(text: string): Json {
+  const document = embeddedJson(text);
+  if (document === null || statementsOf(document)) return null;
+  const keep = (key: string, value: Json): Json | undefined =>
+    key !== '' && (key === 'etag' || isEmpty(value)) ? undefined : value;
+  return JSON.parse(JSON.stringify(document, keep)) as Json;
 }

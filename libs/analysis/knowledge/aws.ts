@@ -174,6 +174,7 @@ export const AWS: TypeFacts = {
     'aws_ssm_parameter.version',
     'aws_*.latest_restorable_time',
     'aws_efs_file_system.size_in_bytes*',
+    'aws_backup_vault.recovery_points',
   ],
   elastic: [
     'aws_autoscaling_group.desired_capacity',

@@ -100,9 +100,15 @@ export const AZURE: TypeFacts = {
   publicSwitches: [
     'azurerm_storage_account.allow_nested_items_to_be_public',
     'azurerm_storage_container.container_access_type',
-    'azurerm_container_registry.anonymous_pull_enabled',
+    'azurerm_container_registry.admin_enabled',
   ],
-  volatile: ['azurerm_*.etag', 'azurerm_*dns_zone.number_of_record_sets'],
+  volatile: [
+    'azurerm_*.etag',
+    'azurerm_*dns_zone.number_of_record_sets',
+    'azurerm_*.tags.hidden-link*',
+    'azurerm_*.possible_outbound_ip_address*',
+    'azurerm_app_service_plan.maximum_number_of_workers',
+  ],
   elastic: [
     'azurerm_kubernetes_cluster.default_node_pool.node_count',
     'azurerm_kubernetes_cluster_node_pool.node_count',

@@ -2,14 +2,7 @@ import type { TypeFacts } from './knowledge.ts';
 
 /** What holds across providers, and the small providers. */
 export const COMMON: TypeFacts = {
-  stateful: [
-    'demo_database',
-    'demo_volume',
-    'kubernetes_persistent_volume*',
-    'kubernetes_namespace*',
-    'postgresql_database',
-    'mysql_database',
-  ],
+  stateful: ['demo_database', 'demo_volume', 'postgresql_database', 'mysql_database'],
   statefulTags: ['stateful=true'],
   traffic: [
     'demo_instance',
@@ -21,7 +14,16 @@ export const COMMON: TypeFacts = {
   ],
   replaceable: ['terraform_data', 'null_resource', 'time_*', 'local_*'],
   local: ['terraform_data', 'null_*', 'random_*', 'time_*', 'tls_*', 'local_*', 'archive_*'],
-  openings: ['*.ingress', '*.egress'],
+  openings: [
+    '*.ingress',
+    '*.egress',
+    '*authorized_networks*',
+    '*.authorized_ip_ranges',
+    '*.allowed_ip*',
+    '*.allowed_cidr*',
+    '*.ip_allow*',
+    '*role*.permissions',
+  ],
   safeguards: [
     '*.encrypted',
     '*.*_encrypted',
@@ -43,16 +45,18 @@ export const COMMON: TypeFacts = {
     '*.deletion_protection_enabled',
     '*.enable_deletion_protection',
     '*.versioning.enabled',
+    '*.authorized_ip_ranges',
+    '*.require_ssl',
+    '*.require_tls',
+    '*.mfa_configuration',
   ],
-  publicSwitches: ['*.publicly_accessible', '*.public_network_access_enabled'],
-  volatile: [
-    'github_*.etag',
-    '*.last_modified*',
-    '*.last_updated*',
-    '*.updated_at',
-    '*.update_time',
-    '*.modified_at',
-    '*.metadata.resource_version',
-    '*.metadata.generation',
+  publicSwitches: [
+    '*.publicly_accessible',
+    '*.public_network_access_enabled',
+    '*.visibility',
+    '*.allow_anonymous*',
+    '*.anonymous_*enabled',
+    '*.*non_ssl_port*',
   ],
+  volatile: ['*.metadata.resource_version', '*.metadata.generation'],
 };

@@ -67,7 +67,7 @@ export const GOOGLE: TypeFacts = {
     'google_*_iam_binding.members',
     'google_*_iam_member.member',
     'google_bigquery_dataset.access',
-    'google_sql_database_instance.settings.ip_configuration.authorized_networks',
+    'google_compute_*.ssh-keys',
   ],
   safeguards: [
     'google_storage_bucket.uniform_bucket_level_access',
@@ -76,6 +76,7 @@ export const GOOGLE: TypeFacts = {
     'google_*.shielded_instance_config.enable_*',
     'google_sql_database_instance.settings.backup_configuration.enabled',
     'google_logging_*_sink.disabled',
+    'google_container_cluster.master_authorized_networks_config',
   ],
   publicSwitches: [
     'google_sql_database_instance.settings.ip_configuration.ipv4_enabled',
@@ -83,12 +84,19 @@ export const GOOGLE: TypeFacts = {
   ],
   volatile: [
     'google_*.etag',
-    'google_*fingerprint',
+    'google_*.fingerprint',
+    'google_*.label_fingerprint',
+    'google_*.metadata_fingerprint',
+    'google_*.tags_fingerprint',
     'google_bigquery_table.num_*',
     'google_sql_database_instance.settings.version',
     'google_storage_bucket.updated',
     'google_sql_database_instance.available_maintenance_versions',
     'google_compute_*disk.last_*_timestamp',
+    'google_*.reconciling',
+    'google_*.effective_labels.goog-*',
+    'google_compute_instance.cpu_platform',
+    'google_compute_*instance_group_manager.status.*',
   ],
   elastic: [
     'google_container_node_pool.node_count',
@@ -101,11 +109,12 @@ export const GOOGLE: TypeFacts = {
     'google_compute_managed_ssl_certificate.expire_time',
   ],
   mirrors: {
+    'google_container_cluster.node_pool': ['google_container_node_pool'],
+    'google_container_cluster.node_pool.name': ['google_container_node_pool'],
     'google_compute_instance.attached_disk.device_name': ['google_compute_attached_disk'],
     'google_bigquery_dataset.access': [
       'google_bigquery_dataset_access',
       'google_bigquery_dataset_iam_member',
     ],
   },
-  delegated: { 'google_container_cluster.node_pool': ['google_container_node_pool'] },
 };

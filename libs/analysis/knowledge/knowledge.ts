@@ -3,6 +3,7 @@ import { AWS } from './aws.ts';
 import { AZURE } from './azure.ts';
 import { COMMON } from './common.ts';
 import { GOOGLE } from './google.ts';
+import { SERVICES } from './services.ts';
 
 /** Lists of patterns, where `*` stands for anything. `#config/sections/resource-types` describes each. */
 export interface TypeFacts {
@@ -35,7 +36,7 @@ export class Knowledge {
   readonly #answers = new Map<string, boolean>();
 
   constructor(extra: TypeFacts = {}) {
-    this.#facts = [COMMON, AWS, GOOGLE, AZURE, extra];
+    this.#facts = [COMMON, AWS, GOOGLE, AZURE, SERVICES, extra];
   }
 
   is(list: TypeList, type: string): boolean {

@@ -10,11 +10,17 @@ export interface ParentLink {
   parent: ResourceChange;
 }
 
+/** Grants name a Google service account by its address, not by its id. */
+function namesOf({ type, before }: ResourceChange): unknown[] {
+  const names = type === 'google_service_account' ? [...IDENTIFIERS, 'email', 'member'] : IDENTIFIERS;
+  return names.map((name) => before?.[name]);
+}
+
 /** Gives the objects whose ids an existing object holds. */
 export function parentFinder(plan: Plan): (child: ResourceChange) => ParentLink[] {
   const owners = new Map<string, ResourceChange[]>();
   for (const change of plan.changes.filter(({ managed, deposed }) => managed && deposed === null)) {
-    for (const id of new Set(IDENTIFIERS.map((name) => change.before?.[name]))) {
+    for (const id of new Set(namesOf(change))) {
       if (typeof id === 'string' && id !== '') addTo(owners, id, change);
     }
   }

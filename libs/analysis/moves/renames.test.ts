@@ -115,3 +115,22 @@ it.each<[string, Sketch[]]>([
   expect(moves).toEqual([]);
   expect(new Set(findings.map(({ cause }) => cause))).toEqual(new Set(['config-change']));
 });
+
+it.each([
+  ['azurerm_subnet', 'azurerm_subnet_route_table_association', 'subnet_id', (name: string) => ({ id: name })],
+  ['google_service_account', 'google_project_iam_member', 'member', (name: string) => ({ member: name })],
+])('a nameless dependent follows its %s from count to for_each', (parent, child, pointer, shared) => {
+  const sketches = ['web', 'db'].flatMap((name, index) => [
+    deleted(`${parent}.a[${index}]`, { name, ...shared(`of-${name}`) }),
+    {
+      ...deleted(`${child}.a[${index}]`, { ...shared(`of-${name}`), [pointer]: `of-${name}` }),
+      dependsOn: [`${parent}.a`],
+    },
+    created(`${parent}.a["${name}"]`, { name }),
+    created(`${child}.a["${name}"]`, {}, { [pointer]: [`${parent}.a`, 'each.key'] }),
+  ]);
+  expect(analyseSketch(sketches).moves.filter(({ from }) => from.startsWith(child))).toEqual([
+    { from: `${child}.a[0]`, to: `${child}.a["web"]` },
+    { from: `${child}.a[1]`, to: `${child}.a["db"]` },
+  ]);
+});

@@ -4,7 +4,7 @@ const patterns = (meaning: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
   z.array(z.string().min(1).max(200)).optional().describe(meaning);
 const Children = z.record(z.string(), z.array(z.string())).optional();
 
-/** Added to the built-in knowledge of AWS, Google and Azure. `*` stands for anything. */
+/** Added to the built-in knowledge of types. `*` stands for anything. */
 export const ResourceTypes = z.strictObject({
   stateful: patterns('Types that lose data when destroyed'),
   statefulTags: patterns('KEY=VALUE tags or labels that make any resource stateful'),
