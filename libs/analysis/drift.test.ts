@@ -298,3 +298,25 @@ test.each([
   };
   expect(verdicts(analyseSketch([sketch]))).toEqual(['config-change! size', 'representation-only enabled']);
 });
+
+test('a subnet in its network may gain what a managed association holds, and nothing else', () => {
+  const subnets = (security_group: string) => ({ subnet: [{ id: 'subnet-1', security_group }] });
+  const statusWith = (group: string) =>
+    analyseSketch([
+      drifted({ name: 'main', ...subnets('') }, subnets(group), 'azurerm_virtual_network.a'),
+      { address: 'azurerm_subnet.a', state: { id: 'subnet-1', virtual_network_name: 'main' } },
+      {
+        address: 'azurerm_subnet_network_security_group_association.a',
+        state: { id: 'link', subnet_id: 'subnet-1', network_security_group_id: 'group-1' },
+      },
+    ]).status;
+  expect(['group-1', 'group-2'].map(statusWith)).toEqual(['clean', 'drifted']);
+});
+
+test('in a refresh-only plan, an upgrade does not excuse a value that one resource of several gains', () => {
+  const sketches = [
+    drifted({ note: null }, { note: 'debug' }),
+    { address: 'acme_thing.b', state: { id: 'id-2', note: null } },
+  ];
+  expect(analyseSketch(sketches, UPGRADE, { resource_changes: [] }).status).toBe('drifted');
+});

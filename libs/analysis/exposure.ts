@@ -52,6 +52,11 @@ export function exposureOf(
   return null;
 }
 
+/** Whether a drifted value lets more in. */
+export function exposes(difference: Difference, subject: Subject, context: Context): boolean {
+  return exposureOf(context, subject, difference, subject.stored, subject.actual) !== null;
+}
+
 /** A setting that goes to its widest choice. */
 function widensChoice({ path, before, after }: Difference): boolean {
   const widest = /^(?:role|permission)$/.test(String(path.at(-1))) ? /^(?:admin|owner)$/i : /^allow[-_]all$/i;

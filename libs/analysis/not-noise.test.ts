@@ -166,6 +166,51 @@ const REAL: [string, ...Sketch[]][] = [
       { link: [{ name: 'a', up: false, seen: LATE }, { name: 'b' }] },
     ),
   ],
+  [
+    'an attached disk is set to go with its instance',
+    read(
+      'aws_instance.a',
+      { ebs_block_device: [{ volume_id: 'vol-1', delete_on_termination: false }] },
+      { ebs_block_device: [{ volume_id: 'vol-1', delete_on_termination: true }] },
+    ),
+    beside('aws_volume_attachment.a', { instance_id: 'one', volume_id: 'vol-1' }),
+    beside('aws_ebs_volume.a', { id: 'vol-1', encrypted: true }),
+  ],
+  [
+    'a mode is set to a word that a child has too',
+    read('acme_function.a', { tracing: [{ mode: 'PassThrough' }] }, { tracing: [{ mode: 'Active' }] }),
+    beside('acme_function_trigger.a', { function_id: 'one', state: 'ACTIVE' }),
+  ],
+  [
+    'a block is switched on beside a child that is enabled',
+    read('acme_function.a', { debug: [{ enabled: false }] }, { debug: [{ enabled: true }] }),
+    beside('acme_function_trigger.a', { function_id: 'one', state: 'Enabled' }),
+  ],
+  [
+    'an attached policy is made the boundary too',
+    read('aws_iam_role.a', { permissions_boundary: '' }, { permissions_boundary: 'arn:aws:iam::1:policy/p' }),
+    beside('aws_iam_role_policy_attachment.a', { role: 'one', policy_arn: 'arn:aws:iam::1:policy/p' }),
+  ],
+  [
+    'a switch that was never set is on in two resources',
+    ...['a', 'b'].map((name) => read(`acme_thing.${name}`, { debug: null }, { debug: true })),
+  ],
+  [
+    'a tag changes case on every resource',
+    ...['a', 'b', 'c'].map((name) =>
+      read(`acme_thing.${name}`, { tags: { Env: 'prod' } }, { tags: { Env: 'Prod' } }),
+    ),
+  ],
+  [
+    'a second block that repeats a known value appears beside an upgrade',
+    read(A, { name: 'web', target: [{ to: 'api' }] }, { target: [{ to: 'api' }, { to: 'web' }] }),
+    ...['b', 'c'].map((name) => read(`acme_thing.${name}`, { region: null }, { region: 'eu' })),
+  ],
+  [
+    'a type is changed to that of a child',
+    read('acme_balancer.a', { address_type: 'private' }, { address_type: 'external' }),
+    beside('acme_balancer_target.a', { balancer_id: 'one', target_type: 'external' }),
+  ],
   ['a version gains a zero', tolerated(A, { version: '1.1' }, { version: '1.10' })],
   ['the value of a tag changes case', tolerated(A, { tags: { Team: 'ops' } }, { tags: { Team: 'Ops' } })],
   ['a count that sets a size moves', read(A, { replica_count: 3 }, { replica_count: 1 })],

@@ -1,4 +1,4 @@
-import { exposureOf } from '../exposure.ts';
+import { exposes } from '../exposure.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
 import { isBadNews } from './progress.ts';
@@ -11,8 +11,7 @@ function informational(evidence: string): Verdict {
 export const expectedMovement: AttributeCause = (difference, subject, context) => {
   const { attribute, path, entry, after } = difference;
   const leaves = applyLeaves(subject, path);
-  if (leaves === false || exposureOf(context, subject, difference, subject.stored, subject.actual))
-    return null;
+  if (leaves === false || exposes(difference, subject, context)) return null;
   const ignore = ignoreOf(context, subject, path);
   const removed = entry && after === null;
   if (ignore && !ignore.blanket && !removed)

@@ -28,6 +28,23 @@ function fieldsOf(value: Json, key = ''): [string, Json][] {
     : [[key, value]];
 }
 
+function wordsOf(name: string): string[] {
+  return name.split('_').map((word) => word.replace(/s$/, ''));
+}
+
+/** Whether `values` hold all that `value` sets under like names, as `size` is like `volume_size`. */
+export function holdsAs(values: Json, name: string, value: Json): boolean {
+  const held = fieldsOf(values);
+  return fieldsOf(value, name).every(([field, wanted]) => {
+    if (isObject(value) && isZero(wanted)) return true;
+    const telling = wordsOf(field).filter((word) => word === field || !['id', 'arn', 'name'].includes(word));
+    return held.some(
+      ([key, own]) =>
+        wordsOf(key).some((word) => telling.includes(word)) && spell(key, own) === spell(field, wanted),
+    );
+  });
+}
+
 /** What was applied, not what was read: two resources that drift together must not excuse each other. */
 const applied = new WeakMap<Subject, Set<string>>();
 function valuesOf(child: Subject): Set<string> {
@@ -58,9 +75,14 @@ export function accountFor(
       .filter(Boolean)
       .map((item): [string, Json] => [key, item]),
   );
-  if (items.length === 0 && shared.every(([, value]) => isZero(value))) return null;
+  const [first, ...more] = shared.filter(([, value]) => !isZero(value));
+  if (items.length === 0 && !first) return null;
 
-  const fitting = candidates.filter((child) => shared.every((field) => agrees(child, field)));
+  // A block of one setting, such as `mode = "Active"`, can agree with a child by chance.
+  const lone = isObject(entry) && knownTypes.length === 0 && items.length + more.length === 0 ? first : null;
+  const fitting = candidates.filter(
+    (child) => shared.every((field) => agrees(child, field)) && (!lone || holdsAs(child.stored, ...lone)),
+  );
   const found =
     items.length === 0
       ? [fitting[0]]
@@ -76,8 +98,7 @@ function agrees(child: Subject, [key, value]: [string, Json]): boolean {
     if (typeof value !== 'string' || (value !== '' && own !== '')) return false;
   }
   if (isZero(value) || value === '-1') return value !== '-1' || valuesOf(child).has('-1');
-  // `enabled = true` in a parent is `status = "Enabled"` in its child.
-  return valuesOf(child).has(value === true ? key : spell(key, value));
+  return value !== true && valuesOf(child).has(spell(key, value));
 }
 
 function supplies(child: Subject, [key, item]: [string, Json], parent: Subject): boolean {

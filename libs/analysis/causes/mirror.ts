@@ -1,14 +1,14 @@
 import { childOf, isObject, valueAt, type Json } from '#formats/json';
 import { equivalent, isZero } from '../compare.ts';
 import type { Context } from '../context.ts';
-import type { Difference } from '../diff.ts';
-import { exposureOf } from '../exposure.ts';
+import { differences, type Difference } from '../diff.ts';
+import { exposes } from '../exposure.ts';
 import { applyLeaves, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
-import { accountFor } from './mirror-match.ts';
+import { accountFor, holdsAs } from './mirror-match.ts';
 import { isBadNews } from './progress.ts';
-import { childrenOf, userOf } from './relatives.ts';
+import { childrenOf, identifiedBy, userOf } from './relatives.ts';
 
 function mirrored(attribute: string, children: Subject[]): Verdict {
   const types = [...new Set(children.map(({ type }) => type))].toSorted().join(' and ');
@@ -42,7 +42,7 @@ export const mirror: AttributeCause = (difference, subject, context) => {
 function forUser(difference: Difference, subject: Subject, context: Context): Subject[] | null {
   const { before, after } = difference;
   const user = typeof after === 'string' && isZero(before) && userOf(context, subject, after);
-  return user && !exposureOf(context, subject, difference, subject.stored, subject.actual) ? [user] : null;
+  return user && !exposes(difference, subject, context) ? [user] : null;
 }
 
 function forEntry(
@@ -54,12 +54,7 @@ function forEntry(
   const listed = context.knowledge.childTypes('mirrors', subject.type, attribute);
   if (path.length > 2 || after !== null) {
     const entry = path.length > 2 ? valueAt(subject.actual, path.slice(0, 2)) : after;
-    // An attachment holds only the id of what it attaches, and the parent lists all about it.
-    const byField = Object.entries(isObject(entry) ? entry : {}).map(([field, value]) => {
-      const types = context.knowledge.childTypes('mirrors', subject.type, `${attribute}.${field}`);
-      return types.length > 0 ? accountFor({ [field]: value }, children, subject, types) : null;
-    });
-    return byField.find(Boolean) ?? accountFor(entry, children, subject, listed);
+    return forAttached(attribute, entry, subject, context) ?? accountFor(entry, children, subject, listed);
   }
   // An entry went. If a child stood for it, that child is reported as deleted or changed.
   const remaining = childOf(subject.actual, attribute);
@@ -72,6 +67,29 @@ function forEntry(
   const entries = Array.isArray(remaining) ? remaining : [];
   const accounted = entries.map((entry) => accountFor(entry, children, subject, listed));
   return entries.length > 0 && accounted.every((found) => found !== null) ? accounted.flat() : null;
+}
+
+/** An attachment holds only the id of what it attaches, and the parent lists all about it. */
+function forAttached(attribute: string, entry: Json, subject: Subject, context: Context): Subject[] | null {
+  for (const [field, id] of Object.entries(isObject(entry) ? entry : {})) {
+    const types = context.knowledge.childTypes('mirrors', subject.type, `${attribute}.${field}`);
+    if (types.length === 0) continue;
+    const found = accountFor({ [field]: id }, childrenOf(context, subject, attribute), subject, types);
+    if (!found) continue;
+    // An edit would show nowhere else, unless the attached object or something tied to it has the value too.
+    const attached = [...found, ...identifiedBy(context, id)];
+    const holders = attached
+      .flatMap((one) => [one, ...childrenOf(context, one, '')])
+      .flatMap((one) => (one === subject ? [] : [one.actual]));
+    const old = [childOf(subject.stored, attribute)].flat().find((one) => childOf(one, field) === id);
+    const showsElsewhere = ({ path, before, after }: Difference): boolean =>
+      after === null ||
+      after === '' ||
+      equivalent(before, after) ||
+      holdsAs(holders, String(path.findLast((step) => typeof step === 'string')), after);
+    if (differences(old ?? entry, entry).every(showsElsewhere)) return found;
+  }
+  return null;
 }
 
 function forValue({ attribute, path, before, after }: Difference, children: Subject[]): Subject[] | null {
@@ -89,14 +107,15 @@ function forValue({ attribute, path, before, after }: Difference, children: Subj
   if (isZero(after)) return null;
   const key = String(path.at(-1));
   const child = children.find(({ stored }) => {
-    const values: Json[] = isObject(stored) ? Object.values(stored) : [];
-    const sets = values.some((value) => equivalent(value, after));
+    const values = Object.values(stored ?? {});
+    if (!values.some((value) => equivalent(value, after))) return false;
     // A label set by a resource of its own, which holds the key and the value.
-    if (path.length > 1) return sets && values.includes(key);
+    if (path.length > 1) return values.includes(key);
     if (typeof after !== 'string') return false;
-    // Any two of these rule out chance: the same name, a value too long to be common, nothing there before.
-    const signs = [equivalent(childOf(stored, key), after), after.length >= 8, isZero(before)];
-    return sets && signs.filter(Boolean).length >= 2;
+    // A value in place of another takes more to rule out chance: the very name, and some length.
+    return isZero(before)
+      ? holdsAs(stored, key, after)
+      : after.length >= 8 && equivalent(childOf(stored, key), after);
   });
   return child ? [child] : null;
 }

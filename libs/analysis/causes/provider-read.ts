@@ -1,10 +1,10 @@
-import { childOf, embeddedJson, scalarsOf, textOf, type Json } from '#formats/json';
+import { childOf, embeddedJson, scalarsOf, textOf, valueAt, type Json } from '#formats/json';
 import { groupBy } from '../collections.ts';
 import { isZero } from '../compare.ts';
 import { indexed, type Context } from '../context.ts';
 import { isLabel } from '../copies.ts';
 import type { Difference } from '../diff.ts';
-import { exposureOf } from '../exposure.ts';
+import { exposes } from '../exposure.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import { isReplaced, type Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
@@ -31,7 +31,7 @@ function isFilled(difference: Difference, subject: Subject, context: Context): b
     applyLeaves(subject, path) !== false &&
     (path.length > 1 || isConfigured(context, subject, attribute) !== true) &&
     ignoreOf(context, subject, path) === null &&
-    exposureOf(context, subject, difference, subject.stored, subject.actual) === null
+    !exposes(difference, subject, context)
   );
 }
 
@@ -39,7 +39,7 @@ function isFilled(difference: Difference, subject: Subject, context: Context): b
 const fillingProviders = indexed((context) => {
   const fills = context.subjects.flatMap((subject) =>
     subject.drifted
-      .filter((one) => !isZero(one.after) && isFilled(one, subject, context))
+      .filter((one) => !isZero(one.after) && !looksChosen(one) && isFilled(one, subject, context))
       .map(({ attribute }) => ({ provider: subject.provider, attribute })),
   );
   const alike = groupBy(fills, ({ provider, attribute }) => `${provider} ${attribute}`);
@@ -67,7 +67,8 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
   const newer = seemsUpgraded(context, subject.provider);
   if (isFilled(difference, subject, context) && (newer || !(isZero(after) || looksChosen(difference)))) {
     // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
-    const doubtful = subject.change === null && !newer;
+    const everywhere = isZero(after) || acrossType(context, subject, difference, 'drifted') > 0;
+    const doubtful = subject.change === null && !(newer && everywhere);
     const evidence = `State had no value for ${attribute}, and the provider now reads one.`;
     return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }
@@ -79,14 +80,15 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
   return providerChange('reshaped', false, [`${attribute} has a new shape, and says nothing new.`, upgrade]);
 };
 
-/** Whether a new block only repeats what the stored object says elsewhere. */
+/** Whether the first block of its kind only repeats what the stored object says elsewhere. */
 function restates(difference: Difference, subject: Subject, context: Context): boolean {
-  const { attribute, after } = difference;
+  const { attribute, path, after } = difference;
   const elsewhere = Object.entries(subject.stored ?? {}).filter(([name]) => name !== attribute);
   const known = new Set(elsewhere.flatMap(([, value]) => scalarsOf(value)));
   return (
+    isBare(valueAt(subject.stored, path.slice(0, -1))) &&
     scalarsOf(after).every((scalar) => isZero(scalar) || (scalar !== true && known.has(scalar))) &&
-    exposureOf(context, subject, difference, subject.stored, subject.actual) === null
+    !exposes(difference, subject, context)
   );
 }
 
@@ -95,7 +97,6 @@ function providerAccepts({ attribute, path }: Difference, subject: Subject, cont
   return (
     applyLeaves(subject, path) === true &&
     !isReplaced(subject) &&
-    !isLabel(path) &&
     isConfigured(context, subject, attribute) === true &&
     ignoreOf(context, subject, path) === null
   );
@@ -116,7 +117,8 @@ function spreadOf(count: number, { attribute }: Difference, { type }: Subject): 
 export const providerRead: AttributeCause = (difference, subject, context) => {
   const { attribute, path, before, after } = difference;
   const rewrite = rewriteOf(before, after);
-  if (!rewrite) return null;
+  // A label is the user's own text, which no provider respells.
+  if (!rewrite || isLabel(path)) return null;
   const upgrade = context.upgradeOf(subject.provider);
   const count = acrossType(context, subject, difference, 'drifted');
   const doubtful = rewrite.slight || namesOtherAccount(difference, subject);
@@ -135,8 +137,7 @@ export const wholeType: AttributeCause = (difference, subject, context) => {
   const upgrade = context.upgradeOf(subject.provider);
   const count = acrossType(context, subject, difference, 'drifted');
   // A script can touch every resource too. It is the likelier cause for labels, and for access.
-  if (count < 3 || isLabel(path) || exposureOf(context, subject, difference, subject.stored, subject.actual))
-    return null;
+  if (count < 3 || isLabel(path) || exposes(difference, subject, context)) return null;
   const versionKnown = context.input.previousProviders !== undefined || context.history !== null;
   if (!upgrade && (versionKnown || isConfigured(context, subject, attribute) !== false)) return null;
   return providerChange('whole-type', true, [spreadOf(count, difference, subject), upgrade]);

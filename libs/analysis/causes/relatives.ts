@@ -63,21 +63,21 @@ const byIdentifier = indexed(({ subjects }) => {
   return index;
 });
 
+export function identifiedBy(context: Context, name: Json): Subject[] {
+  return byIdentifier(context).get(name) ?? [];
+}
+
 /** The resource that `name` identifies, if it was applied with a pointer to `used`. */
 export function userOf(context: Context, used: Subject, name: string): Subject | undefined {
   const pointsBack = new Set<unknown>([...namesOf(used), childOf(used.stored, 'address') || undefined]);
-  return byIdentifier(context)
-    .get(name)
-    ?.find(
-      ({ type, stored }) =>
-        type !== used.type &&
-        Object.entries(stored ?? {}).some(
-          ([key, value]) =>
-            !OWN_NAME.includes(key) &&
-            !isLabel([key]) &&
-            scalarsOf(value).some((text) => pointsBack.has(text)),
-        ),
-    );
+  return identifiedBy(context, name).find(
+    ({ type, stored }) =>
+      type !== used.type &&
+      Object.entries(stored ?? {}).some(
+        ([key, value]) =>
+          !OWN_NAME.includes(key) && !isLabel([key]) && scalarsOf(value).some((text) => pointsBack.has(text)),
+      ),
+  );
 }
 
 /** Names repeat across services, so a shared text is not enough: the types or the code must be related too. */

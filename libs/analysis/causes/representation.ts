@@ -2,7 +2,7 @@ import { childOf, valueAt, type Json } from '#formats/json';
 import { equivalent, isEmpty, isSelector, isZero } from '../compare.ts';
 import { copiesOf } from '../copies.ts';
 import type { Difference } from '../diff.ts';
-import { exposureOf } from '../exposure.ts';
+import { exposes } from '../exposure.ts';
 import { zeroCounts } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from '../verdict.ts';
@@ -34,7 +34,7 @@ export const representationOfDrift: AttributeCause = (difference, subject, conte
   const verdict = sameMeaning(difference, subject);
   if (verdict || !onlyBareBlocksDiffer(difference, subject)) return verdict;
   // A rule that sets nothing limits nothing.
-  if (exposureOf(context, subject, difference, subject.stored, subject.actual)) return null;
+  if (exposes(difference, subject, context)) return null;
   return noise('empty', `${difference.attribute} differs only in blocks that set nothing.`);
 };
 
