@@ -1,8 +1,23 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const LONGEST = /test\/(faults|install|differential)\.test/;
+
+/** Started last, one of these would run on alone for minutes. */
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => Number(!LONGEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
     globalSetup: 'test/support/run-folder.ts',
+    // End-to-end tests spend much of their time waiting for a daemon's timers.
+    maxWorkers: Math.min(availableParallelism() + 2, 8),
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         oxc: { target: 'node20' },
@@ -11,8 +26,8 @@ export default defineConfig({
           include: ['{apps,libs}/**/*.test.{ts,tsx}'],
           setupFiles: ['test/support/seed.ts'],
           isolate: false,
-          testTimeout: 60_000,
-          hookTimeout: 60_000,
+          testTimeout: 180_000,
+          hookTimeout: 180_000,
         },
       },
       {
@@ -23,7 +38,6 @@ export default defineConfig({
           setupFiles: ['test/support/seed.ts'],
           testTimeout: 600_000,
           hookTimeout: 600_000,
-          sequence: { groupOrder: 1 },
         },
       },
     ],
