@@ -46,6 +46,7 @@ function canonical(type: string, packed: Buffer, ignored: SessionNames): Uint8Ar
 function withoutSessionName(identity: Record<string, Buffer>, ignored: SessionNames): object {
   const arn = String(identity.arn);
   if (!arn.includes(':assumed-role/')) return identity;
-  const name = ignored === 'any' ? ANY_SESSION : GENERATED_SESSION;
-  return { ...identity, arn: arn.replace(name, ''), user_id: String(identity.user_id).replace(name, '') };
+  if (ignored === 'any') return { ...identity, arn: arn.replace(ANY_SESSION, ''), user_id: null };
+  const stable = (text: unknown): string => String(text).replace(GENERATED_SESSION, '');
+  return { ...identity, arn: stable(arn), user_id: stable(identity.user_id) };
 }
