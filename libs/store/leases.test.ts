@@ -96,7 +96,10 @@ test('a job delivered twice starts once, and an abandoned one is granted again',
   const worker = await join(1);
   await requestScans(db, ['a'], { trigger: 'schedule' });
   const [lease] = await grant();
-  expect([await startLease(db, lease.token), await startLease(db, lease.token)]).toEqual([lease, null]);
+  expect([await startLease(db, lease.token), await startLease(db, lease.token)]).toMatchObject([
+    { lease },
+    null,
+  ]);
   await abandonLeases(db, worker.id, [lease.token]);
   expect(await grant()).toEqual([]);
   await abandonLeases(db, worker.id, []);
@@ -118,4 +121,16 @@ test('a throttled account pauses, and then goes one scan at a time', async () =>
   expect(names(await grant())).toEqual(['c']);
   await db.throttle.updateMany({ data: { until: new Date(0) } });
   expect(await grant()).toMatchObject([{ account: 'prod' }]);
+});
+
+test('a lease knows the latest time that its scan was asked for', async () => {
+  const { db, join, grant } = await fleet({ a: null, b: null });
+  await join(2);
+  await requestScans(db, ['a', 'b'], { trigger: 'schedule' });
+  await db.$executeRaw`UPDATE "ScanRequest" SET "askedAt" = now() - interval '2 hours'`;
+  await requestScans(db, ['b'], { trigger: 'manual' });
+  const hours = {};
+  for (const { token, workspaceId } of await grant())
+    hours[workspaceId] = Math.round(Math.abs((await startLease(db, token)).askedMsAgo) / 3600_000);
+  expect(hours).toEqual({ a: 2, b: 0 });
 });

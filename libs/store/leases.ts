@@ -84,8 +84,8 @@ export function grantLeases(
       WITH chosen AS (SELECT * FROM unnest(${chosen.map((scan) => scan.workspaceId)}::text[],
                                            ${chosen.map((scan) => scan.workerId)}::text[]) AS c(id, "workerId")),
       taken AS (DELETE FROM "ScanRequest" r USING chosen WHERE r."workspaceId" = chosen.id RETURNING *)
-      INSERT INTO "ScanLease" ("workspaceId", token, "workerId", account, trigger, "full", attempt, failing)
-      SELECT id, gen_random_uuid(), "workerId", account, trigger, "full", attempt, failing FROM taken RETURNING *`;
+      INSERT INTO "ScanLease" ("workspaceId", token, "workerId", account, trigger, "full", attempt, failing, "askedAt")
+      SELECT id, gen_random_uuid(), "workerId", account, trigger, "full", attempt, failing, "askedAt" FROM taken RETURNING *`;
     return { leases: granted.map(toLease), dead };
   });
 }
@@ -107,12 +107,14 @@ export function takeLease(
 }
 
 /** Null where the lease has lapsed, or its job was delivered twice. */
-export async function startLease(db: Db, token: string): Promise<Lease | null> {
-  const [row] = await db.scanLease.updateManyAndReturn({
-    where: { token, started: false },
-    data: { started: true },
-  });
-  return row ? toLease(row) : null;
+export async function startLease(
+  db: Db,
+  token: string,
+): Promise<{ lease: Lease; askedMsAgo: number } | null> {
+  const [row] = await db.$queryRaw<(ScanLease & { askedMsAgo: number })[]>`
+    UPDATE "ScanLease" SET started = true WHERE token = ${token} AND NOT started
+    RETURNING *, extract(epoch FROM now() - "askedAt")::float8 * 1000 AS "askedMsAgo"`;
+  return row ? { lease: toLease(row), askedMsAgo: row.askedMsAgo } : null;
 }
 
 /** False where the lease has lapsed: the scan then belongs to someone else, and must not be stored. */

@@ -21,6 +21,7 @@ export async function requestScans(db: Db, workspaceIds: string[], wish: Wish): 
     ORDER BY id
     ON CONFLICT ("workspaceId") DO UPDATE SET
       account = excluded.account,
+      "askedAt" = excluded."askedAt",
       trigger = CASE WHEN excluded.priority < old.priority THEN excluded.trigger ELSE old.trigger END,
       priority = least(excluded.priority, old.priority),
       "full" = excluded."full" OR old."full",

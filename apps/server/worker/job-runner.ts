@@ -20,8 +20,6 @@ import { Presence } from './presence.ts';
 const AFTER_SCANS_DELAY_MS = 2000;
 /** Keeps those jobs to a small share of a worker that is always scanning. */
 const REST_AFTER_WORK = 10;
-/** How stale discovery may be for a scan that someone asked for, having just changed something. */
-const ASKED_FOR_AGE_MS = 1000;
 
 /** Does the work of each kind of job. */
 @Injectable()
@@ -117,11 +115,13 @@ export class JobRunner {
     this.runningLeases.add(token);
     try {
       const { signal } = this.presence;
-      const lease = await startLease(this.runtime.db, token);
-      if (!lease) return;
+      const started = await startLease(this.runtime.db, token);
+      if (!started) return;
+      const { lease, askedMsAgo } = started;
       const workspace = this.fleet.workspaces.get(workspaceId);
+      // Whoever asks may have just pushed or mended something, so the sources must have been read since.
       if (lease.trigger !== 'schedule' || !workspace || workspace.problem) {
-        await this.fleet.refreshIfOlderThan(ASKED_FOR_AGE_MS);
+        await this.fleet.refreshIfOlderThan(askedMsAgo);
       }
       const { result } = await runScan({ ...this.context(), signal }, lease);
       if (!result) return;

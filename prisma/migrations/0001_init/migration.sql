@@ -353,6 +353,7 @@ CREATE TABLE "ScanRequest" (
     "attempt" INTEGER NOT NULL,
     "failing" BOOLEAN NOT NULL,
     "notBefore" TIMESTAMPTZ(3) NOT NULL,
+    "askedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
 
     CONSTRAINT "ScanRequest_pkey" PRIMARY KEY ("workspaceId")
 );
@@ -367,6 +368,7 @@ CREATE TABLE "ScanLease" (
     "full" BOOLEAN NOT NULL,
     "attempt" INTEGER NOT NULL,
     "failing" BOOLEAN NOT NULL,
+    "askedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "grantedAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "started" BOOLEAN NOT NULL DEFAULT false,
 
