@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { loadConfig } from '#config/load';
 import type { Config } from '#config/schema';
 import { watchConfig } from '#config/watch';
@@ -49,6 +50,8 @@ function explainListenError(error: NodeJS.ErrnoException, { host, port }: ServeO
 
 /** Runs the daemon until `stop` is aborted. */
 export async function serve(target: string, options: ServeOptions, stop: AbortSignal): Promise<void> {
+  // Where memory is plentiful, V8 lets garbage grow to four times the live heap, and keeps it when idle.
+  setFlagsFromString('--heap-growing-percent=30');
   const config = loadConfig(target);
   checkAccounts(config, options.accounts);
   const dataDir = dataFolder();
