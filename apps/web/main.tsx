@@ -10,6 +10,7 @@ import { createRoot } from 'react-dom/client';
 import { BrowserRouter } from 'react-router';
 import { queryClient } from './api/query-client.ts';
 import { Authenticated } from './shell/authenticated.tsx';
+import { loadFirstPage } from './shell/routes.tsx';
 import { Shell } from './shell/shell.tsx';
 import { theme, themeVariables } from './theme/theme.ts';
 
@@ -17,7 +18,7 @@ const nonce = document.querySelector<HTMLMetaElement>('meta[property=csp-nonce]'
 // For the style element with which a dialog stops the page behind it from scrolling.
 setNonce(nonce);
 
-createRoot(document.getElementById('root') as HTMLElement).render(
+const app = (
   <StrictMode>
     <MantineProvider
       theme={theme}
@@ -34,5 +35,7 @@ createRoot(document.getElementById('root') as HTMLElement).render(
         </BrowserRouter>
       </QueryClientProvider>
     </MantineProvider>
-  </StrictMode>,
+  </StrictMode>
 );
+// Not awaited at the top level, because the page's code imports this module's chunk.
+void loadFirstPage().then(() => createRoot(document.getElementById('root') as HTMLElement).render(app));
