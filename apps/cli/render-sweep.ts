@@ -48,19 +48,18 @@ function anomaliesOf(anomalies: Anomaly[]): string[] {
   return [section('Anomalies:', '"driftline anomalies" gives their evidence', titles)];
 }
 
+function namesOf(workspaces: { name: string }[]): string {
+  const names = workspaces.map(({ name }) => name);
+  return listed(names, MOST_NAMES);
+}
+
 /** Expired credentials or a missing engine fail a whole fleet in the same words. */
 function withLikeFaultsJoined(results: Result[]): Result[] {
   const alike = groupBy(results, (result) =>
     result.status === 'unknown' ? JSON.stringify({ ...result, name: '', providers: {} }) : result.name,
   );
   return [...alike.values()].flatMap((same) =>
-    same.slice(0, 1).map((first) => ({
-      ...first,
-      name: listed(
-        same.map(({ name }) => name),
-        MOST_NAMES,
-      ),
-    })),
+    same.slice(0, 1).map((first) => ({ ...first, name: namesOf(same) })),
   );
 }
 
@@ -68,13 +67,6 @@ function withLikeFaultsJoined(results: Result[]): Result[] {
 function notesOf(results: Result[]): string[] {
   const all = results.flatMap(({ name, notes }) => notes.map((note) => ({ name, note })));
   return [...groupBy(all, ({ note }) => note)].map(([note, same]) =>
-    section(
-      'Note on',
-      `${listed(
-        same.map(({ name }) => name),
-        MOST_NAMES,
-      )}:`,
-      [note],
-    ),
+    section('Note on', `${namesOf(same)}:`, [note]),
   );
 }

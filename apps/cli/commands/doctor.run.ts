@@ -24,12 +24,11 @@ export interface DoctorFlags {
 
 export async function runDoctor(path: string, { json, sendTest }: DoctorFlags): Promise<void> {
   const dataDir = dataFolder();
-  const basics = [
+  const checks = [
     await check('configuration', path, () => describeConfig(path)),
     await check('tools', 'data folder', () => describeDataFolder(dataDir)),
   ];
-  const checks = [...basics];
-  if (basics.every(({ status }) => status === 'ok')) {
+  if (checks.every(({ status }) => status === 'ok')) {
     checks.push(await check('tools', 'database', () => describeDatabase(dataDir)));
     const config = loadConfig(path);
     checks.push(...(await checkFleet({ config, dataDir, signal: interruptSignal() })));

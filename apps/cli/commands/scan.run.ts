@@ -1,4 +1,5 @@
 import type { Result } from '#contracts/result';
+import { counted } from '#fleet/wording';
 import { attributeBriefly } from '#jobs/attribute';
 import { deliverNow } from '#jobs/deliver';
 import { evaluate } from '#jobs/evaluate';
@@ -28,7 +29,7 @@ export async function runScanCommand(path: string, flags: ScanFlags): Promise<vo
     const context = narrow(fleet, flags.workspace);
     const startedAt = new Date().toISOString();
     const { size } = context.workspaces;
-    console.error(`Scanning ${size} ${size === 1 ? 'workspace' : 'workspaces'}.`);
+    console.error(`Scanning ${counted(size, 'workspace')}.`);
     let done = 0;
     const onResult = ({ name, status, reason, via }: Result): void =>
       console.error(`[${++done}/${size}] ${printable(name)}: ${status} (${reason ?? via})`);

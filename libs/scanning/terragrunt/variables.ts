@@ -1,5 +1,6 @@
 // A variable named TG_* may be one of Terragrunt's options, so a scan gets none. But estates also read
 // their own under such names, so `get_env` is pointed at an alias that Terragrunt does not know.
+import { unique } from '#analysis/collections';
 import type { Config } from '#config/schema';
 import { expandVariables } from '#config/variables';
 import type { Environment } from '#engine/process';
@@ -24,7 +25,7 @@ export function aliasedVariables(config: Config, accountName: string | null): En
 
 /** The caller's variables that these files read and a scan does not get, so that their defaults apply. */
 export function withheldVariables(texts: string[], environment: Environment): string[] {
-  return [...new Set(texts.flatMap((text) => text.match(READ) ?? []))]
+  return unique(texts.flatMap((text) => text.match(READ) ?? []))
     .filter((name) => name in process.env && !(name in environment) && !LIKE_AN_OPTION.test(name))
     .toSorted();
 }

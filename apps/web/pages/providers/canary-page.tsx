@@ -13,6 +13,7 @@ import { Badge, Mark, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
 import { useUrlChoice } from '../../ui/url-state.ts';
 import { ExposuresPanel } from './exposures.tsx';
+import { opensOnAffected, SHOWN_AT_FIRST } from './first-page.ts';
 import { NewHoldDialog } from './holds.tsx';
 import { ProofTable, SignaturePanel } from './impact.tsx';
 import { CANARY_STATUS, RECOVERY, RUN_STATUS } from './looks.ts';
@@ -28,10 +29,8 @@ const NOTES: [CanaryRunStatus, string][] = [
   ['waiting', 'Not tried yet'],
 ];
 
-const SHOWN_AT_FIRST = 5;
-
 function Runs({ id, version, counts }: CanaryDetail): ReactNode {
-  const initial = counts.affected > 0 && counts.affected + counts.unaffected > SHOWN_AT_FIRST;
+  const initial = opensOnAffected(counts);
   const choices = { all: { label: 'All' }, ...RUN_STATUS, affected: { ...RUN_STATUS.affected, initial } };
   const chosen = useUrlChoice('status', choices);
   const runs = useList<CanaryRun>(`providers/canaries/${id}/runs`, {

@@ -9,11 +9,10 @@ import { Tabs } from '../../ui/tabs.tsx';
 import { Badge } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { useUrlChoice } from '../../ui/url-state.ts';
+import { opensOnAffected, SHOWN_AT_FIRST } from './first-page.ts';
 import { ProofTable } from './impact.tsx';
 import { RECOVERY, STANDING } from './looks.ts';
 import { RecoveryChecks } from './recovery.tsx';
-
-const SHOWN_AT_FIRST = 5;
 
 function Member({ member, to, first }: { member: ShiftMember; to: string; first: boolean }): ReactNode {
   const { workspace, standing, why, from, movedAt, commit, proof, recovery } = member;
@@ -63,8 +62,7 @@ function Member({ member, to, first }: { member: ShiftMember; to: string; first:
 }
 
 export function MembersPanel({ shift: { id, to, counts } }: { shift: Shift }): ReactNode {
-  // In a long list, the first page might otherwise hold none that is hit.
-  const initial = counts.affected > 0 && counts.affected + counts.unaffected > SHOWN_AT_FIRST;
+  const initial = opensOnAffected(counts);
   const choices = { moved: { label: 'Moved' }, ...STANDING, affected: { ...STANDING.affected, initial } };
   const standing = useUrlChoice('standing', choices);
   const members = useList<ShiftMember>(`shifts/${id}/workspaces`, {
