@@ -96,8 +96,8 @@ test('a job delivered twice starts once, and an abandoned one is granted again',
   const worker = await join(1);
   await requestScans(db, ['a'], { trigger: 'schedule' });
   const [lease] = await grant();
-  expect([await startLease(db, lease.token), await startLease(db, lease.token)]).toMatchObject([
-    { lease },
+  expect([await startLease(db, lease.token), await startLease(db, lease.token)]).toEqual([
+    { lease, askedMsAgo: expect.any(Number) },
     null,
   ]);
   await abandonLeases(db, worker.id, [lease.token]);
