@@ -1,14 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
 import { tempFolder } from './folders.ts';
 import { labEnvironment } from './lab.ts';
+import { serveLoopback, type Answer, type Call } from './loopback.ts';
 
 export const LOCK_FILE = '.terraform.lock.hcl';
 
@@ -60,31 +58,35 @@ export async function appliedWorkspaces(endpoint: string, version: string, codes
 /** conda-forge's builds all call themselves "dev", so 5.84.0 is known by the EC2 client that it was built with. */
 const AGENT_OF_5_84 = 'api/ec2#1.199.1';
 
-/** Stands before moto, and has provider 5.84.0 read instances' subnets as ARNs. The real release does not. */
-export async function startRegressionProxy(moto: string) {
-  const server = createServer((request, response) => {
-    const relay = async () => {
-      const body = await buffer(request);
-      const { host: _, connection: __, ...headers } = request.headers as Record<string, string>;
-      const answer = await fetch(moto + request.url, {
-        method: request.method,
-        headers,
-        ...(body.length > 0 && { body: new Uint8Array(body) }),
-      });
-      const regressed =
-        headers['user-agent']?.includes(AGENT_OF_5_84) &&
-        new URLSearchParams(body.toString()).get('Action') === 'DescribeInstances';
-      const text = await answer.text();
-      response.writeHead(answer.status, { 'content-type': answer.headers.get('content-type') ?? 'text/xml' });
-      response.end(
-        regressed
-          ? text.replaceAll('<subnetId>', '<subnetId>arn:aws:ec2:us-east-1:123456789012:subnet/')
-          : text,
-      );
-    };
-    relay().catch(() => response.destroy());
-  }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+/** Stands before moto until the test ends. `rewrite` gets each call and moto's answer, and gives the one to send. */
+export async function startMotoProxy(
+  moto: string,
+  rewrite: (call: Call & { action: string | null }, answer: [status: number, text: string]) => Answer,
+) {
+  const proxy = await serveLoopback(async (call) => {
+    const { host: _, connection: __, ...headers } = call.headers as Record<string, string>;
+    const answer = await fetch(moto + call.url.pathname + call.url.search, {
+      method: call.method,
+      headers,
+      ...(call.body.length > 0 && { body: new Uint8Array(call.body) }),
+    });
+    const action = new URLSearchParams(call.body.toString()).get('Action');
+    const [status, text] = rewrite({ ...call, action }, [answer.status, await answer.text()]);
+    const type = { 'content-type': answer.headers.get('content-type') ?? 'text/xml' };
+    // Compressed for the reason that moto-server.py gives.
+    return headers['accept-encoding']?.includes('gzip')
+      ? [status, gzipSync(String(text)), { ...type, 'content-encoding': 'gzip' }]
+      : [status, text, type];
+  });
+  onTestFinished(proxy.stop);
+  return proxy.origin;
+}
+
+/** Has provider 5.84.0 read instances' subnets as ARNs. The real release does not. */
+export function startRegressionProxy(moto: string) {
+  return startMotoProxy(moto, ({ action, headers }, [status, text]) =>
+    action === 'DescribeInstances' && headers['user-agent']?.includes(AGENT_OF_5_84)
+      ? [status, text.replaceAll('<subnetId>', '<subnetId>arn:aws:ec2:us-east-1:123456789012:subnet/')]
+      : [status, text],
+  );
 }

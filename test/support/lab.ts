@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import pRetry from 'p-retry';
+import { packagePath } from '#system/package-root';
 import { tempFolder } from './folders.ts';
 
 /** Filled by `scripts/install-lab.sh`. */
@@ -74,14 +75,15 @@ export interface Moto {
 }
 
 export async function startMoto(): Promise<Moto> {
-  const port = await freePort();
-  const endpoint = `http://127.0.0.1:${port}`;
-  const server = execa(labProgram('moto', 'moto_server'), ['-H', '127.0.0.1', '-p', String(port)], {
+  const server = execa(labProgram('moto', 'python'), [packagePath('test', 'support', 'moto-server.py')], {
     env: { AWS_EC2_METADATA_DISABLED: 'true', MOTO_EC2_LOAD_DEFAULT_AMIS: 'false' },
-    stdio: 'ignore',
+    stdio: ['ignore', 'pipe', 'ignore'],
+    buffer: false,
     reject: false,
   });
-  await eventually(() => fetch(`${endpoint}/moto-api/data.json`));
+  const { value: port } = await server.iterable().next();
+  if (!port) throw new Error(`moto did not start: ${(await server).message}`);
+  const endpoint = `http://127.0.0.1:${port}`;
   const credentials = { accessKeyId: 'lab-access-key', secretAccessKey: 'lab-secret-key' };
   return {
     endpoint,
