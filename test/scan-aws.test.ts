@@ -116,6 +116,9 @@ test('workspaces on AWS are scanned under every engine, and nothing of them is c
   };
 
   const untouched = await scan();
+  expect(
+    untouched.results.flatMap(({ findings }) => findings.filter(({ actionable }) => actionable)),
+  ).toEqual([]);
   expect(untouched.results.map(({ name, status, reason }) => [name, status, reason])).toEqual([
     ['newest:blue', 'clean', null],
     ['oldest', 'clean', null],

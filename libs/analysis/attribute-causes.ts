@@ -13,6 +13,7 @@ import { rememberedDrift, rememberedPlan } from './causes/remembered.ts';
 import { representationOfDrift, representationOfPlan } from './causes/representation.ts';
 import { withinEntry } from './causes/same-entry.ts';
 import { unchangedCode } from './causes/unchanged-code.ts';
+import { unread } from './causes/unread.ts';
 import { emptyUpdate, volatile } from './causes/volatile.ts';
 import type { Context } from './context.ts';
 import type { Difference } from './diff.ts';
@@ -23,6 +24,7 @@ import type { AttributeCause, Verdict } from './verdict.ts';
 /** In each list the first cause with a verdict wins. */
 const CAUSES: Record<'drift' | 'plan', AttributeCause[]> = {
   drift: [
+    unread,
     rememberedDrift,
     mirror,
     newlyFilled,

@@ -51,6 +51,7 @@ describe('an edit in the console', () => {
           editsOf(value, [attribute], (path) => (valueAt(object.before, path) === '' ? ['by-hand'] : [])),
         )
         .filter(({ path, kind }) => isOwnSetting(plan, object, path) && !kind.startsWith('add remove'))
+        .filter(({ path, kind }) => kind === 'change' || !knowledge.has('neverEmpty', object.type, path))
         .filter(
           ({ path, kind }) => kind === 'fill' || !isBare(valueAt(object.before, path)) || kind === 'add',
         )

@@ -1,10 +1,11 @@
 import { leftOut } from '#formats/plan';
+import { isUnread } from './causes/unread.ts';
 import { groupBy } from './collections.ts';
 import { indexed, type Context } from './context.ts';
 import { listed } from './summary.ts';
 
 interface Doubt {
-  reason: 'plan-errored' | 'plan-incomplete' | 'wrong-account' | 'missing-state';
+  reason: 'plan-errored' | 'plan-incomplete' | 'read-incomplete' | 'wrong-account' | 'missing-state';
   message: string;
 }
 
@@ -15,7 +16,7 @@ export function doubtAbout(context: Context): Doubt | null {
       "The plan failed, so it covers only part of the estate. Mend the engine's error and plan again.";
     return { reason: 'plan-errored', message };
   }
-  return incomplete(context) ?? everythingGone(context) ?? emptyState(context);
+  return incomplete(context) ?? everythingGone(context) ?? emptyState(context) ?? partlyRead(context);
 }
 
 function incomplete({ plan, refreshOnly }: Context): Doubt | null {
@@ -65,4 +66,15 @@ function emptyState(context: Context): Doubt | null {
   const message =
     'The state is empty. That is right for a first apply; otherwise the state was not found, and an apply would create everything again. Check the backend, its key and the workspace.';
   return { reason: 'missing-state', message };
+}
+
+function partlyRead(context: Context): Doubt | null {
+  const values = context.subjects.flatMap((subject) =>
+    subject.drifted
+      .filter((difference) => isUnread(difference, subject, context))
+      .map(({ attribute }) => `${subject.address}.${attribute}`),
+  );
+  if (values.length === 0) return null;
+  const message = `The provider could not read ${listed(values)}, and hid the error. Check that the credentials may read it; a plan with TF_LOG=WARN names the call.`;
+  return { reason: 'read-incomplete', message };
 }

@@ -121,7 +121,7 @@ const CLOUD_SIGNS: Sign[] = [
   {
     reason: 'cloud-unreachable',
     pattern:
-      /connection (refused|reset)|no such host|i\/o timeout|handshake timeout|deadline exceeded|network is unreachable|Service ?Unavailable|(status ?(code)?|error|response)[:= ]+50[0234]\b/i,
+      /connection (refused|reset)|closed network connection|broken pipe|unexpected EOF|no such host|i\/o timeout|handshake timeout|deadline exceeded|network is unreachable|Service ?Unavailable|(status ?(code)?|error|response)[:= ]+50[0234]\b/i,
     advice: "The cloud did not answer. If this lasts, check the worker's network and proxy settings.",
   },
 ];

@@ -16,6 +16,7 @@ const REMEDIES: Record<string, string> = {
   'credentials-denied': "Replace the account's credentials.",
   'credentials-expired': "Renew the account's credentials.",
   'credentials-missing': 'Give the account credentials in its env.',
+  'read-incomplete': "Let the account's credentials read the values that the workspace's page names.",
   'wrong-account': 'Give the account the credentials that belong to it.',
 };
 

@@ -1,4 +1,5 @@
 import { refreshDigest } from '#analysis/refresh-digest';
+import { listed } from '#analysis/summary';
 import type { Workspace } from '#config/workspace';
 import { ScanFailure } from '#engine/failure';
 import { attemptOn, type Attempt, type Verdict } from './attempt.ts';
@@ -7,6 +8,7 @@ import type { PreviousScan, ScanOutcome } from './outcome.ts';
 import { planCopy, planWhole } from './planning.ts';
 import { hiddenInput } from './probe/hidden-input.ts';
 import { Probe } from './probe/probe.ts';
+import { newlyVanished } from './second-look.ts';
 import { confirmStateUnmoved, openSubject, type Subject } from './subject.ts';
 import { basisOf, historyOf, judge, repeat } from './verdict.ts';
 import { runsRemotely } from './versions/remote.ts';
@@ -33,15 +35,28 @@ async function scanHere(workspace: Workspace, attempt: Attempt, options: ScanOpt
   const { previous } = options;
   const subject = await openSubject(workspace, attempt);
   const probe = new Probe(subject, attempt, previous);
-  const remembered = previous?.snapshot.providers ?? [];
   const probed = options.full || !previous || isNormalPlanDue(previous) ? null : await probe.run();
-  const verdict =
-    probed ??
-    (await withWorkingCopy(subject, attempt, { remembered }, async (copy) =>
-      probe.record(copy, await planAndJudge(subject, attempt, copy, previous)),
-    ));
+  const verdict = probed ?? (await runEngine(subject, attempt, probe, previous));
   await confirmStateUnmoved(subject);
   return verdict;
+}
+
+async function runEngine(
+  subject: Subject,
+  attempt: Attempt,
+  probe: Probe,
+  previous: PreviousScan | null,
+): Promise<Verdict> {
+  const remembered = previous?.snapshot.providers ?? [];
+  const look = (): Promise<Verdict> =>
+    withWorkingCopy(subject, attempt, { remembered }, async (copy) =>
+      probe.record(copy, await planAndJudge(subject, attempt, copy, previous)),
+    );
+  const first = await look();
+  const vanished = newlyVanished(first.result.findings, previous?.openFindings ?? []);
+  if (vanished.length === 0) return first;
+  attempt.log.write(`Planning again, since a failed call could have emptied ${listed(vanished)}.`);
+  return look();
 }
 
 /** A normal plan holds all that a refresh-only plan does, so where one is due it runs alone. */

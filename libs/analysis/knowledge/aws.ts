@@ -187,6 +187,12 @@ export const AWS: TypeFacts = {
     'aws_acm_certificate.not_*',
     'aws_acm_certificate.*renewal*',
   ],
+  neverEmpty: [
+    'aws_*vpc.main_route_table_id',
+    'aws_*vpc.default_route_table_id',
+    'aws_*vpc.default_security_group_id',
+    'aws_*vpc.default_network_acl_id',
+  ],
   mirrors: {
     'aws_security_group.ingress': ['aws_security_group_rule', 'aws_vpc_security_group_ingress_rule'],
     'aws_security_group.egress': ['aws_security_group_rule', 'aws_vpc_security_group_egress_rule'],

@@ -18,6 +18,7 @@ export interface TypeFacts {
   publicSwitches?: string[];
   volatile?: string[];
   elastic?: string[];
+  neverEmpty?: string[];
   /** `TYPE.ATTRIBUTE` of a parent, to the types of the children that it lists. `TYPE.ATTRIBUTE.FIELD` matches by that field alone. */
   mirrors?: Record<string, string[]>;
   /** The same, where one child sets the whole attribute. */
@@ -26,7 +27,7 @@ export interface TypeFacts {
 
 type ChildList = 'mirrors' | 'delegated';
 type TypeList = 'stateful' | 'statefulTags' | 'traffic' | 'replaceable' | 'guards' | 'local';
-type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' | 'elastic';
+type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' | 'elastic' | 'neverEmpty';
 
 /** What is known of resource types: the built-in facts and the user's. */
 export class Knowledge {

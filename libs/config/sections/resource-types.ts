@@ -17,6 +17,7 @@ export const ResourceTypes = z.strictObject({
   publicSwitches: patterns('TYPE.ATTRIBUTE that is an exposure when turned on'),
   volatile: patterns('TYPE.ATTRIBUTE that the cloud changes for its own bookkeeping'),
   elastic: patterns('TYPE.ATTRIBUTE that the cloud scales, patches or renews'),
+  neverEmpty: patterns('TYPE.ATTRIBUTE that the cloud always has, so that an empty one is a failed read'),
   mirrors: Children.describe(
     'TYPE.ATTRIBUTE of a parent, to the child types that it lists. With .FIELD, entries match by that field alone',
   ),

@@ -44,10 +44,10 @@ function waiverLines(waived: WaivedViolation[]): string[] {
   );
 }
 
-/** What a reader should know beside the violations. An empty state passes, but is said. */
+/** What a reader should know beside the violations. An empty state or a partial read passes, but is said. */
 export function remarksOf({ reason, message, waived, notes }: GateResult): string[] {
   return [
-    ...(reason === 'missing-state' && message !== null ? [message] : []),
+    ...((reason === 'missing-state' || reason === 'read-incomplete') && message !== null ? [message] : []),
     ...waiverLines(waived),
     ...notes,
   ];
