@@ -25,8 +25,11 @@ async function prepare({ db, config, signal }: JobContext, { clock, hurry }: Rou
       return work(transaction);
     });
 
-  await alone((transaction) => followRenames(transaction, channels));
-  while (await alone((transaction) => routeAlerts(transaction, channels, clock()))) signal.throwIfAborted();
+  const route = async (transaction: Db): Promise<boolean> => {
+    await followRenames(transaction, channels);
+    return routeAlerts(transaction, channels, clock());
+  };
+  while (await alone(route)) signal.throwIfAborted();
   await alone(async (transaction) => {
     const occasion = {
       now: clock(),

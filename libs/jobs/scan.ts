@@ -3,7 +3,7 @@ import { retryPause } from '#fleet/scheduling/retry';
 import type { ScanOutcome } from '#scanning/outcome';
 import { proveProviderChanges } from '#scanning/proof';
 import { scanWorkspace } from '#scanning/scan';
-import { storable } from '#store/database';
+import { storable } from '#store/storable';
 import { endLease, type Lease } from '#store/leases';
 import { endThrottle, requestScans, throttleAccount } from '#store/scan-requests';
 import { previousScan } from '#store/scans';

@@ -27,14 +27,3 @@ export function fromJson<Value>(value: unknown): Value {
 export async function lockUntilCommit(transaction: Db, name: string): Promise<void> {
   await transaction.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
 }
-
-/** Postgres holds neither a NUL nor half of a surrogate pair, and a cloud's tags may have both. */
-export function storable<Value>(value: Value): Value {
-  const mend = (text: string): string => text.replaceAll('\0', '\uFFFD').toWellFormed();
-  const json = JSON.stringify(value, (_, item: unknown) => {
-    if (typeof item === 'string') return mend(item);
-    if (typeof item !== 'object' || item === null || Array.isArray(item)) return item;
-    return Object.fromEntries(Object.entries(item).map(([key, inner]) => [mend(key), inner]));
-  });
-  return JSON.parse(json) as Value;
-}

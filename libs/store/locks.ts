@@ -1,7 +1,8 @@
 import { LockState } from '#contracts/lock';
 import type { Episode, Known } from '#fleet/locks/episodes';
 import type { StoredEpisode } from '#fleet/locks/news';
-import { storable, type Db } from './database.ts';
+import type { Db } from './database.ts';
+import { storable } from './storable.ts';
 
 const USUAL_SAMPLE = 20;
 

@@ -1,6 +1,6 @@
 // `npx tsx test/support/write-release-dump.ts` keeps this release's data, which every later release must open:
 // a backup of the demo fleet after an operator's morning, and what the API then said of it.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import manifest from '#manifest' with { type: 'json' };
 import { packagePath } from '#system/package-root';
@@ -10,6 +10,9 @@ import { eventually, labEnvironment } from './lab.ts';
 import { storedFacts } from './release.ts';
 
 const folder = packagePath('test', 'fixtures', 'releases');
+const dump = path.join(folder, `${manifest.version}.gz`);
+if (existsSync(dump))
+  throw new Error(`${dump} exists, and a released dump never changes. Raise the version.`);
 const daemon = await launchDaemon(['--demo'], labEnvironment());
 try {
   const [finding] = await eventually(async () => {
@@ -45,7 +48,7 @@ try {
   const facts = await storedFacts(api).finally(() => api.stop());
   mkdirSync(folder, { recursive: true });
   writeFileSync(path.join(folder, `${manifest.version}.json`), `${JSON.stringify(facts, null, 2)}\n`);
-  console.log((await driftline(['backup', path.join(folder, `${manifest.version}.gz`)], { env })).stderr);
+  console.log((await driftline(['backup', dump], { env })).stderr);
 } finally {
   await daemon.stop();
 }

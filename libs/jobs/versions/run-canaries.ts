@@ -10,7 +10,7 @@ import { tryVersion, type CanaryResult } from '#scanning/versions/canary';
 import { RUNS_REMOTELY, runsRemotely } from '#scanning/versions/remote';
 import { claimRun, dropRun, endRun, releaseRun, sumUpCanaries, type DueRun } from '#store/canaries';
 import { expose } from '#store/canary-exposure';
-import { storable } from '#store/database';
+import { storable } from '#store/storable';
 import { previousScan } from '#store/scans';
 import { readSurvey } from '#store/surveys';
 import { sha256 } from '#system/digest';

@@ -4,7 +4,8 @@ import { compareSpans, describeChange, usesOf, type Use } from '#fleet/versions/
 import type { Survey } from '#fleet/versions/survey';
 import type { PreviousScan, Snapshot } from '#scanning/outcome';
 import type { SurveyRequest } from '#scanning/versions/survey';
-import { storable, type Db } from '#store/database';
+import type { Db } from '#store/database';
+import { storable } from '#store/storable';
 import { announce } from '#store/live';
 import { readSurvey, rootsOfSource, saveSurvey, setLookedUp } from '#store/surveys';
 import { recordEvents } from '#store/timeline';

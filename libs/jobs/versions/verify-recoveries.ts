@@ -8,7 +8,7 @@ import { historyOf } from '#scanning/versions/experiment-on';
 import { runsRemotely } from '#scanning/versions/remote';
 import { lockFileChange } from '#scanning/versions/lock-file-trial';
 import { sumUpCanaries } from '#store/canaries';
-import { storable } from '#store/database';
+import { storable } from '#store/storable';
 import { dueRecoveries, saveRecovery, type DueRecovery } from '#store/recoveries';
 import { previousScan } from '#store/scans';
 import { sumUpShifts } from '#store/shifts';
