@@ -94,8 +94,6 @@ console.log(
   `${LARGE.workspaces} workspaces, ${LARGE.findings} findings; the median of ${SAMPLES} loads, each with an empty cache`,
 );
 console.table(rows);
-const missed = rows.filter((row) => row.ms >= TARGET_MS || row['code kB'] >= TARGET_KB);
-console.log(
-  `${missed.length} of ${rows.length} pages take ${TARGET_MS} ms or ${TARGET_KB} kB of code, or more.`,
-);
+const missed = rows.filter((row) => row.ms >= TARGET_MS || row['code kB'] + row['data kB'] >= TARGET_KB);
+console.log(`${missed.length} of ${rows.length} pages take ${TARGET_MS} ms or ${TARGET_KB} kB, or more.`);
 process.exitCode = missed.length > 0 ? 1 : 0;

@@ -12,6 +12,9 @@ import { WorkspaceSummary } from './workspace.ts';
 export const StatusCounts = z.record(Status, z.number());
 export type StatusCounts = z.infer<typeof StatusCounts>;
 
+export const AccountGroup = z.object({ account: z.string().nullable(), statuses: StatusCounts });
+export type AccountGroup = z.infer<typeof AccountGroup>;
+
 export const CauseGroup = z.object({
   cause: Cause,
   severity: Severity,
@@ -44,6 +47,7 @@ export type AnomalyGroup = z.infer<typeof AnomalyGroup>;
 export const Overview = z.object({
   workspaces: z.number(),
   statuses: StatusCounts,
+  accounts: z.array(AccountGroup),
   paused: z.number(),
   probed: z.number().describe('Workspaces whose last scan was a probe'),
   freshness: z

@@ -1,12 +1,25 @@
 import { Severity, type Cause } from '#contracts/finding';
-import type { AnomalyGroup, CauseGroup, FleetMap, Overview, UnknownGroup } from '#contracts/overview';
+import type {
+  AccountGroup,
+  AnomalyGroup,
+  CauseGroup,
+  FleetMap,
+  Overview,
+  UnknownGroup,
+} from '#contracts/overview';
 import type { Db } from './database.ts';
 import { listFindings } from './finding-queries.ts';
+import { Prisma } from './generated/client.ts';
 import { rankOfState } from './locks.ts';
 
 const WORST_SHOWN = 3;
 
-type Counts = Omit<Overview, 'causes' | 'unknown' | 'anomalies'>;
+type Counts = Omit<Overview, 'accounts' | 'causes' | 'unknown' | 'anomalies'>;
+
+const STATUSES = Prisma.sql`json_build_object(
+  'clean', count(*) FILTER (WHERE status = 'clean'), 'drifted', count(*) FILTER (WHERE status = 'drifted'),
+  'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
+) AS statuses`;
 
 async function readCounts(db: Db): Promise<Counts> {
   const [counts] = await db.$queryRaw<[Counts]>`
@@ -15,10 +28,7 @@ async function readCounts(db: Db): Promise<Counts> {
       count(*) FILTER (WHERE via = 'probe')::int AS probed,
       count(*) FILTER (WHERE id IN (SELECT "workspaceId" FROM "LockWatch" WHERE "stateRank" = ${rankOfState('stale')}))::int
         AS "staleLocks",
-      json_build_object(
-        'clean', count(*) FILTER (WHERE status = 'clean'), 'drifted', count(*) FILTER (WHERE status = 'drifted'),
-        'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
-      ) AS statuses,
+      ${STATUSES},
       json_build_object(
         'lastHour', count(*) FILTER (WHERE age <= '1 hour'),
         'lastDay', count(*) FILTER (WHERE age > '1 hour' AND age <= '1 day'),
@@ -26,6 +36,11 @@ async function readCounts(db: Db): Promise<Counts> {
       ) AS freshness
     FROM (SELECT *, now() - "lastValidScanAt" AS age FROM "Workspace" WHERE "removedAt" IS NULL) fleet`;
   return counts;
+}
+
+function readAccounts(db: Db): Promise<AccountGroup[]> {
+  return db.$queryRaw`
+    SELECT account, ${STATUSES} FROM "Workspace" WHERE "removedAt" IS NULL GROUP BY 1 ORDER BY 1 NULLS FIRST`;
 }
 
 async function readCauses(db: Db): Promise<CauseGroup[]> {
@@ -70,13 +85,14 @@ async function readAnomalies(db: Db): Promise<AnomalyGroup[]> {
 }
 
 export async function readOverview(db: Db): Promise<Overview> {
-  const [counts, causes, unknown, anomalies] = await Promise.all([
+  const [counts, accounts, causes, unknown, anomalies] = await Promise.all([
     readCounts(db),
+    readAccounts(db),
     readCauses(db),
     readUnknown(db),
     readAnomalies(db),
   ]);
-  return { ...counts, causes, unknown, anomalies };
+  return { ...counts, accounts, causes, unknown, anomalies };
 }
 
 export async function readFleetMap(db: Db): Promise<FleetMap> {

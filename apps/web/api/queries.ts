@@ -18,8 +18,13 @@ function keyOf(path: string, query: Query): unknown[] {
   return [...path.split('/'), query];
 }
 
-export function useResource<Resource>(path: string, query: Query = {}): UseQueryResult<Resource> {
+export function useResource<Resource>(
+  path: string,
+  query: Query = {},
+  enabled = true,
+): UseQueryResult<Resource> {
   return useQuery({
+    enabled,
     queryKey: keyOf(path, query),
     queryFn: () => request<Resource>('GET', apiUrl(path, query)),
   });

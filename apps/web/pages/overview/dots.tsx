@@ -1,12 +1,17 @@
 import { useElementSize } from '@mantine/hooks';
 import { useState, type MouseEvent, type ReactNode } from 'react';
 import { useNavigate } from 'react-router';
-import type { FleetMap } from '#contracts/overview';
+import type { AccountGroup, FleetMap } from '#contracts/overview';
 import type { Status } from '#contracts/result';
+import { useResource } from '../../api/queries.ts';
 import { STATUS, STATUSES } from '../../ui/looks.ts';
 import css from './fleet-map.module.css';
 
-export type MapItem = FleetMap['items'][number];
+/** A dot stands for the nth workspace of its account that has its status. */
+interface Dot {
+  status: Status;
+  nth: number;
+}
 
 /** Each in a cell of ten units: a block, a frame, a diamond and a small dot. */
 const SHAPES: Record<Status, string> = {
@@ -31,29 +36,50 @@ export function DotLegend(): ReactNode {
   );
 }
 
-/** Thousands of workspaces as four paths. The keyboard reaches them through their account's list. */
-export function Dots({ items, cell }: { items: MapItem[]; cell: number }): ReactNode {
+/**
+ * Thousands of workspaces as four paths, drawn from their counts. The names are a large download, so they
+ * wait for a pointer. The keyboard reaches the workspaces through their account's list.
+ */
+export function Dots({ account, statuses, cell }: AccountGroup & { cell: number }): ReactNode {
   const navigate = useNavigate();
   const { ref, width } = useElementSize<HTMLDivElement>();
-  const [hovered, setHovered] = useState<MapItem>();
+  const [pointed, setPointed] = useState<number | null>(null);
+  const map = useResource<FleetMap>('overview/map', {}, pointed !== null);
+  const dots = STATUSES.flatMap((status) =>
+    Array.from({ length: statuses[status] }, (_, nth): Dot => ({ status, nth })),
+  );
   const columns = Math.floor((width || 320) / cell);
-  const rows = Math.ceil(items.length / columns);
+  const rows = Math.ceil(dots.length / columns);
 
-  function itemAt({ currentTarget, clientX, clientY }: MouseEvent): MapItem | undefined {
+  function indexAt({ currentTarget, clientX, clientY }: MouseEvent): number {
     const { left, top } = currentTarget.getBoundingClientRect();
-    return items[Math.floor((clientY - top) / cell) * columns + Math.floor((clientX - left) / cell)];
+    return Math.floor((clientY - top) / cell) * columns + Math.floor((clientX - left) / cell);
+  }
+
+  function workspaceAt(index: number, fleet?: FleetMap): FleetMap['items'][number] | undefined {
+    const dot = dots[index];
+    return (
+      dot && fleet?.items.filter((item) => item.account === account && item.status === dot.status)[dot.nth]
+    );
+  }
+
+  async function open(index: number): Promise<void> {
+    const { data } = map.data && !map.isFetching ? map : await map.refetch({ cancelRefetch: false });
+    const workspace = workspaceAt(index, data);
+    if (workspace) await navigate(`/workspaces/${workspace.id}`);
   }
 
   function pathOf(status: Status): string {
-    return items
-      .map((item, index) =>
-        item.status === status
+    return dots
+      .map((dot, index) =>
+        dot.status === status
           ? `M${(index % columns) * 10} ${Math.floor(index / columns) * 10}${SHAPES[status]}`
           : '',
       )
       .join('');
   }
 
+  const hovered = pointed === null ? undefined : workspaceAt(pointed, map.data);
   return (
     <div ref={ref} aria-hidden title={hovered && `${hovered.name}: ${STATUS[hovered.status].label}`}>
       {/* oxlint-disable-next-line jsx-a11y/click-events-have-key-events, jsx-a11y/no-static-element-interactions -- see above */}
@@ -62,11 +88,9 @@ export function Dots({ items, cell }: { items: MapItem[]; cell: number }): React
         width={columns * cell}
         height={rows * cell}
         viewBox={`0 0 ${columns * 10} ${rows * 10}`}
-        onMouseMove={(event) => setHovered(itemAt(event))}
-        onClick={(event) => {
-          const item = itemAt(event);
-          if (item) void navigate(`/workspaces/${item.id}`);
-        }}
+        onMouseMove={(event) => setPointed(indexAt(event))}
+        onMouseLeave={() => setPointed(null)}
+        onClick={(event) => void open(indexAt(event))}
       >
         {STATUSES.map((status) => (
           <path key={status} d={pathOf(status)} data-tone={STATUS[status].tone} />

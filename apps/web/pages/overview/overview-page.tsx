@@ -77,7 +77,7 @@ export default function OverviewPage(): ReactNode {
         aside={
           overview && (
             <>
-              {!large && <FleetMapPanel />}
+              {!large && <FleetMapPanel {...overview} />}
               <Coverage {...overview} />
               {large && <TrendsPanel />}
             </>
@@ -85,7 +85,7 @@ export default function OverviewPage(): ReactNode {
         }
       >
         <AttentionPanel overview={overview} />
-        {overview && (large ? <FleetMapPanel /> : <TrendsPanel />)}
+        {overview && (large ? <FleetMapPanel {...overview} /> : <TrendsPanel />)}
       </Columns>
     </Page>
   );
