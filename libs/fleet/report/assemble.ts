@@ -95,7 +95,8 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
       .map(([cause, tallies]) => ({ cause, ...flowOf(tallies, trend.length) }))
       .filter(({ opened, resolved, open }) => opened + resolved + open > 0)
       .toSorted((a, b) => b.open - a.open || a.cause.localeCompare(b.cause)),
-    ...{ oldest, repeatOffenders, shifts },
+    oldest: { count: drift.open, items: oldest },
+    ...{ repeatOffenders, shifts },
     versions: top(versionSpread(facts)),
     pinsDue: top(
       facts.pins

@@ -56,16 +56,14 @@ export interface WorstWorkspace {
 }
 
 /** What the store knows of a period, from which the report follows. */
-export interface ReportFacts extends Pick<
-  Report,
-  'oldest' | 'repeatOffenders' | 'shifts' | 'locks' | 'anomalies'
-> {
+export interface ReportFacts extends Pick<Report, 'repeatOffenders' | 'shifts' | 'locks' | 'anomalies'> {
   /** When the first workspace was found. */
   watchedSince: Date | null;
   workspaces: WorkspaceStanding[];
   previousWorkspaces: WorkspaceStanding[];
   tallies: FindingTally[];
   resolutions: { week: number; medianHours: number; p90Hours: number }[];
+  oldest: Report['oldest']['items'];
   worstWorkspaces: WorstWorkspace[];
   versions: { provider: string; version: string; workspaces: number }[];
   pins: (Report['pinsDue']['items'][number] & { workspaces: string[] })[];

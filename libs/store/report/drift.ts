@@ -1,4 +1,4 @@
-import { REPEAT_WEEKS, type Period, type ReportFacts } from '#fleet/report/facts';
+import { LISTED, REPEAT_WEEKS, type Period, type ReportFacts } from '#fleet/report/facts';
 import type { Db } from '../database.ts';
 import { inFleetAtEnd, inTeam, SEVERITY, sql, topRows, type Sql } from './scope.ts';
 
@@ -37,13 +37,15 @@ function resolutions(db: Db, period: Period): Promise<ReportFacts['resolutions']
     GROUP BY 1`;
 }
 
-function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
-  return topRows(
+/** The tallies count what is open, so this can stop at the first rows. */
+async function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
+  const { items } = await topRows<ReportFacts['oldest'][number]>(
     db,
     sql`SELECT f.id::text, w.name AS workspace, address, cause, ${SEVERITY}, coalesce(assignee, w.team) AS owner,
           attribution->>'actor' AS "changedBy", "firstSeenAt"
-        FROM ${FINDINGS} WHERE ${openAtEnd(period)} ORDER BY "firstSeenAt", f."severityRank" DESC, f.id`,
+        FROM ${FINDINGS} WHERE ${openAtEnd(period)} ORDER BY "firstSeenAt", f."severityRank" DESC, f.id LIMIT ${LISTED}`,
   );
+  return items;
 }
 
 /** One scan can open several findings on a resource, so times are counted and not findings. */
@@ -60,14 +62,15 @@ function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOff
 
 /** A provider's doing is left to its shift, and what is snoozed to its date. */
 function worstWorkspaces(db: Db, period: Period): Promise<ReportFacts['worstWorkspaces']> {
+  const due = sql`${openAtEnd(period)} AND ("snoozedUntil" > ${period.to}) IS NOT TRUE
+    AND NOT (cause = 'provider-change' AND w.id IN (SELECT "workspaceId" FROM "ProviderMove" WHERE affected))`;
   return db.$queryRaw`
-    SELECT id, name, team, findings, severity, address, summary FROM (
-      SELECT DISTINCT ON (w.id) w.id, w.name, w.team, (count(*) OVER (PARTITION BY w.id))::int AS findings,
-        f."severityRank" AS rank, ${SEVERITY}, address, summary
-      FROM ${FINDINGS} WHERE ${openAtEnd(period)} AND ("snoozedUntil" > ${period.to}) IS NOT TRUE
-        AND NOT (cause = 'provider-change' AND w.id IN (SELECT "workspaceId" FROM "ProviderMove" WHERE affected))
-      ORDER BY w.id, f."severityRank" DESC, f.id) worst
-    ORDER BY rank DESC, findings DESC, name LIMIT 5`;
+    SELECT id, name, team, findings, severity, address, summary
+    FROM (SELECT w.id, w.name, w.team, count(*)::int AS findings, max(f."severityRank") AS rank
+          FROM ${FINDINGS} WHERE ${due} GROUP BY w.id ORDER BY rank DESC, findings DESC, name LIMIT 5) worst,
+      LATERAL (SELECT ${SEVERITY}, address, summary FROM ${FINDINGS} WHERE w.id = worst.id AND ${due}
+               ORDER BY f."severityRank" DESC, f.id LIMIT 1) finding
+    ORDER BY rank DESC, findings DESC, name`;
 }
 
 export async function driftFacts(

@@ -37,7 +37,8 @@ export function locks(db: Db, period: Period): Promise<ReportFacts['locks']> {
     sql`SELECT l.id::text, w.name AS workspace, who, since, ("staleAt" < ${to}) IS TRUE AS stale,
           CASE WHEN "endedAt" < ${to} THEN "endedAt" END AS "endedAt"
         FROM "LockEpisode" l JOIN "Workspace" w ON w.id = l."workspaceId"
-        WHERE ${inTeam(period)} AND ${overlapsWeek(period, sql`since`, sql`least("endedAt", w."removedAt")`)}
+        WHERE ${inTeam(period)} AND ${overlapsWeek(period, sql`since`, sql`"endedAt"`)}
+          AND (w."removedAt" IS NULL OR w."removedAt" >= ${period.week.from})
         ORDER BY stale DESC, ("staleAt" < ${to} AND "endedAt" < ${to}) IS TRUE,
           least("endedAt", ${to}::timestamptz) - since DESC, l.id`,
   );
