@@ -1,14 +1,19 @@
+import { parsePath } from '#formats/attribute-path';
 import { childOf, valueAt } from '#formats/json';
 import { equivalent } from '../compare.ts';
 import type { Context } from '../context.ts';
 import { originalOf } from '../copies.ts';
-import type { Difference } from '../diff.ts';
+import { overlap, type Difference } from '../diff.ts';
 import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import { isReplaced, type Subject } from '../subject.ts';
 import type { AttributeCause } from '../verdict.ts';
 
+function evidenceFor(attribute: string): string {
+  return `The code already has the cloud's ${attribute}; only the state is behind.`;
+}
+
 /** Whether the code now asks for what the cloud has. */
-function codeAgrees({ path }: Difference, subject: Subject, context: Context): boolean {
+function codeAgrees({ attribute: changed, path }: Difference, subject: Subject, context: Context): boolean {
   const original = originalOf(path);
   const attribute = String(original[0]);
   if (applyLeaves(subject, path) === false) return false;
@@ -18,9 +23,9 @@ function codeAgrees({ path }: Difference, subject: Subject, context: Context): b
   const wasReverted = context
     .openFindings(subject.address)
     .some(
-      (open) =>
-        open.attributes.includes(attribute) &&
-        (open.pattern === 'accepted' || ['updates', 'replaces'].includes(open.nextApply)),
+      ({ diff, evidence }) =>
+        evidence.includes(evidenceFor(changed)) ||
+        diff.some((old) => old.origin === 'plan' && overlap(originalOf(parsePath(old.path)), original)),
     );
   return (
     wasReverted &&
@@ -37,6 +42,6 @@ export const acceptedInCode: AttributeCause = (difference, subject, context) =>
         cause: 'out-of-band-change',
         actionable: false,
         pattern: 'accepted',
-        evidence: [`The code already has the cloud's ${difference.attribute}; only the state is behind.`],
+        evidence: [evidenceFor(difference.attribute)],
       }
     : null;
