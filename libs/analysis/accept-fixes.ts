@@ -8,7 +8,7 @@ import type { Context } from './context.ts';
 import { originalOf } from './copies.ts';
 import type { Draft } from './draft.ts';
 import { isFlapping } from './flapping.ts';
-import { ignoreOf, isConfigured, sourceOf } from './source.ts';
+import { applyLeaves, ignoreOf, isConfigured, sourceOf } from './source.ts';
 import type { Subject } from './subject.ts';
 
 /** The edits that make the code say what the cloud has. */
@@ -27,7 +27,8 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
       const location = written?.location ?? source?.location ?? null;
       const configured = isConfigured(context, subject, attribute);
       const [childType] = context.knowledge.childTypes('mirrors', subject.type, attribute);
-      if (childType && configured === false && finding.nextApply !== 'updates') {
+      const isLeft = finding.nextApply === 'leaves' || applyLeaves(subject, [attribute]) === true;
+      if (childType && configured === false && (isLeft || finding.nextApply !== 'updates')) {
         const code = `import {\n  to = ${childType}.NAME\n  id = "ID"\n}`;
         return [
           {
@@ -39,7 +40,7 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
         ];
       }
       // What the plan leaves and the code does not set may well be read-only.
-      if (configured !== true && finding.nextApply === 'leaves') return [];
+      if (configured !== true && isLeft) return [];
       const unsteady = finding.diff.some(
         (diff) => diff.attribute === attribute && (diff.sensitive || isFlapping(diff)),
       );

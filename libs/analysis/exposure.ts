@@ -5,8 +5,8 @@ import { differences, isUnknown, type Difference } from './diff.ts';
 import { widensPolicy } from './policy.ts';
 import type { Subject } from './subject.ts';
 
-const OFF = /^(?:disabled|suspended|off|none|optional|inherited|allow)$/i;
-const PRIVATE = /^(?:private|internal|disabled)$/i;
+const OFF = /^(?:disabled?|suspended|off|none|optional|inherited|allow)$/i;
+const PRIVATE = /^(?:private|internal|disabled?)$/i;
 const EVERYONE = new Set<unknown>([
   '0.0.0.0/0',
   '::/0',

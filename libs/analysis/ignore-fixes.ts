@@ -39,7 +39,11 @@ export function ignoreFixes(finding: Finding, { subject }: Draft, context: Conte
       .filter(({ blanket }) => blanket)
       .map(({ entry }) => entry),
   );
-  const rewritten = drift.filter((diff) => isRewritten(diff) && ignoring(diff.path)?.blanket !== false);
+  const scales = ({ path }: AttributeDiff): boolean =>
+    context.knowledge.has('elastic', subject.type, parsePath(path));
+  const rewritten = drift.filter(
+    (diff) => (isRewritten(diff) || scales(diff)) && ignoring(diff.path)?.blanket !== false,
+  );
   const narrow = unique(rewritten.map(({ path }) => formatPath(originalOf(parsePath(path)))));
   if (blankets.length === 0 && (narrow.length === 0 || finding.harm === 'exposure')) return [];
 
@@ -50,6 +54,6 @@ export function ignoreFixes(finding: Finding, { subject }: Draft, context: Conte
   const title =
     blankets.length > 0
       ? 'Narrow ignore_changes to what keeps changing, so that an apply repairs the rest'
-      : 'Ignore only the value that keeps changing';
+      : `Ignore only the value that ${rewritten.some(isRewritten) ? 'keeps changing' : 'the cloud scales or patches, if it is meant to'}`;
   return [{ kind: 'ignore', title, code: `ignore_changes = [${[...kept, ...narrow].join(', ')}]`, location }];
 }

@@ -44,3 +44,15 @@ test('users can name more such values', () => {
   const resourceTypes = { neverEmpty: ['acme_*.gateway'] };
   expect(analyseSketch([sketch], { resourceTypes }).reason).toBe('read-incomplete');
 });
+
+test.each([
+  ['aws_backup_vault', 'likely', 'First check that the credentials may read it'],
+  ['aws_ecs_task_definition', 'likely', 'First check that the credentials may read it'],
+  ['github_repository', 'likely', 'First check that the credentials may read it'],
+  ['aws_subnet', 'proven', 'Apply to create it again'],
+])('that an %s is gone is %s', (type, confidence, firstFix) => {
+  const gone = { address: `${type}.a`, state: { id: 'one' }, cloud: null };
+  const [finding] = analyseSketch([gone]).findings;
+  expect(finding).toMatchObject({ cause: 'deleted-outside', actionable: true, confidence });
+  expect(finding?.fixes[0]?.title).toBe(firstFix);
+});

@@ -3,6 +3,7 @@ import { unique } from './collections.ts';
 import type { Context } from './context.ts';
 import type { Draft } from './draft.ts';
 import { isFlapping } from './flapping.ts';
+import { revertedAndLeft } from './left-behind.ts';
 import { ignoreOf, isConfigured } from './source.ts';
 import { listed } from './summary.ts';
 
@@ -12,6 +13,7 @@ export function warningsOf(finding: Finding, draft: Draft, context: Context): st
   return [
     replacementWarning(draft),
     ...neverRepaired(finding, draft, context),
+    partlyRepaired(finding, draft),
     refreshWarning(finding),
     flapping.length > 0 ? `Something keeps changing ${listed(flapping)}, so a revert will not last.` : null,
   ].filter((warning) => warning !== null);
@@ -47,6 +49,13 @@ function neverRepaired(
         ]
       : ['The code does not manage this value, so no apply will repair it.'];
   });
+}
+
+function partlyRepaired({ cause, nextApply }: Finding, draft: Draft): string | null {
+  const { left } = revertedAndLeft(draft);
+  return cause === 'out-of-band-change' && nextApply === 'updates' && left.length > 0
+    ? `The plan does not touch ${listed(left)}. Check ${left.length > 1 ? 'them' : 'it'} after the apply.`
+    : null;
 }
 
 function refreshWarning({ cause, pattern, harm, nextApply, absorbed, diff }: Finding): string | null {

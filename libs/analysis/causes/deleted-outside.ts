@@ -30,5 +30,12 @@ function verdictOn({ address, type, drift, change }: Subject, context: Context):
       evidence: [gone, 'The code no longer has it either.'],
     };
   }
-  return { cause, confidence: 'proven', evidence: [gone] };
+  if (!context.knowledge.is('goneIfDenied', type)) return { cause, confidence: 'proven', evidence: [gone] };
+  const title = 'First check that the credentials may read it';
+  return {
+    cause,
+    summary: 'Was deleted outside Terraform, or the credentials may not read it.',
+    evidence: [gone, 'For this type, the provider says the same when a read is denied.'],
+    fixes: [{ kind: 'other', title, code: null, location: null }],
+  };
 }

@@ -60,7 +60,7 @@ function looksChosen(difference: Difference): boolean {
 }
 
 export const newlyFilled: AttributeCause = (difference, subject, context) => {
-  const { attribute, before, after, entry } = difference;
+  const { attribute, path, before, after, entry } = difference;
   const upgrade = context.upgradeOf(subject.provider);
   // The last scan read the same state with the same version, and did not find this.
   if (context.history?.stateChanged === false && !upgrade) return null;
@@ -69,10 +69,10 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
     // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
     const everywhere = isZero(after) || acrossType(context, subject, difference, 'drifted') > 0;
     const doubtful = subject.change === null && !(newer && everywhere);
-    const evidence = `State had no value for ${attribute}, and the provider now reads one.`;
+    const evidence = `State had no value for ${path.length > 1 ? 'a field of ' : ''}${attribute}, and the provider now reads one.`;
     return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }
-  if (!newer || applyLeaves(subject, difference.path) === false) return null;
+  if (!newer || applyLeaves(subject, path) === false) return null;
   const emptiedBlock = entry && after === null && isBare(before) && onlyBareBlocksDiffer(difference, subject);
   const newBlock =
     entry && before === null && typeof after === 'object' && restates(difference, subject, context);

@@ -13,6 +13,7 @@ export interface TypeFacts {
   replaceable?: string[];
   guards?: string[];
   local?: string[];
+  goneIfDenied?: string[];
   openings?: string[];
   safeguards?: string[];
   publicSwitches?: string[];
@@ -26,7 +27,7 @@ export interface TypeFacts {
 }
 
 type ChildList = 'mirrors' | 'delegated';
-type TypeList = 'stateful' | 'statefulTags' | 'traffic' | 'replaceable' | 'guards' | 'local';
+type TypeList = 'stateful' | 'statefulTags' | 'traffic' | 'replaceable' | 'guards' | 'local' | 'goneIfDenied';
 type AttributeList = 'openings' | 'safeguards' | 'publicSwitches' | 'volatile' | 'elastic' | 'neverEmpty';
 
 /** What is known of resource types: the built-in facts and the user's. */

@@ -2,6 +2,8 @@ import type { TypeFacts } from './knowledge.ts';
 
 /** Kubernetes, GitHub, Cloudflare and Datadog. */
 export const SERVICES: TypeFacts = {
+  // Both answer 404 for what a token may not see.
+  goneIfDenied: ['github_*', 'gitlab_*'],
   stateful: [
     'kubernetes_persistent_volume*',
     'kubernetes_namespace*',

@@ -12,6 +12,7 @@ export const ResourceTypes = z.strictObject({
   replaceable: patterns('Types whose replacement is routine'),
   guards: patterns('Types that protect or log, so that losing one is an exposure'),
   local: patterns('Types that live in state or on the machine that applies, not in a cloud'),
+  goneIfDenied: patterns('Types that the provider reports as deleted when it may not read them'),
   openings: patterns('TYPE.ATTRIBUTE where an added or changed entry grants access'),
   safeguards: patterns('TYPE.ATTRIBUTE that is an exposure when turned off'),
   publicSwitches: patterns('TYPE.ATTRIBUTE that is an exposure when turned on'),
