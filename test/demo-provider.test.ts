@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { execa } from 'execa';
+import { expect, onTestFinished, test } from 'vitest';
+import { packagePath } from '#system/package-root';
 import { Estate, WEB_STACK, type DemoWorkspace } from '#test/demo';
+import { tempFolder } from '#test/folders';
 
 async function plannedActions(workspace: DemoWorkspace) {
   await workspace.run(['init']);
@@ -32,4 +35,15 @@ test.each([
 
   await workspace.cloud.fail({ kind: 'denied' });
   await expect(workspace.run(['plan'])).rejects.toThrow('AccessDenied');
+});
+
+test('it starts though a killed provider with the same process id left its socket', async () => {
+  const script = 'touch "$TMPDIR/demo-$$.sock"; exec "$@" demo 1.0.0';
+  const program = [process.execPath, packagePath('dist', 'node', 'demo-provider.js')];
+  const provider = execa('sh', ['-c', script, 'sh', ...program], {
+    env: { TMPDIR: tempFolder() },
+    reject: false,
+  });
+  onTestFinished(() => void provider.kill());
+  expect((await provider.iterable().next()).value).toMatch(/^1\|6\|unix\|/);
 });

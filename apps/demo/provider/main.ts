@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http2';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -7,7 +8,11 @@ import { providerCalls } from './calls.ts';
 import { Provider } from './provider.ts';
 
 const [name, version] = process.argv.slice(2) as [ProviderName, Version];
-const socket = path.join(process.env.PLUGIN_UNIX_SOCKET_DIR ?? tmpdir(), `demo-${process.pid}.sock`);
+// Not named after the process: one that is killed leaves its socket, and its id comes round again.
+const socket = path.join(
+  process.env.PLUGIN_UNIX_SOCKET_DIR ?? tmpdir(),
+  `demo-${randomBytes(6).toString('hex')}`,
+);
 const server = createServer();
 
 const calls: Record<string, Handler> = {
