@@ -45,8 +45,9 @@ function sweepOf(site) {
   };
 }
 
-function isRunning(pid) {
-  return existsSync(`/proc/${pid}`) && !/^\d+ \(.*\) Z/.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
+/** Process ids come round again during a run, so the program counts too. A zombie names none. */
+function isProvider(pid) {
+  return existsSync(`/proc/${pid}`) && readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('demo-provider');
 }
 
 test(
@@ -80,7 +81,7 @@ test(
         expect((await site.api.get('workspaces?status=unknown')).items, fault).toEqual([]);
         expect((await site.api.get('system')).queue, fault).toMatchObject({ running: 0, due: 0, later: 0 });
         expect(
-          site.cloud.calls().filter(({ pid }) => isRunning(pid)),
+          site.cloud.calls().filter(({ pid }) => isProvider(pid)),
           fault,
         ).toEqual([]);
         expect(readdirSync(`${site.disk.fromOutside}/scratch`), fault).toEqual([]);

@@ -1,5 +1,6 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer, type AddressInfo } from 'node:net';
+import { createServer } from 'node:net';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -18,12 +19,20 @@ export function labProgram(folder: string, name = folder): string {
   return path.join(LAB, folder, 'bin', name);
 }
 
+const PORTS_PER_WORKER = 2000;
+let nextPort = randomInt(PORTS_PER_WORKER);
+
+/** Stays free until its server starts: it is this worker's own, and below the ports that the system hands out. */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
+  const worker = Number(process.env.VITEST_POOL_ID ?? 0);
+  const port = 11_000 + worker * PORTS_PER_WORKER + (nextPort++ % PORTS_PER_WORKER);
+  const server = createServer().listen(port, '127.0.0.1');
+  const isFree = await once(server, 'listening').then(
+    () => true,
+    () => false,
+  );
   server.close();
-  return port;
+  return isFree ? port : freePort();
 }
 
 /** Retries until `check` stops throwing. */
