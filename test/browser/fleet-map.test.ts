@@ -18,7 +18,9 @@ test("a large fleet's map loads names only for a pointer, and each dot leads to 
     launchDaemon([tempFolder(), '--role', 'api'], { ...labEnvironment(), DRIFTLINE_DATA_DIR }),
     launchBrowser(),
   ]);
-  onTestFinished(async () => void (await Promise.all([browser.close(), daemon.stop()])));
+  onTestFinished(async () => {
+    await Promise.all([browser.close(), daemon.stop()]);
+  });
   const { page, faults } = await openPage(browser);
   const asked: string[] = [];
   page.on('request', (request) => asked.push(new URL(request.url()).pathname));
