@@ -25,15 +25,7 @@ provider "aws" {
 }`;
 
 async function ec2(account: string, parameters: Record<string, string>) {
-  const response = await fetch(moto.endpoint, {
-    method: 'POST',
-    headers: {
-      authorization:
-        'AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/ec2/aws4_request, Signature=0',
-      'x-moto-account-id': account,
-    },
-    body: new URLSearchParams({ Version: '2016-11-15', ...parameters }),
-  });
+  const response = await moto.call('ec2', { Version: '2016-11-15', ...parameters }, account);
   expect(response.status).toBe(200);
   return response.text();
 }

@@ -48,17 +48,9 @@ accounts:
 test('the AWS provider is probed under rotating roles, and an opened port ends that', async () => {
   const moto = await startMoto();
   onTestFinished(() => moto.stop());
-  const call = (service: string, query: Record<string, string>) =>
-    fetch(moto.endpoint, {
-      method: 'POST',
-      headers: {
-        authorization: `AWS4-HMAC-SHA256 Credential=lab/20270101/us-east-1/${service}/aws4_request`,
-      },
-      body: new URLSearchParams(query),
-    });
   // moto makes up a new id for each call under a role that does not exist.
   for (const RoleName of ['deploy', 'drift'])
-    await call('iam', { Action: 'CreateRole', RoleName, AssumeRolePolicyDocument: '{}' });
+    await moto.call('iam', { Action: 'CreateRole', RoleName, AssumeRolePolicyDocument: '{}' });
   const folder = tempFolder({ 'web/main.tf': CODE, 'driftline.yaml': CONFIG });
   const env = { ...labEnvironment(moto.endpoint), DRIFTLINE_DATA_DIR: tempFolder() };
   const terraform = execa({ cwd: path.join(folder, 'web'), env, extendEnv: false });
@@ -72,7 +64,7 @@ test('the AWS provider is probed under rotating roles, and an opened port ends t
   expect(first).toMatchObject({ message: null, status: 'clean', via: 'plan' });
   expect(await scan()).toEqual({ ...first, via: 'probe' });
 
-  const opened = await call('ec2', {
+  const opened = await moto.call('ec2', {
     Action: 'AuthorizeSecurityGroupIngress',
     GroupId: /group = "(.*)"/.exec(stdout)![1]!,
     'IpPermissions.1.IpProtocol': 'tcp',

@@ -59,16 +59,10 @@ test('the upgrade from 5.84.0 to 6.46.0 is one proven shift, and a console chang
   for (const { name } of workspaces) writeFiles(path.join(folder, name), upgrade);
   const { resources } = JSON.parse(workspaces[0]!.files['terraform.tfstate']);
   const InstanceId = resources.find(({ type }: any) => type === 'aws_instance').instances[0].attributes.id;
-  const resize = await fetch(moto.endpoint, {
-    method: 'POST',
-    headers: {
-      authorization: 'AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/ec2/aws4_request',
-    },
-    body: new URLSearchParams({
-      Action: 'ModifyInstanceAttribute',
-      InstanceId,
-      'InstanceType.Value': 't3.large',
-    }),
+  const resize = await moto.call('ec2', {
+    Action: 'ModifyInstanceAttribute',
+    InstanceId,
+    'InstanceType.Value': 't3.large',
   });
   expect(resize.status).toBe(200);
 

@@ -128,10 +128,7 @@ test('workspaces on AWS are scanned under every engine, and nothing of them is c
   expect(untouched.exitCode).toBe(1);
 
   const inConsole = async (parameters: Record<string, string>) => {
-    const headers = { authorization: 'AWS4-HMAC-SHA256 Credential=lab/20270101/us-east-1/ec2/aws4_request' };
-    expect(
-      (await fetch(moto.endpoint, { method: 'POST', headers, body: new URLSearchParams(parameters) })).ok,
-    ).toBe(true);
+    expect((await moto.call('ec2', parameters)).ok).toBe(true);
   };
   for (const { group, subnet } of ids) {
     await inConsole({ Action: 'DeleteSubnet', SubnetId: subnet });

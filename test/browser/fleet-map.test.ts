@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '#store/open';
 import { expectNoFaults, expectText, launchBrowser, openPage, panel, settled } from '#test/browser';
-import { ADMIN_TOKEN, launchDaemon } from '#test/daemon';
+import { ADMIN_TOKEN, startDaemon } from '#test/daemon';
 import { tempFolder } from '#test/folders';
 import { eventually, labEnvironment } from '#test/lab';
 import { seedLargeFleet } from '../../bench/support/large-fleet.ts';
@@ -15,12 +15,10 @@ test("a large fleet's map loads names only for a pointer, and each dot leads to 
   const drifted = items[7];
   await store.db.workspace.update({ where: { id: drifted.id }, data: { status: 'drifted' } });
   const [daemon, browser] = await Promise.all([
-    launchDaemon([tempFolder(), '--role', 'api'], { ...labEnvironment(), DRIFTLINE_DATA_DIR }),
+    startDaemon([tempFolder(), '--role', 'api'], { ...labEnvironment(), DRIFTLINE_DATA_DIR }),
     launchBrowser(),
   ]);
-  onTestFinished(async () => {
-    await Promise.all([browser.close(), daemon.stop()]);
-  });
+  onTestFinished(() => browser.close());
   const { page, faults } = await openPage(browser);
   const asked: string[] = [];
   page.on('request', (request) => asked.push(new URL(request.url()).pathname));

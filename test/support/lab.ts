@@ -80,6 +80,8 @@ export interface Moto {
   endpoint: string;
   /** For the AWS SDK's clients. */
   client: { endpoint: string; region: string; credentials: { accessKeyId: string; secretAccessKey: string } };
+  /** One call to a service of the query protocol, such as EC2 or IAM, as from the console. */
+  call(service: string, query: Record<string, string>, account?: string): Promise<Response>;
   stop(): Promise<void>;
 }
 
@@ -97,6 +99,15 @@ export async function startMoto(): Promise<Moto> {
   return {
     endpoint,
     client: { endpoint, region: 'us-east-1', credentials },
+    call: (service, query, account) =>
+      fetch(endpoint, {
+        method: 'POST',
+        headers: {
+          authorization: `AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/${service}/aws4_request, Signature=0`,
+          ...(account && { 'x-moto-account-id': account }),
+        },
+        body: new URLSearchParams(query),
+      }),
     async stop() {
       server.kill('SIGKILL');
       await server;
