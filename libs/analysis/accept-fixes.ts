@@ -2,12 +2,11 @@ import type { Finding, Fix } from '#contracts/finding';
 import { formatHclValue } from '#formats/hcl-value';
 import { childOf, isObject, type Json } from '#formats/json';
 import { MASK } from '#formats/redactor';
-import { unique } from './collections.ts';
 import { isZero } from './compare.ts';
 import type { Context } from './context.ts';
-import { originalOf } from './copies.ts';
 import type { Draft } from './draft.ts';
 import { isFlapping } from './flapping.ts';
+import { attributesOf } from './left-behind.ts';
 import { applyLeaves, ignoreOf, isConfigured, sourceOf } from './source.ts';
 import type { Subject } from './subject.ts';
 
@@ -21,37 +20,35 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
       // An edit of what the engine ignores does nothing.
       ignoreOf(context, subject, difference.path) === null,
   );
-  return unique(real.map(({ difference }) => String(originalOf(difference.path)[0]))).flatMap(
-    (attribute): Fix[] => {
-      const written = source?.attributes.get(attribute);
-      const location = written?.location ?? source?.location ?? null;
-      const configured = isConfigured(context, subject, attribute);
-      const [childType] = context.knowledge.childTypes('mirrors', subject.type, attribute);
-      const isLeft = finding.nextApply === 'leaves' || applyLeaves(subject, [attribute]) === true;
-      if (childType && configured === false && (isLeft || finding.nextApply !== 'updates')) {
-        const code = `import {\n  to = ${childType}.NAME\n  id = "ID"\n}`;
-        return [
-          {
-            kind: 'import',
-            title: `Accept it: declare the entry of ${attribute} as its own resource, and import it`,
-            code,
-            location,
-          },
-        ];
-      }
-      // What the plan leaves and the code does not set may well be read-only.
-      if (configured !== true && isLeft) return [];
-      const unsteady = finding.diff.some(
-        (diff) => diff.attribute === attribute && (diff.sensitive || isFlapping(diff)),
-      );
-      const indirect = JSON.stringify(subject.block?.expressions[attribute] ?? null).includes('"references"');
-      const shared = subject.address.includes('[') ? ', for this instance only' : '';
-      const title = `Accept it: set ${attribute}${indirect ? ', or what it is computed from,' : ''} to the cloud's value${shared}`;
+  return attributesOf(real).flatMap((attribute): Fix[] => {
+    const written = source?.attributes.get(attribute);
+    const location = written?.location ?? source?.location ?? null;
+    const configured = isConfigured(context, subject, attribute);
+    const [childType] = context.knowledge.childTypes('mirrors', subject.type, attribute);
+    const isLeft = finding.nextApply === 'leaves' || applyLeaves(subject, [attribute]) === true;
+    if (childType && configured === false && (isLeft || finding.nextApply !== 'updates')) {
+      const code = `import {\n  to = ${childType}.NAME\n  id = "ID"\n}`;
       return [
-        { kind: 'accept', title, code: unsteady ? null : assignment(attribute, subject, context), location },
+        {
+          kind: 'import',
+          title: `Accept it: declare the entry of ${attribute} as its own resource, and import it`,
+          code,
+          location,
+        },
       ];
-    },
-  );
+    }
+    // What the plan leaves and the code does not set may well be read-only.
+    if (configured !== true && isLeft) return [];
+    const unsteady = finding.diff.some(
+      (diff) => diff.attribute === attribute && (diff.sensitive || isFlapping(diff)),
+    );
+    const indirect = JSON.stringify(subject.block?.expressions[attribute] ?? null).includes('"references"');
+    const shared = subject.address.includes('[') ? ', for this instance only' : '';
+    const title = `Accept it: set ${attribute}${indirect ? ', or what it is computed from,' : ''} to the cloud's value${shared}`;
+    return [
+      { kind: 'accept', title, code: unsteady ? null : assignment(attribute, subject, context), location },
+    ];
+  });
 }
 
 function assignment(attribute: string, subject: Subject, context: Context): string | null {

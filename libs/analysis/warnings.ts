@@ -34,15 +34,13 @@ function neverRepaired(
   context: Context,
 ): string[] {
   if (cause !== 'out-of-band-change') return [];
-  const reverted = new Set(
-    judged.filter(({ origin }) => origin === 'plan').map(({ difference }) => difference.attribute),
-  );
+  const revertsSome = judged.some(({ origin }) => origin === 'plan');
   return judged.flatMap(({ origin, difference: { attribute, path }, verdict }) => {
     if (origin !== 'drift' || verdict.actionable === false) return [];
     const ignore = ignoreOf(context, subject, path);
     if (ignore)
       return [`ignore_changes = [${ignore.entry}] hides this from every plan, so no apply will repair it.`];
-    if (nextApply !== 'leaves' || reverted.size > 0) return [];
+    if (nextApply !== 'leaves' || revertsSome) return [];
     return isConfigured(context, subject, attribute) === true
       ? [
           `The plan leaves ${attribute} although the code sets it, as under ignore_changes. No apply will repair it.`,
@@ -52,8 +50,9 @@ function neverRepaired(
 }
 
 function partlyRepaired({ cause, nextApply }: Finding, draft: Draft): string | null {
+  if (cause !== 'out-of-band-change' || nextApply !== 'updates') return null;
   const { left } = revertedAndLeft(draft);
-  return cause === 'out-of-band-change' && nextApply === 'updates' && left.length > 0
+  return left.length > 0
     ? `The plan does not touch ${listed(left)}. Check ${left.length > 1 ? 'them' : 'it'} after the apply.`
     : null;
 }

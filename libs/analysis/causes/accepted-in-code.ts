@@ -8,6 +8,7 @@ import { applyLeaves, ignoreOf, isConfigured } from '../source.ts';
 import { isReplaced, type Subject } from '../subject.ts';
 import type { AttributeCause } from '../verdict.ts';
 
+/** Later scans look for this sentence in stored findings, so its wording is part of the stored format. */
 function evidenceFor(attribute: string): string {
   return `The code already has the cloud's ${attribute}; only the state is behind.`;
 }

@@ -67,8 +67,9 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
   const newer = seemsUpgraded(context, subject.provider);
   if (isFilled(difference, subject, context) && (newer || !(isZero(after) || looksChosen(difference)))) {
     // A refresh-only plan cannot show that an apply would leave the value, so it takes a second sign.
-    const everywhere = isZero(after) || acrossType(context, subject, difference, 'drifted') > 0;
-    const doubtful = subject.change === null && !(newer && everywhere);
+    const isEverywhere = (): boolean =>
+      isZero(after) || acrossType(context, subject, difference, 'drifted') > 0;
+    const doubtful = subject.change === null && !(newer && isEverywhere());
     const evidence = `State had no value for ${path.length > 1 ? 'a field of ' : ''}${attribute}, and the provider now reads one.`;
     return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }
