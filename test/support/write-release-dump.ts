@@ -1,8 +1,7 @@
-// `npx tsx test/support/write-release-dump.ts` keeps this release's data, which every later release must open:
+// `npx tsx test/support/write-release-dump.ts` keeps data in the newest stored format, which every later release must open:
 // a backup of the demo fleet after an operator's morning, and what the API then said of it.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import manifest from '#manifest' with { type: 'json' };
 import { packagePath } from '#system/package-root';
 import { driftline } from './cli.ts';
 import { launchDaemon } from './daemon.ts';
@@ -10,9 +9,10 @@ import { eventually, labEnvironment } from './lab.ts';
 import { storedFacts } from './release.ts';
 
 const folder = packagePath('test', 'fixtures', 'releases');
-const dump = path.join(folder, `${manifest.version}.gz`);
+const format = readdirSync(packagePath('prisma', 'migrations')).findLast((name) => /^\d/.test(name));
+const dump = path.join(folder, `${format}.gz`);
 if (existsSync(dump))
-  throw new Error(`${dump} exists, and a released dump never changes. Raise the version.`);
+  throw new Error(`${dump} exists, and a released dump never changes.`);
 const daemon = await launchDaemon(['--demo'], labEnvironment());
 try {
   const [finding] = await eventually(async () => {
@@ -47,7 +47,7 @@ try {
   const api = await launchDaemon([path.join(env.DRIFTLINE_DATA_DIR, 'fleet'), '--role', 'api'], env);
   const facts = await storedFacts(api).finally(() => api.stop());
   mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, `${manifest.version}.json`), `${JSON.stringify(facts, null, 2)}\n`);
+  writeFileSync(path.join(folder, `${format}.json`), `${JSON.stringify(facts, null, 2)}\n`);
   console.log((await driftline(['backup', dump], { env })).stderr);
 } finally {
   await daemon.stop();
