@@ -7,7 +7,7 @@ import type { Logger } from '#system/log';
 import { packagePath } from '#system/package-root';
 import { AccessGuard } from './access/access.guard.ts';
 import { Authenticator } from './access/authenticator.ts';
-import { apiModules } from './app.module.ts';
+import { ApiModule } from './api.module.ts';
 import { harden } from './http/harden.ts';
 import { ProblemFilter, sendProblem } from './http/problem.filter.ts';
 import { Runtime } from './runtime/runtime.ts';
@@ -28,7 +28,7 @@ export async function appModule(runtime: Runtime, role: ProcessRole): Promise<Dy
   return {
     module: AppModule,
     global: true,
-    imports: [SchedulerModule, ...(role === 'worker' ? [] : apiModules), ...worker],
+    imports: [SchedulerModule, ...(role === 'worker' ? [] : [ApiModule]), ...worker],
     controllers: [HealthController],
     providers: [
       { provide: Runtime, useValue: runtime },

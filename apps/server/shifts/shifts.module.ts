@@ -1,5 +1,0 @@
-import { Module } from '@nestjs/common';
-import { ShiftsController } from './shifts.controller.ts';
-
-@Module({ controllers: [ShiftsController] })
-export class ShiftsModule {}
