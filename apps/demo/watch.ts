@@ -6,7 +6,7 @@ import type { Db } from '#db/database';
 import { openStore } from '#db/open';
 import { saveChanges } from '#features/events/changes.store';
 import { idsByWorkspace } from '#features/events/targets';
-import { relativesOf } from '#features/objects/queries';
+import { relativesAmong } from '#features/objects/queries';
 import { listWorkspaces } from '#features/workspaces/queries';
 import { coalesce } from '#util/coalesce';
 import { unique } from '#util/collections';
@@ -42,7 +42,7 @@ async function reportEdit(db: Db, account: string, before: Cloud, after: Cloud):
   const edited = unique([...Object.keys(before.objects), ...Object.keys(after.objects)]).filter(
     (id) => !isDeepStrictEqual(before.objects[id], after.objects[id]),
   );
-  const { objects, parents, children } = await relativesOf(db, edited);
+  const { objects, parents, children } = (await relativesAmong(db, edited))(edited);
   let targets = idsByWorkspace([...objects, ...parents, ...children]);
   // An image or a fault belongs to no one object.
   if (!isDeepStrictEqual({ ...before, objects: null }, { ...after, objects: null })) {

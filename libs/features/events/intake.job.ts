@@ -5,7 +5,7 @@ import type { EventCounts, EventFate } from '#contracts/events';
 import type { Database, Db } from '#db/database';
 import { inventoryRequest } from '#features/inventory/list.task';
 import { GLOBAL } from '#features/inventory/objects';
-import { relativesOf, workspacesUsing } from '#features/objects/queries';
+import { relativesAmong, workspacesUsing } from '#features/objects/queries';
 import { PRIORITY, type NewTask } from '#features/scheduling/kind.task';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import type { TrailCall } from '#formats/trail-event';
@@ -33,7 +33,7 @@ export async function takeMessages(
     const screened = messages.map(screen);
     const calls = screened.filter((message) => typeof message !== 'string');
     const unseen = calls.length > 0 ? await markSeen(db, calls.map(idOf)) : new Set();
-    const intake = new Intake(db, config);
+    const intake = new Intake(db, config, await relativesAmong(db, calls.flatMap(namesOf)));
     const counts: EventCounts = {};
     let newestAt: Date | null = null;
     const count = (fate: EventFate): number => (counts[fate] = (counts[fate] ?? 0) + 1);
@@ -72,6 +72,9 @@ class Intake {
   readonly changes: NewChange[] = [];
   readonly lists = new Map<string, NewTask>();
   private readonly listsOf = memoize((account: string) => listsOf(this.db, account));
+  private readonly usersOf = memoize((call: TrailCall) => workspacesUsing(this.db, serviceOf(call), placeOf(call)), {
+    getCacheKey: ({ service, account, region }) => `${service} ${account} ${region}`,
+  });
   private readonly probed = new Set<string>();
   private readonly isKnown = memoize(
     async (account: string) =>
@@ -82,12 +85,13 @@ class Intake {
   constructor(
     private readonly db: Db,
     private readonly config: Config,
+    private readonly relativesOf: Awaited<ReturnType<typeof relativesAmong>>,
   ) {}
 
   async take(call: TrailCall): Promise<EventFate> {
     const { account, event } = call;
     const byApply = event.via === 'terraform' || this.isOwnRole(event.principal);
-    const named = await this.readNamed(call, byApply);
+    const named = this.readNamed(call, byApply);
     if (!named && account !== null && !(await this.isKnown(account))) return 'unknownAccount';
     if (byApply) return named ? 'apply' : 'ignored';
     // What a service does for itself, as in scaling, it does all day and to its own objects.
@@ -106,9 +110,9 @@ class Intake {
   }
 
   /** Whether the call named any object that the fleet knows. */
-  private async readNamed(call: TrailCall, byApply: boolean): Promise<boolean> {
+  private readNamed(call: TrailCall, byApply: boolean): boolean {
     const names = namesOf(call);
-    const { objects, parents, children } = await relativesOf(this.db, names, placeOf(call));
+    const { objects, parents, children } = this.relativesOf(names, placeOf(call));
     const targets = idsByWorkspace(
       objectsMeant(names, serviceOf(call), [...objects, ...parents, ...children]),
     );
@@ -147,7 +151,7 @@ class Intake {
 
   /** Whether any workspace uses the call's service there. */
   private async readService(call: TrailCall): Promise<boolean> {
-    const workspaceIds = await workspacesUsing(this.db, serviceOf(call), placeOf(call));
+    const workspaceIds = await this.usersOf(call);
     const change = { kind: 'service', call: outlineOf(call, []), at: new Date(call.event.at) } as const;
     for (const workspaceId of workspaceIds.filter((id) => !this.probed.has(id))) {
       this.probed.add(workspaceId);

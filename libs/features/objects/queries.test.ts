@@ -3,7 +3,7 @@ import { analyseScan } from '#analysis/fleet/analyse-scan';
 import { casesOf } from '#test/corpus';
 import { recordedFleet } from '#test/recorded-fleet';
 import { retire } from '#features/workspaces/membership.store';
-import { findObjects, holdersOf, indexGaps, relativesOf, scopesInUse, workspacesUsing } from './queries.ts';
+import { findObjects, holdersOf, indexGaps, relativesAmong, scopesInUse, workspacesUsing } from './queries.ts';
 
 const input = casesOf('more-types')
   .find(({ name }) => name === 'compute-untouched')!
@@ -38,9 +38,10 @@ test('the index says who holds a listed object, in its own account only', async 
     ...['aws_iam_role_policy_attachment', null],
   ]);
 
-  const { children } = await relativesOf(db, [role], HERE);
+  const relativesOf = await relativesAmong(db, [role, attachment.id as string]);
+  const { children } = relativesOf([role], HERE);
   expect(children.map(({ type }) => type)).toContain('aws_iam_role_policy_attachment');
-  const { parents } = await relativesOf(db, [attachment.id as string]);
+  const { parents } = relativesOf([attachment.id as string]);
   expect(parents.map(({ type }) => type)).toContain('aws_iam_role');
   expect(await workspacesUsing(db, 'iam', HERE)).toEqual(['app']);
   expect(await workspacesUsing(db, 'ec2', { ...HERE, region: 'us-west-1' })).toEqual([]);

@@ -70,11 +70,11 @@ export async function findObjects(
   names: string[],
   place: Partial<Place> = {},
 ): Promise<FleetObject[]> {
-  return distinct(await lookUp(db, 'names', names), place);
+  return distinct(await lookUp(db, 'names', names), names, place);
 }
 
-function distinct(found: Map<string, FleetObject[]>, place: Partial<Place>): FleetObject[] {
-  const all = [...found.values()].flat().filter((object) => mayBeSamePlace(object, place));
+function distinct(found: Map<string, FleetObject[]>, texts: string[], place: Partial<Place>): FleetObject[] {
+  const all = texts.flatMap((text) => found.get(text) ?? []).filter((object) => mayBeSamePlace(object, place));
   return [...new Map(all.map((object) => [`${object.workspaceId} ${object.address}`, object])).values()];
 }
 
@@ -86,18 +86,22 @@ export interface Relatives {
   children: FleetObject[];
 }
 
-/** All that a change to something of these names can show in, in any workspace. */
-export async function relativesOf(db: Db, names: string[], place: Partial<Place> = {}): Promise<Relatives> {
-  const objects = await findObjects(db, names, place);
-  const allNames = [...names, ...objects.flatMap((object) => object.names)];
-  return {
-    objects,
-    parents: await findObjects(
-      db,
-      objects.flatMap(({ parents }) => parents),
-      place,
-    ),
-    children: distinct(await lookUp(db, 'parents', allNames), place),
+/** Reads once what is known of all these names, and gives all that a change to some of them can show in, in any workspace. */
+export async function relativesAmong(
+  db: Db,
+  allNames: string[],
+): Promise<(names: string[], place?: Partial<Place>) => Relatives> {
+  const named = await lookUp(db, 'names', allNames);
+  const found = [...named.values()].flat();
+  const parents = await lookUp(db, 'names', found.flatMap((object) => object.parents));
+  const children = await lookUp(db, 'parents', [...allNames, ...found.flatMap((object) => object.names)]);
+  return (names, place = {}) => {
+    const objects = distinct(named, names, place);
+    return {
+      objects,
+      parents: distinct(parents, objects.flatMap((object) => object.parents), place),
+      children: distinct(children, [...names, ...objects.flatMap((object) => object.names)], place),
+    };
   };
 }
 
