@@ -33,7 +33,40 @@ import { WorkspaceNamesInterceptor } from './workspaces/workspace-names.intercep
 import { WorkspacesController } from './workspaces/workspaces.controller.ts';
 
 @Module({
- controllers: [LoginController, TokensController, AnomaliesController, AuditController, DashboardController, DeliveriesController, EventsController, FindingsController, FixesController, InventoryController, LocksController, OverviewController, CanariesController, HoldsController, PinsController, ProvidersController, PushController, ReportsController, RulesController, RunTasksController, ScansController, ShiftsController, MetricsController, SystemController, TriageController, StatusController, WorkspacesController],
- providers: [Oidc, ApiDocument, LiveUpdates, { provide: APP_INTERCEPTOR, useClass: WorkspaceNamesInterceptor }],
+  controllers: [
+    LoginController,
+    TokensController,
+    AnomaliesController,
+    AuditController,
+    DashboardController,
+    DeliveriesController,
+    EventsController,
+    FindingsController,
+    FixesController,
+    InventoryController,
+    LocksController,
+    OverviewController,
+    CanariesController,
+    HoldsController,
+    PinsController,
+    ProvidersController,
+    PushController,
+    ReportsController,
+    RulesController,
+    RunTasksController,
+    ScansController,
+    ShiftsController,
+    MetricsController,
+    SystemController,
+    TriageController,
+    StatusController,
+    WorkspacesController,
+  ],
+  providers: [
+    Oidc,
+    ApiDocument,
+    LiveUpdates,
+    { provide: APP_INTERCEPTOR, useClass: WorkspaceNamesInterceptor },
+  ],
 })
 export class ApiModule {}

@@ -11,8 +11,7 @@ import { storedFacts } from './release.ts';
 const folder = packagePath('test', 'fixtures', 'releases');
 const format = readdirSync(packagePath('prisma', 'migrations')).findLast((name) => /^\d/.test(name));
 const dump = path.join(folder, `${format}.gz`);
-if (existsSync(dump))
-  throw new Error(`${dump} exists, and a released dump never changes.`);
+if (existsSync(dump)) throw new Error(`${dump} exists, and a released dump never changes.`);
 const daemon = await launchDaemon(['--demo'], labEnvironment());
 try {
   const [finding] = await eventually(async () => {

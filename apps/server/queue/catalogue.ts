@@ -1,4 +1,5 @@
-import { deliver } from '#features/alerts/jobs';
+import type { Topic } from '#contracts/live';
+import { deliverAndWait } from '#features/alerts/jobs';
 import { pruneInventory } from '#features/inventory/list.task';
 import { checkSources } from '#features/events/upkeep.job';
 import { recordTrend } from '#features/overview/trend.job';
@@ -9,34 +10,51 @@ import { TASK_KINDS } from '#features/scheduling/registry.job';
 import { ensureTasks } from '#features/scheduling/tasks.store';
 import { evaluate } from '#features/system/evaluate.job';
 import { applyRetention } from '#features/system/retention.job';
-import { followSlackMessages } from '#features/slack/messages.job';
+import { followSlackMessages, ROUND_MS } from '#features/slack/messages.job';
+import { askForLockWatch } from '#features/locks/watch.task';
 
 const MINUTE = 60_000;
 
-/** Runs this often, on any worker. It needs no account's credentials, and is safe to run twice at once. */
+/** What can call for a job before its turn: a change in the database, or the end of this worker's scan or canary. */
+export type Cue = Topic | 'engine';
+
+/** It needs no account's credentials, and is safe to run twice at once. */
 export interface PeriodicJob {
-  run: (context: JobContext) => Promise<unknown>;
+  /** One that fails stops no other. One that returns a number runs the job again after so many milliseconds. */
+  steps: ((context: JobContext) => Promise<number | null | void>)[];
   every: number;
-  /** It also runs soon after a scan or a canary has ended. */
-  afterScans?: boolean;
+  after?: Cue[];
+  /** How long a cue waits for others, and so the least time between two runs. */
+  gatherMs?: number;
 }
+
+const askForDueTasks = TASK_KINDS.flatMap(({ due }) =>
+  due ? async (context: JobContext): Promise<void> => ensureTasks(context.db, await due(context)) : [],
+);
 
 export const catalogue = new Map<string, PeriodicJob>([
-  ['deliver', { run: deliver, every: MINUTE / 12 }],
-  ['evaluate', { run: evaluate, every: MINUTE, afterScans: true }],
-  ['inventory', { run: pruneInventory, every: 60 * MINUTE }],
-  ['event-sources', { run: checkSources, every: MINUTE }],
-  ['reports', { run: publishReports, every: MINUTE }],
-  ['retention', { run: applyRetention, every: 60 * MINUTE }],
-  ['rules', { run: applyRules, every: MINUTE / 4 }],
-  ['slack', { run: followSlackMessages, every: MINUTE / 12 }],
-  ['trend', { run: recordTrend, every: MINUTE, afterScans: true }],
+  ['deliver', { steps: [deliverAndWait], every: MINUTE, after: ['deliveries', 'findings', 'anomalies'] }],
+  [
+    'due',
+    {
+      steps: askForDueTasks,
+      every: MINUTE,
+      after: ['engine', 'findings', 'providers', 'shifts', 'inventory', 'audit'],
+    },
+  ],
+  ['evaluate', { steps: [evaluate, recordTrend], every: MINUTE, after: ['engine'], gatherMs: 2000 }],
+  ['event-sources', { steps: [checkSources], every: MINUTE }],
+  ['lock-watch', { steps: [askForLockWatch], every: MINUTE }],
+  ['reports', { steps: [publishReports], every: MINUTE }],
+  ['retention', { steps: [applyRetention, pruneInventory], every: 60 * MINUTE }],
+  ['rules', { steps: [applyRules], every: MINUTE }],
+  [
+    'slack',
+    {
+      steps: [followSlackMessages],
+      every: MINUTE,
+      after: ['scans', 'findings', 'anomalies'],
+      gatherMs: ROUND_MS,
+    },
+  ],
 ]);
-
-for (const { name, due } of TASK_KINDS) {
-  if (due)
-    catalogue.set(`due-${name}`, {
-      every: due.every,
-      run: async (context) => ensureTasks(context.db, await due.tasks(context)),
-    });
-}

@@ -1,4 +1,6 @@
 import { Injectable } from '@nestjs/common';
+import type { Topic } from '#contracts/live';
+import { LIVE_CHANNEL } from '#db/live';
 import { newWorker, scanSlots } from '#features/scheduling/worker-identity.job';
 import { holdPresence, saveWorker, type WorkerRecord } from '#features/scheduling/workers.store';
 import { TASKS_CHANNEL } from '#features/scheduling/tasks.store';
@@ -47,9 +49,12 @@ export class Presence {
     };
   }
 
-  async begin(): Promise<void> {
+  async begin(onChange: (topic: Topic) => void): Promise<void> {
     this.connection = await holdPresence(this.runtime.databaseUrl, this.id, {
-      listen: { [TASKS_CHANNEL]: () => void this.dispatcher.dispatch() },
+      listen: {
+        [TASKS_CHANNEL]: () => void this.dispatcher.dispatch(),
+        [LIVE_CHANNEL]: (topic) => onChange(topic as Topic),
+      },
       onConnect: () => this.report().then(this.dispatcher.dispatch),
       onLoss: () => {
         this.runtime.log.warn('Lost the database. Running tasks are stopped, and will run again');

@@ -54,6 +54,6 @@ export class TaskRunner {
     if (source) await this.fleet.refresh(askedMsAgo, source);
     else if (!workspace) await this.fleet.refresh(Infinity);
     await runTask({ ...this.presence.context(), signal }, kind, lease);
-    if (lease.lane !== 'light') await this.upkeep.followScans();
+    if (lease.lane !== 'light') this.upkeep.cue('engine');
   }
 }

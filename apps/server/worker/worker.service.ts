@@ -4,7 +4,6 @@ import { announce } from '#db/live';
 import { requestScans } from '#features/scheduling/requests.store';
 import { spreadOverInterval } from '#features/scheduling/spread';
 import { tidyDataFolder } from '#scanning/fleet';
-import { catalogue } from '../queue/catalogue.ts';
 import { Queues, TURNS, UPKEEP } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import type { ScanTurn } from '../scheduler/schedules.ts';
@@ -37,7 +36,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   ) {}
 
   async onApplicationBootstrap(): Promise<void> {
-    await this.presence.begin();
+    await this.presence.begin((topic) => this.upkeep.cue(topic));
     await this.upkeep.schedule();
     this.consumers = [
       this.queues.consume(TURNS, TURNS_AT_ONCE, (job: Job<ScanTurn>) => this.takeTurn(job)),
@@ -51,8 +50,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
       setInterval(() => void this.logFault(() => this.heartbeat()), HEARTBEAT_MS),
       setInterval(() => void this.logFault(() => this.discover()), DISCOVERY_MS),
     ];
-    const start = (): void =>
-      void this.logFault(() => this.discover().then(() => this.upkeep.runSoon([...catalogue.keys()])));
+    const start = (): void => void this.logFault(() => this.discover().then(() => this.upkeep.runAll()));
     this.runtime.onConfigChange(start);
     start();
   }
@@ -62,7 +60,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
     this.presence.takingWork = false;
     const deadline = setTimeout(() => this.runtime.stopping.abort(), DRAIN_MS);
     await this.logFault(() => this.presence.report());
-    await Promise.all(this.consumers.map((consumer) => consumer.close()));
+    await Promise.all([...this.consumers.map((consumer) => consumer.close()), this.upkeep.drain()]);
     clearTimeout(deadline);
     this.runtime.stopping.abort();
     await this.presence.end();

@@ -48,6 +48,18 @@ export async function channelsWithPending(db: Db): Promise<string[]> {
   return rows.map(({ channel }) => channel);
 }
 
+/** How long until there may be something to send; null for never. News is looked at less often as it grows older. */
+export async function timeToNextDelivery(db: Db, now: Date): Promise<number | null> {
+  const [{ next, newsAt }] = await db.$queryRaw<[{ next: Date | null; newsAt: Date | null }]>`
+    SELECT (SELECT max("newsAt") FROM "Notice" WHERE news IS NOT NULL) AS "newsAt", least(
+      (SELECT min("nextAttemptAt") FROM (SELECT DISTINCT ON (channel) "nextAttemptAt" FROM "Delivery"
+                                         WHERE status = 'pending' ORDER BY channel, id) oldest),
+      (SELECT min("snoozedUntil") FROM "Finding" WHERE "snoozedUntil" > ${now}),
+      (SELECT min("snoozedUntil") FROM "Anomaly" WHERE "snoozedUntil" > ${now} AND "resolvedAt" IS NULL)) AS next`;
+  const waits = [...(next ? [+next - +now] : []), ...(newsAt ? [(+now - +newsAt) / 10] : [])];
+  return waits.length > 0 ? Math.min(...waits) : null;
+}
+
 export interface PendingDelivery {
   id: bigint;
   key: string;

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { lockUntilCommit, type Db } from '#db/database';
-import { channelsWithPending, failPending } from './deliveries.store.ts';
+import { channelsWithPending, failPending, timeToNextDelivery } from './deliveries.store.ts';
 import type { JobContext } from '#features/scheduling/context.job';
 import { composeMessages } from './compose.job.ts';
 import { followRenames, rerouteOrphans, routeAlerts } from './route.job.ts';
@@ -67,6 +67,12 @@ export async function deliverRound(context: JobContext, round: Round): Promise<v
 /** The daemon's job: routes the outbox, makes messages of what is ready, and sends what is due. */
 export function deliver(context: JobContext): Promise<void> {
   return deliverRound(context, { clock: () => new Date(), hurry: false });
+}
+
+/** The same, with how soon it should run again. */
+export async function deliverAndWait(context: JobContext): Promise<number | null> {
+  await deliver(context);
+  return timeToNextDelivery(context.db, new Date());
 }
 
 /** For the end of a command. What fails stays in the outbox, for the next command or the daemon. */

@@ -1,6 +1,7 @@
 import { Alert } from '#contracts/alert';
 import type { Db } from '#db/database';
 import { storedJson } from '#db/stored-json';
+import { announce } from '#db/live';
 
 export const storedAlert = storedJson('alert', Alert);
 
@@ -9,6 +10,7 @@ export async function queueAlerts(db: Db, alerts: Alert[]): Promise<void> {
   if (alerts.length === 0) return;
   await db.$executeRaw`
     INSERT INTO "OutboxAlert" (alert) SELECT jsonb_array_elements(${JSON.stringify(alerts.map(storedAlert.write))}::jsonb)`;
+  await announce(db, 'deliveries');
 }
 
 /** Removes and returns the oldest. Call in the transaction that stores what becomes of them. */

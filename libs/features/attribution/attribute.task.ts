@@ -7,12 +7,7 @@ import { accountsToAttribute } from './store.ts';
 export const attributionTask: TaskKind = {
   name: 'attribution',
   data: z.null(),
-  due: {
-    every: 10_000,
-    tasks: async ({ db, config }) =>
-      config.attribution.enabled
-        ? accountTasks('attribution', await accountsToAttribute(db, new Date()))
-        : [],
-  },
+  due: async ({ db, config }) =>
+    config.attribution.enabled ? accountTasks('attribution', await accountsToAttribute(db, new Date())) : [],
   run: (context, { account }) => attributeChanges(inAccount(context, account)),
 };

@@ -72,9 +72,12 @@ class Intake {
   readonly changes: NewChange[] = [];
   readonly lists = new Map<string, NewTask>();
   private readonly listsOf = memoize((account: string) => listsOf(this.db, account));
-  private readonly usersOf = memoize((call: TrailCall) => workspacesUsing(this.db, serviceOf(call), placeOf(call)), {
-    getCacheKey: ({ service, account, region }) => `${service} ${account} ${region}`,
-  });
+  private readonly usersOf = memoize(
+    (call: TrailCall) => workspacesUsing(this.db, serviceOf(call), placeOf(call)),
+    {
+      getCacheKey: ({ service, account, region }) => `${service} ${account} ${region}`,
+    },
+  );
   private readonly probed = new Set<string>();
   private readonly isKnown = memoize(
     async (account: string) =>

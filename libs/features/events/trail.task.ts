@@ -24,14 +24,11 @@ export interface PolledAccount {
 export const trailTask: TaskKind = {
   name: 'cloudtrail',
   data: z.null(),
-  due: {
-    every: 5000,
-    tasks: async ({ db, config }) =>
-      accountTasks(
-        'cloudtrail',
-        (await polledAccounts(db, config)).map(({ account }) => account),
-      ),
-  },
+  due: async ({ db, config }) =>
+    accountTasks(
+      'cloudtrail',
+      (await polledAccounts(db, config)).map(({ account }) => account),
+    ),
   run: poll,
 };
 

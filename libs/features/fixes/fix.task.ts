@@ -115,17 +115,14 @@ export const fixTask: TaskKind<FixWork> = {
   name: 'fix',
   data: FixWork,
   freshSource: (_, source) => source,
-  due: {
-    every: 5000,
-    async tasks({ db, config }) {
-      if (config.forges.length === 0) return [];
-      const all = await upkeepOf(db, optedIn(config));
-      const due = all.filter(({ hasChanged, hasDrift, isOpen, hasFailed, checkedAt }) => {
-        const isRested = Date.now() - (checkedAt?.getTime() ?? 0) > CHECK_EVERY_MS;
-        return (hasChanged && (isOpen || hasDrift) && (isRested || !hasFailed)) || (isOpen && isRested);
-      });
-      return due.map(({ workspaceId, account }) => fixTaskFor(workspaceId, account, 'upkeep'));
-    },
+  async due({ db, config }) {
+    if (config.forges.length === 0) return [];
+    const all = await upkeepOf(db, optedIn(config));
+    const due = all.filter(({ hasChanged, hasDrift, isOpen, hasFailed, checkedAt }) => {
+      const isRested = Date.now() - (checkedAt?.getTime() ?? 0) > CHECK_EVERY_MS;
+      return (hasChanged && (isOpen || hasDrift) && (isRested || !hasFailed)) || (isOpen && isRested);
+    });
+    return due.map(({ workspaceId, account }) => fixTaskFor(workspaceId, account, 'upkeep'));
   },
   async run(context, { workspaceId, requests }) {
     const workspace = context.workspaces.get(workspaceId ?? '');

@@ -70,7 +70,7 @@ async function dueTasks({ db, config }: JobContext): Promise<NewTask[]> {
 export const inventoryTask: TaskKind<Narrowing> = {
   name: 'inventory',
   data: Data,
-  due: { every: 5000, tasks: dueTasks },
+  due: dueTasks,
   async run(context, lease) {
     const { db, config } = context;
     const { account, attempt } = lease;

@@ -3,7 +3,14 @@ import { analyseScan } from '#analysis/fleet/analyse-scan';
 import { casesOf } from '#test/corpus';
 import { recordedFleet } from '#test/recorded-fleet';
 import { retire } from '#features/workspaces/membership.store';
-import { findObjects, holdersOf, indexGaps, relativesAmong, scopesInUse, workspacesUsing } from './queries.ts';
+import {
+  findObjects,
+  holdersOf,
+  indexGaps,
+  relativesAmong,
+  scopesInUse,
+  workspacesUsing,
+} from './queries.ts';
 
 const input = casesOf('more-types')
   .find(({ name }) => name === 'compute-untouched')!

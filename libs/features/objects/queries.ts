@@ -74,7 +74,9 @@ export async function findObjects(
 }
 
 function distinct(found: Map<string, FleetObject[]>, texts: string[], place: Partial<Place>): FleetObject[] {
-  const all = texts.flatMap((text) => found.get(text) ?? []).filter((object) => mayBeSamePlace(object, place));
+  const all = texts
+    .flatMap((text) => found.get(text) ?? [])
+    .filter((object) => mayBeSamePlace(object, place));
   return [...new Map(all.map((object) => [`${object.workspaceId} ${object.address}`, object])).values()];
 }
 
@@ -93,13 +95,21 @@ export async function relativesAmong(
 ): Promise<(names: string[], place?: Partial<Place>) => Relatives> {
   const named = await lookUp(db, 'names', allNames);
   const found = [...named.values()].flat();
-  const parents = await lookUp(db, 'names', found.flatMap((object) => object.parents));
+  const parents = await lookUp(
+    db,
+    'names',
+    found.flatMap((object) => object.parents),
+  );
   const children = await lookUp(db, 'parents', [...allNames, ...found.flatMap((object) => object.names)]);
   return (names, place = {}) => {
     const objects = distinct(named, names, place);
     return {
       objects,
-      parents: distinct(parents, objects.flatMap((object) => object.parents), place),
+      parents: distinct(
+        parents,
+        objects.flatMap((object) => object.parents),
+        place,
+      ),
       children: distinct(children, [...names, ...objects.flatMap((object) => object.names)], place),
     };
   };

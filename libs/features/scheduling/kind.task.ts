@@ -43,8 +43,8 @@ export interface Lease<Data = unknown> extends TaskPlace {
 export interface TaskKind<Data = null, Value = unknown> {
   name: string;
   data: z.ZodType<Data>;
-  /** For work that stored facts call for: how often to look, and what is then wanted. Uses only the database. */
-  due?: { every: number; tasks: (context: JobContext) => Promise<NewTask[]> };
+  /** The tasks that stored facts call for. It uses only the database, and is asked when those change and each minute. */
+  due?: (context: JobContext) => Promise<NewTask[]>;
   /** The id of a source that must have been read since the task was asked for. */
   freshSource?(lease: Lease<Data>, sourceOfWorkspace: string | null): string | null;
   /** If it throws, it runs again after a pause. To store a result only once, call `endLease` in that transaction. */

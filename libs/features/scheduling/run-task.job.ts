@@ -79,7 +79,7 @@ export async function inCommand<Item, Value>(
 
 /** Runs what is due of one kind in the command's workspaces. */
 export async function runDue<Data>(context: CommandContext, kind: TaskKind<Data>): Promise<void> {
-  const due = (await kind.due?.tasks(context)) ?? [];
+  const due = (await kind.due?.(context)) ?? [];
   const own = due.filter(({ workspaceId }) => context.workspaces.has(workspaceId ?? ''));
   await inCommand(context, own, (task, runHere) => runHere(kind, task));
 }

@@ -10,6 +10,7 @@ import { followedMessages, inTurn, readPosted, readState, readStates, updateSlac
 
 /** Slack allows about 50 updates a minute, and clicks need some of them. */
 const UPDATES_A_ROUND = 3;
+export const ROUND_MS = 5000;
 
 const digestOf = (panel: Panel): string => sha256(JSON.stringify(panel));
 
@@ -63,11 +64,11 @@ export async function redraw(
   await updateSlackMessage(db, deliveryId, { shown: next });
 }
 
-/** The daemon's job: brings messages into line with what was triaged elsewhere, or has ended. */
-export async function followSlackMessages(context: JobContext): Promise<void> {
+/** The daemon's job: brings messages into line with what was triaged elsewhere, or has ended. Returns when to go on. */
+export async function followSlackMessages(context: JobContext): Promise<number | null> {
   const { db, config, log } = context;
   const channels = config.notifications.filter(hasButtons).map(({ name }) => name);
-  if (channels.length === 0) return;
+  if (channels.length === 0) return null;
   const now = new Date();
   const rows = await followedMessages(db, channels, now);
   const stateOf = await readStates(db, rows);
@@ -80,7 +81,8 @@ export async function followSlackMessages(context: JobContext): Promise<void> {
     } catch (error) {
       if (!(error instanceof SendError)) throw error;
       log.warn({ error: error.message }, 'A Slack message was not updated');
-      if (error.retryAfterMs !== null) return;
+      if (error.retryAfterMs !== null) return error.retryAfterMs;
     }
   }
+  return stale.length > UPDATES_A_ROUND ? ROUND_MS : null;
 }

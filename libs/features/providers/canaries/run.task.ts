@@ -63,15 +63,12 @@ async function runOne(context: JobContext, workspace: Workspace, run: DueRun): P
 export const canaryTask: TaskKind<string> = {
   name: 'canary',
   data: z.string(),
-  due: {
-    every: 5000,
-    tasks: async ({ db }) =>
-      (await dueRuns(db)).map(({ id, requested, ...place }) => ({
-        ...{ ...place, kind: 'canary', key: `canary:${id}`, data: id },
-        lane: 'background',
-        priority: requested ? PRIORITY.routine : PRIORITY.spare,
-      })),
-  },
+  due: async ({ db }) =>
+    (await dueRuns(db)).map(({ id, requested, ...place }) => ({
+      ...{ ...place, kind: 'canary', key: `canary:${id}`, data: id },
+      lane: 'background',
+      priority: requested ? PRIORITY.routine : PRIORITY.spare,
+    })),
   async run(context, { requests: [id = ''] }) {
     const run = await dueRun(context.db, id);
     if (!run) return;

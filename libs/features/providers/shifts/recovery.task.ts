@@ -44,15 +44,12 @@ async function runChecks(
 export const recoveryTask: TaskKind = {
   name: 'recovery',
   data: z.null(),
-  due: {
-    every: 5000,
-    tasks: async ({ db }) =>
-      uniqBy(await dueRecoveries(db), (due) => due.workspaceId).map(({ workspaceId, account }) => ({
-        ...{ kind: 'recovery', key: `recovery:${workspaceId}`, workspaceId, account },
-        lane: 'background',
-        priority: PRIORITY.routine,
-      })),
-  },
+  due: async ({ db }) =>
+    uniqBy(await dueRecoveries(db), (due) => due.workspaceId).map(({ workspaceId, account }) => ({
+      ...{ kind: 'recovery', key: `recovery:${workspaceId}`, workspaceId, account },
+      lane: 'background',
+      priority: PRIORITY.routine,
+    })),
   async run(context, { workspaceId }) {
     const { db } = context;
     const workspace = context.workspaces.get(workspaceId ?? '');

@@ -8,12 +8,9 @@ import { dueForLookup } from './surveys.store.ts';
 export const lookUpTask: TaskKind = {
   name: 'look-up',
   data: z.null(),
-  due: {
-    every: 5000,
-    async tasks({ db, config }) {
-      const due = await dueForLookup(db, new Date(Date.now() - config.providers.canary.every));
-      return accountTasks('look-up', unique(due.map(({ account }) => account)));
-    },
+  async due({ db, config }) {
+    const due = await dueForLookup(db, new Date(Date.now() - config.providers.canary.every));
+    return accountTasks('look-up', unique(due.map(({ account }) => account)));
   },
   async run(context, { account }) {
     for (const problem of (await lookUpVersions(inAccount(context, account))).problems)
