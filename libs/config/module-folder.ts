@@ -12,6 +12,7 @@ import { MEGABYTE, readBytes } from '#system/files';
 
 const MAX_FILE_BYTES = 16 * MEGABYTE;
 const CODE_FILE = /^[^.#].*\.(tf|tofu)(\.json)?$/;
+const RESOLVED = /^(\/(?!\.\.?(\/|$))[^/]+)+$/;
 
 /** The daemon discovers again every few minutes, and nearly every file is as it was. */
 const parsed = new LRUCache<string, HclFile>({ maxSize: 32 * MEGABYTE });
@@ -42,6 +43,9 @@ export function isTofuFile(name: string): boolean {
 }
 
 export function isInside(folder: string, target: string): boolean {
+  // A scan asks thousands of times, and nearly always about paths that need no resolving.
+  if (RESOLVED.test(folder) && RESOLVED.test(target))
+    return target.startsWith(folder) && (target[folder.length] ?? '/') === '/';
   const relative = path.relative(folder, target);
   return relative !== '..' && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
 }
@@ -107,7 +111,7 @@ function isOnlyComments(text: string): boolean {
   return text.replaceAll(/\s+|(#|\/\/).*|\/\*[^]*?\*\//gy, '') === '';
 }
 
-function parseOnce(text: string, file: string, onlyBlocks: ReadOptions['onlyBlocks']): HclFile {
+export function parseOnce(text: string, file: string, onlyBlocks?: ReadOptions['onlyBlocks']): HclFile {
   const key = [sha256(text), path.extname(file), ...(onlyBlocks ?? [])].join();
   const known = parsed.get(key);
   if (known) return known;

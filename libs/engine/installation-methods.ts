@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { blocksOf, stringOf } from '#formats/hcl/body';
-import { readHclFile } from '#config/module-folder';
+import { blocksOf, stringOf, type HclFile } from '#formats/hcl/body';
+import { parseOnce, readCodeText } from '#config/module-folder';
 import type { Environment } from './process.ts';
 
 /** One place that the engine installs providers from. */
@@ -16,9 +16,7 @@ export interface InstallationMethod {
 
 /** Those of the engine's CLI configuration, or null where it names none. */
 export function installationMethods(environment: Environment): InstallationMethod[] | null {
-  const [installation] = configFiles(environment).flatMap((file) =>
-    blocksOf(readHclFile('.', file), 'provider_installation'),
-  );
+  const [installation] = configFiles(environment).flatMap((file) => blocksOf(file, 'provider_installation'));
   return (
     installation?.blocks.flatMap((block) => {
       const kind = block.type;
@@ -48,9 +46,7 @@ export interface OciLogin {
 
 /** OpenTofu's `oci_credentials` blocks. */
 export function ociLogins(environment: Environment): OciLogin[] {
-  const blocks = configFiles(environment).flatMap((file) =>
-    blocksOf(readHclFile('.', file), 'oci_credentials'),
-  );
+  const blocks = configFiles(environment).flatMap((file) => blocksOf(file, 'oci_credentials'));
   return blocks.flatMap((block) => {
     const [user, password, token] = ['username', 'password', 'access_token'].map((name) =>
       stringOf(block, name),
@@ -62,7 +58,9 @@ export function ociLogins(environment: Environment): OciLogin[] {
 }
 
 /** A named file replaces the usual ones, even when it is missing. */
-function configFiles({ TF_CLI_CONFIG_FILE: named }: Environment): string[] {
+function configFiles({ TF_CLI_CONFIG_FILE: named }: Environment): HclFile[] {
   const files = named ? [named] : ['.tofurc', '.terraformrc'].map((name) => path.join(homedir(), name));
-  return files.filter((file) => existsSync(file));
+  return files
+    .filter((file) => existsSync(file))
+    .map((file) => parseOnce(readCodeText('.', file, undefined), file));
 }

@@ -1,14 +1,28 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { LOCK_FILE, type LockedProvider } from '#formats/hcl/lock-file';
 import { command, type Engine } from './command.ts';
 import { ScanFailure } from './failure.ts';
 import type { StoredProvider } from './provider-store.ts';
 
-/** Every provider that the code or the state needs, with all modules' constraints on it joined. */
-export async function requiredProviders(engine: Engine): Promise<Map<string, string | null>> {
+type Requirements = ReadonlyMap<string, string | null>;
+
+const known = new LRUCache<string, Requirements>({ max: 10_000 });
+
+/**
+ * Every provider that the code or the state needs, with all modules' constraints on it joined. The engine is
+ * asked once for each `digest` of itself, the code and the state.
+ */
+export async function requiredProviders(engine: Engine, digest: string): Promise<Requirements> {
   // With a lock file, the engine wants its providers installed before it will list them.
   rmSync(path.join(engine.cwd, LOCK_FILE), { force: true });
+  const requirements = known.get(digest) ?? (await listProviders(engine));
+  known.set(digest, requirements);
+  return requirements;
+}
+
+async function listProviders(engine: Engine): Promise<Requirements> {
   const tree = await command(engine, ['providers', '-no-color'], {
     reason: 'invalid-configuration',
     advice: 'The engine cannot load the code or the state. Mend the error that it gave.',

@@ -1,5 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
-import { chmod, lstat, rename, rm } from 'node:fs/promises';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  lstatSync,
+  symlinkSync,
+  unlinkSync,
+  type Dirent,
+  type Stats,
+} from 'node:fs';
+import { chmod, lstat, rename, rm, rmdir, unlink } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
@@ -60,12 +71,22 @@ export async function removeLeftovers(dataDir: string): Promise<void> {
 
 export async function removeFolder(folder: string): Promise<void> {
   const remove = (): Promise<void> => rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  await remove().catch(async () => {
-    // Archives can hold read-only folders.
-    const options = { cwd: folder, dot: true, onlyDirectories: true, followSymbolicLinks: false };
-    for (const inner of await glob('**', options)) await chmod(path.join(folder, inner), 0o700);
-    await remove();
-  });
+  await removeQuickly(folder)
+    .catch(remove)
+    .catch(async () => {
+      // Archives can hold read-only folders.
+      const options = { cwd: folder, dot: true, onlyDirectories: true, followSymbolicLinks: false };
+      for (const inner of await glob('**', options)) await chmod(path.join(folder, inner), 0o700);
+      await remove();
+    });
+}
+
+/** A private disk is mostly links and empty folders, on which Node's `rm` spends far more CPU. */
+async function removeQuickly(file: string, entry: Dirent | Stats = lstatSync(file)): Promise<void> {
+  if (!entry.isDirectory()) return entry.isFile() ? unlink(file) : unlinkSync(file);
+  const entries = readdirSync(file, { withFileTypes: true });
+  await Promise.allSettled(entries.map((inner) => removeQuickly(`${file}/${inner.name}`, inner)));
+  await rmdir(file);
 }
 
 function scratchRoot(dataDir: string): string {

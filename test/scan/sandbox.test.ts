@@ -3,6 +3,11 @@ import { homedir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { run } from '#engine/process';
+import { findBubblewrap } from '#engine/sandbox/bubblewrap';
+import { PrivateDisk } from '#engine/sandbox/private-disk';
+import { Sandbox } from '#engine/sandbox/sandbox';
+import { SYSTEM } from '#scanning/prepare/machine-access';
 import { checkFleet } from '#scanning/checkup';
 import { checkSandboxForDaemon } from '#scanning/prepare/sandbox-mode';
 import { packagePath } from '#system/package-root';
@@ -110,6 +115,23 @@ echo '{}'`,
     ]);
   });
 });
+
+test.each(['read', 'write'] as const)(
+  'no program can move a folder on the way to a mount, even where it may %s',
+  async (kind) => {
+    const outside = tempFolder({ 'a/b/shown/file': 'shown', 'a/b/shown/c/hidden/file': 'MARKER' });
+    const [shown, hidden] = [`${outside}/a/b/shown`, `${outside}/a/b/shown/c/hidden`];
+    const disk = new PrivateDisk(`${tempFolder()}/tree`);
+    const access = { read: [...SYSTEM], write: [disk.tree], hidden: [hidden], alsoInCopy: [], reserved: [] };
+    access[kind].push(shown);
+    const { program } = findBubblewrap() as { program: string };
+    const sandbox = Sandbox.over(disk, program, access, tempFolder());
+    const folders = [hidden, `${shown}/c`, shown, `${outside}/a/b`, `${outside}/a`, outside, '/free'];
+    const script = `mkdir /free; for one; do for at in "$one" "${disk.tree}$one"; do mv "$at" "$at.moved" && echo "$at"; done; done; cat ${shown}/file ${hidden}/file`;
+    const launch = { cwd: '/', env: {}, sandbox, signal: new AbortController().signal };
+    expect((await run('/bin/sh', ['-c', script, 'sh', ...folders], launch)).stdout).toBe('/free\nshown');
+  },
+);
 
 test('a file that was kept from the scan never passes for a missing one', async () => {
   const outside = tempFolder({ flag: 'on', 'set/a.txt': '' });

@@ -7,6 +7,7 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
+  realpathSync,
   rmSync,
   symlinkSync,
   type Stats,
@@ -42,6 +43,10 @@ export class PrivateDisk {
     for (let links = 0, step; (step = steps.shift()) !== undefined;) {
       this.addFolder(real);
       const next = path.join(real, step);
+      if (this.#partial.has(next)) {
+        real = next;
+        continue;
+      }
       const stats = statsOf(next);
       if (stats?.isSymbolicLink()) {
         if (++links > MAX_LINKS) return null;
@@ -80,9 +85,11 @@ export class PrivateDisk {
 
   /** Sets a tripwire for each of `dropped`, and for what the partial folders lack. `choose` may leave some out. */
   setTripwires(dropped: Iterable<string>, choose: (folder: string, names: () => string[]) => string[]): void {
-    const lacking = [...this.#partial].flatMap((folder) =>
-      choose(folder, () => namesIn(folder)).map((name) => path.join(folder, name)),
-    );
+    const lacking = [...this.#partial].flatMap((folder) => {
+      const names = choose(folder, () => namesIn(folder));
+      const present = new Set(names.length > 0 ? namesIn(this.copyOf(folder)) : []);
+      return names.filter((name) => !present.has(name)).map((name) => path.join(folder, name));
+    });
     for (const file of [...dropped, ...lacking]) {
       if (!this.#partial.has(file) && this.#link(path.basename(file), file)) this.#tripwires.push(file);
     }
@@ -123,6 +130,15 @@ export function statsOf(file: string): Stats | undefined {
     return lstatSync(file, { throwIfNoEntry: false });
   } catch {
     return undefined;
+  }
+}
+
+export function realPathOf(target: string): string | null {
+  try {
+    // Asked first, because an exception costs more than both calls.
+    return existsSync(target) ? realpathSync.native(target) : null;
+  } catch {
+    return null;
   }
 }
 

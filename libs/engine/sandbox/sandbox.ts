@@ -1,8 +1,8 @@
-import { constants, mkdirSync, writeFileSync } from 'node:fs';
+import { constants, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '#config/module-folder';
 import { ISOLATION, KERNEL_MOUNTS } from './bubblewrap.ts';
-import { statsOf, type PrivateDisk } from './private-disk.ts';
+import { realPathOf, statsOf, type PrivateDisk } from './private-disk.ts';
 
 /** What a scan's programs see of the machine besides their private disk. The longest path decides. */
 export interface Access {
@@ -20,6 +20,8 @@ interface Mount {
   path: string;
   kind: 'read' | 'write' | 'hidden' | 'reserved';
   isFolder: boolean;
+  /** Its mount point, or what it shows, is on the private disk and not in a real folder. */
+  isOnDisk: boolean;
 }
 
 /** How to start a program so that a private disk is its whole file system. */
@@ -37,23 +39,24 @@ export class Sandbox {
     const mounts = mountsOf(disk, { ...access, write: [...access.write, sockets] });
     const blank = `${disk.tree}.hidden`;
     writeFileSync(blank, '', { mode: 0 });
-    for (const mount of [...mounts, ...['/proc', '/dev'].map((one) => ({ path: one, isFolder: true }))]) {
-      if (mount.isFolder) mkdirSync(disk.copyOf(mount.path), { recursive: true });
-      else if (!statsOf(disk.copyOf(mount.path))) writeFileSync(disk.copyOf(mount.path), '');
+    for (const folder of ['/proc', '/dev']) disk.addEmptyFolder(folder);
+    const shared = access.alsoInCopy.flatMap((one) => disk.reach(one) ?? []);
+    const inCopy = mounts.filter(
+      ({ path: real }) => shared.some((one) => isInside(one, real)) && !isInside(real, disk.tree),
+    );
+    const onDisk = mounts.filter((mount) => mount.isOnDisk || inCopy.includes(mount));
+    for (const { path: real, kind, isFolder } of onDisk) {
+      disk.addFolder(kind === 'hidden' && isFolder ? real : path.dirname(real));
+      if (isFolder) disk.addEmptyFolder(real);
+      else if (!statsOf(disk.copyOf(real))) writeFileSync(disk.copyOf(real), '');
     }
     const optionsOf = ({ path: real, kind, isFolder }: Mount, at = real): string[] => {
       if (kind === 'reserved') return ['--tmpfs', at];
       if (kind === 'hidden') return isFolder ? ['--bind', disk.copyOf(real), at] : ['--ro-bind', blank, at];
       return [kind === 'read' ? '--ro-bind-try' : '--bind-try', real, at];
     };
-    const shared = access.alsoInCopy.flatMap((one) => disk.reach(one) ?? []);
-    const inCopy = mounts.filter(
-      ({ path: real }) => shared.some((one) => isInside(one, real)) && !isInside(real, disk.tree),
-    );
     const options = [
-      ...['--bind', disk.tree, '/', ...KERNEL_MOUNTS],
-      // A mount point cannot be renamed, so no program can put a link where the next start will mount.
-      ...foldersAbove(mounts).flatMap((folder) => ['--bind', disk.copyOf(folder), folder]),
+      ...['--bind', disk.tree, '/', ...pinFolders(onDisk, disk), ...KERNEL_MOUNTS],
       ...mounts.flatMap((mount) => optionsOf(mount)),
       ...inCopy.flatMap((mount) => optionsOf(mount, disk.copyOf(mount.path))),
     ];
@@ -62,8 +65,7 @@ export class Sandbox {
 
   /** Whether a program that opens `folder` gets the machine's own, and not the private disk's. */
   showsReal(folder: string): boolean {
-    const kind = this.mounts.findLast((mount) => `${folder}/`.startsWith(`${mount.path}/`))?.kind;
-    return kind === 'read' || kind === 'write';
+    return showsReal(this.mounts, folder);
   }
 
   /** Lets every later start read `folder`, which is in a reserved one. */
@@ -89,27 +91,50 @@ export class Sandbox {
   }
 }
 
-/** By real path, outermost first, without those that change nothing. */
+/** By real path, outermost first, without those that change nothing. Copies the links that lead to them. */
 function mountsOf(disk: PrivateDisk, access: Access): Mount[] {
   const kinds = new Map<string, Mount['kind']>();
+  const indirect = new Set<string>();
   // Of two entries for one path, the later kind counts.
   for (const kind of ['hidden', 'reserved', 'read', 'write'] as const) {
     for (const written of new Set(access[kind])) {
-      const real = kind === 'hidden' ? written : disk.reach(written);
+      const real = kind === 'hidden' ? written : realPathOf(written);
+      if (real !== written) indirect.add(written);
       if (real !== null && real !== '/' && !/^\/(proc|dev)(\/|$)/.test(real)) kinds.set(real, kind);
     }
   }
   const mounts: Mount[] = [];
   for (const [real, kind] of [...kinds].toSorted(([a], [b]) => a.length - b.length)) {
-    const around = mounts.findLast((one) => real.startsWith(`${one.path}/`))?.kind ?? 'hidden';
+    const around = kindAt(mounts, real);
+    if (around === kind || (around === 'reserved' && kind === 'hidden')) continue;
     const stats = statsOf(real);
-    if (!stats || around === kind || (around === 'reserved' && kind === 'hidden')) continue;
-    if (kind !== 'hidden' && isBehindOthersDoor(real)) continue;
-    if (kind === 'hidden' && stats.isDirectory()) disk.addFolder(real);
-    else disk.addFolder(path.dirname(real));
-    mounts.push({ path: real, kind, isFolder: stats.isDirectory() });
+    if (!stats || (kind !== 'hidden' && isBehindOthersDoor(real))) continue;
+    if (around === 'write') {
+      // Real folders that a program could move. As mount points they stay where they are.
+      for (const folder of foldersAbove(real).filter(
+        (one) => !mounts.some((mount) => isInside(one, mount.path)),
+      ))
+        mounts.push({ path: folder, kind: 'write', isFolder: true, isOnDisk: false });
+    }
+    const isFolder = stats.isDirectory();
+    mounts.push({
+      path: real,
+      kind,
+      isFolder,
+      isOnDisk: around === 'hidden' || (kind === 'hidden' && isFolder),
+    });
   }
+  for (const written of indirect) if (statsOf(written) || !showsReal(mounts, written)) disk.reach(written);
   return mounts;
+}
+
+function kindAt(mounts: Mount[], real: string): Mount['kind'] {
+  const below = `${real}/`;
+  return mounts.findLast((mount) => below.startsWith(`${mount.path}/`))?.kind ?? 'hidden';
+}
+
+function showsReal(mounts: Mount[], real: string): boolean {
+  return ['read', 'write'].includes(kindAt(mounts, real));
 }
 
 /** Root has no special powers in the sandbox, and bubblewrap would fail at another user's closed folder. */
@@ -119,13 +144,24 @@ function isBehindOthersDoor(real: string): boolean {
   return (uid !== 0 && (mode & constants.S_IXOTH) === 0) || isBehindOthersDoor(path.dirname(real));
 }
 
-function foldersAbove(mounts: Mount[]): string[] {
-  const folders = new Set<string>();
-  for (const mount of mounts) {
-    const around = mounts.findLast((one) => mount.path.startsWith(`${one.path}/`));
-    // Below a real folder, the path to a mount is not on the private disk.
-    if (around && around.kind !== 'hidden' && !(mount.kind === 'hidden' && mount.isFolder)) continue;
-    for (let above = path.dirname(mount.path); above !== '/'; above = path.dirname(above)) folders.add(above);
-  }
-  return [...folders].toSorted((a, b) => a.length - b.length);
+/**
+ * A folder that is a mount point anywhere cannot be renamed, so no program can put a link where the next start
+ * will mount. Empty mounts cost a quarter of what binding does. They go on a second view of the disk, deepest
+ * first, and /dev then covers them.
+ */
+function pinFolders(mounts: Mount[], disk: PrivateDisk): string[] {
+  const folders = new Set(
+    mounts.flatMap(({ path: real, kind, isFolder }) => [
+      ...foldersAbove(real),
+      ...(kind === 'hidden' && isFolder ? [real] : []),
+    ]),
+  );
+  const deepestFirst = [...folders].toSorted((a, b) => b.length - a.length);
+  return ['--bind', disk.tree, '/dev', ...deepestFirst.flatMap((folder) => ['--tmpfs', `/dev${folder}`])];
+}
+
+/** Outermost first, without the top. */
+function foldersAbove(real: string): string[] {
+  const above = path.dirname(real);
+  return above === '/' ? [] : [...foldersAbove(above), above];
 }

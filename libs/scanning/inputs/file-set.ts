@@ -1,9 +1,12 @@
-import { lstatSync, readdirSync, realpathSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '#config/module-folder';
 import { ScanFailure } from '#engine/failure';
+import { realPathOf } from '#engine/sandbox/private-disk';
 import { MEGABYTE } from '#system/files';
 import { CODE_FILE, factsOf, type FileFacts } from './file-facts.ts';
+
+export { realPathOf };
 
 const MAX_FILES = 200_000;
 const MAX_BYTES = 4096 * MEGABYTE;
@@ -97,14 +100,6 @@ export class FileSet {
     }
     this.links.set(step, real);
     return real;
-  }
-}
-
-export function realPathOf(target: string): string | null {
-  try {
-    return realpathSync.native(target);
-  } catch {
-    return null;
   }
 }
 

@@ -1,11 +1,11 @@
-import { accessSync, constants, existsSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, statSync, type Dirent } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { isInside } from '#config/module-folder';
 import { installationMethods } from '#engine/installation-methods';
 import type { Environment } from '#engine/process';
-import { namesIn, statsOf } from '#engine/sandbox/private-disk';
+import { statsOf } from '#engine/sandbox/private-disk';
 import { packagePath } from '#system/package-root';
 import { realPathOf } from '../inputs/file-set.ts';
 
@@ -41,31 +41,35 @@ function remembered(key: string, find: () => string[]): string[] {
 /** What is in /etc for its owner alone, such as host keys and a service's environment file. */
 export function privateSystemFiles(): string[] {
   const search = (folder: string, depth: number): string[] =>
-    namesIn(folder).flatMap((name) => {
-      const file = path.join(folder, name);
-      const stats = statsOf(file);
-      if (!stats) return [];
+    entriesIn(folder).flatMap((entry) => {
+      const file = `${folder}/${entry.name}`;
+      const stats = entry.isSymbolicLink() ? undefined : statsOf(file);
+      if (!stats || (stats.isFile() && stats.size === 0)) return [];
       if ((stats.mode & constants.S_IROTH) === 0) return isReadable(file) ? file : [];
-      return stats.isDirectory() && depth > 0 && name !== 'alternatives' ? search(file, depth - 1) : [];
+      return stats.isDirectory() && depth > 0 ? search(file, depth - 1) : [];
     });
   return remembered('/etc', () => search('/etc', 1));
 }
 
 /** The programs on `searchPath` and beside `programs`, with what is installed along with them. */
 export function toolFolders(searchPath: string, programs: string[]): string[] {
-  const onPath = remembered(searchPath, () => {
+  return remembered([searchPath, ...programs].join('\0'), () => {
     const folders = searchPath.split(path.delimiter).filter((folder) => path.isAbsolute(folder));
     const linked = folders.filter((folder) => !PACKAGED.test(folder)).flatMap(linkedPrograms);
-    return [...new Set([...folders, ...linked.map((file) => path.dirname(file))])].flatMap(installationOf);
+    const named = [process.execPath, ...programs].flatMap((file) => [file, realPathOf(file) ?? file]);
+    const homes = new Set([...folders, ...[...linked, ...named].map((file) => path.dirname(file))]);
+    return [...new Set([...[...homes].flatMap(installationOf), ...named, ...ownCode()])];
   });
-  const named = [process.execPath, ...programs].flatMap((file) => [file, realPathOf(file) ?? file]);
-  return [...onPath, ...named.flatMap((file) => [file, ...installationOf(path.dirname(file))]), ...ownCode()];
 }
 
 function linkedPrograms(folder: string): string[] {
+  const links = entriesIn(folder).filter((entry) => entry.isSymbolicLink());
+  return links.flatMap(({ name }) => realPathOf(path.join(folder, name)) ?? []);
+}
+
+function entriesIn(folder: string): Dirent[] {
   try {
-    const links = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isSymbolicLink());
-    return links.flatMap(({ name }) => realPathOf(path.join(folder, name)) ?? []);
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

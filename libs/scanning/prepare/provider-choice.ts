@@ -8,6 +8,8 @@ import { satisfies } from '#formats/hcl/version-constraint';
 import type { ProviderUse } from '../outcome.ts';
 
 export interface ProviderChoices {
+  /** Of the engine, the code and the state. */
+  digest: string;
   lockFile: LockedProvider[];
   /** What the last valid scan used. Every worker follows it, so that unlocked versions do not flap. */
   remembered: ProviderUse[];
@@ -29,7 +31,7 @@ export async function installProviders(
 ): Promise<InstalledProviders> {
   const installed: InstalledProviders = { uses: [], packages: [], notes: [] };
   const links: StoredProvider[] = [];
-  for (const [source, constraint] of await requiredProviders(engine)) {
+  for (const [source, constraint] of await requiredProviders(engine, wishes.digest)) {
     const locked = lockEntry(source, wishes.lockFile);
     const use = await chooseVersion(engine, cache, { source, constraint }, locked, wishes);
     const stored = await storedProvider(engine, cache, source, use.version);

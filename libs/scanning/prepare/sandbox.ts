@@ -1,5 +1,4 @@
-import { mkdirSync } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdirSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { isInside } from '#config/module-folder';
@@ -7,6 +6,7 @@ import { ScanFailure } from '#engine/failure';
 import type { Environment } from '#engine/process';
 import { PrivateDisk, statsOf } from '#engine/sandbox/private-disk';
 import { Sandbox, type Access } from '#engine/sandbox/sandbox';
+import { removeFolder } from '#engine/scratch';
 import { MEGABYTE } from '#system/files';
 import { messageOf } from '#util/errors';
 import { NOT_CODE, realPathOf } from '../inputs/file-set.ts';
@@ -62,7 +62,7 @@ export async function withSandbox<Value>(
     if (folder && bubblewrap) addFolder(disk, folder);
   if (code) addCode(disk, code, rules);
 
-  const sockets = await mkdtemp(path.join(tmpdir().length > 40 ? '/tmp' : tmpdir(), 'driftline-'));
+  const sockets = mkdtempSync(path.join(tmpdir().length > 40 ? '/tmp' : tmpdir(), 'driftline-'));
   try {
     const access = bubblewrap === null ? null : accessOf(request, disk, dataDir, homeFiles);
     const sandbox = bubblewrap && access ? Sandbox.over(disk, bubblewrap, access, sockets) : null;
@@ -86,7 +86,7 @@ export async function withSandbox<Value>(
     confirm();
     return value;
   } finally {
-    await rm(sockets, { recursive: true, force: true, maxRetries: 3 });
+    await removeFolder(sockets);
   }
 }
 
@@ -118,19 +118,21 @@ function accessOf(request: SandboxRequest, disk: PrivateDisk, dataDir: string, h
   const { read, write } = rules.allowed;
   const logins = copyLoginFolders(disk, rules);
   const ssh = provideSshFiles(disk);
-  const isCopied = (one: string): boolean => logins.copied.includes(realPathOf(one) ?? one);
+  const isCopied = (real: string): boolean => logins.copied.includes(real);
+  const unless = (isLeftOut: (real: string) => boolean, paths: string[]): string[] =>
+    paths.filter((one) => !isLeftOut(realPathOf(one) ?? one));
   return {
     read: [
       ...SYSTEM,
       ...(code?.repositories ?? []).flatMap((folder) => gitFolderOf(folder, rules) ?? []),
-      ...found.filter((one) => !rules.isHidden(realPathOf(one) ?? one) && !isCopied(one)),
+      ...unless((real) => rules.isHidden(real) || isCopied(real), found),
       ...logins.mounted,
       ...ssh.mounted,
       ...[
         ...request.programs,
         ...providerMirrors(trusted),
         ...homeFiles,
-        ...rules.credentials.filter((one) => !isCopied(one) && one !== trusted.HOME),
+        ...unless(isCopied, rules.credentials).filter((one) => one !== trusted.HOME),
         ...read,
         scratch,
       ],

@@ -11,6 +11,7 @@ import { KnownAnswers } from '#engine/relay/known-answers';
 import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/hcl/code';
 import { strangeQuotes, wordsOfCode } from '#formats/secrets/quoted-values';
+import { sha256 } from '#util/digest';
 import { UserError } from '#util/errors';
 import { listed } from '#util/wording';
 import { MEGABYTE } from '#system/files';
@@ -94,7 +95,8 @@ export function withWorkingCopy<Value>(
     const modulesDigest = code.root.calls.length > 0 ? await installModules(engine, cache, request) : '';
     if (request.remote) code = read();
 
-    const wishes = { lockFile, remembered, forced, resolveEveryMs: resolveEvery };
+    const digest = sha256(JSON.stringify([target.digest, modulesDigest, [...(attempt.edits ?? [])]]));
+    const wishes = { digest, lockFile, remembered, forced, resolveEveryMs: resolveEvery };
     const providers = await installProviders(engine, cache, wishes);
     attempt.providers = Object.fromEntries(providers.uses.map(({ source, version }) => [source, version]));
     // Code that the engine reads and we cannot could open a backend unseen.
