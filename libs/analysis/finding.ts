@@ -17,7 +17,7 @@ import { STATE_AHEAD } from './causes/state-ahead.ts';
 import { riskOf, type Risk } from './risk/harm.ts';
 import { objectIdOf } from './objects.ts';
 import { forcesReplacement } from './causes/judge.ts';
-import { locatorOf } from './locator.ts';
+import { hooksOf } from './providers/hooks.ts';
 import { isDestructive, nextApplyOf } from './risk/next-apply.ts';
 import { ignoreOf } from './source.ts';
 import { summaryOf } from './advice/summary.ts';
@@ -36,7 +36,7 @@ export function findingOf(draft: Draft, context: Context): Finding {
   const asSeen = beforeAbsorbing(draft);
   const risk = actionable ? (earlierRisk(draft, context) ?? riskOf(asSeen, nextApply, context)) : HARMLESS;
   const byHand = cause === 'out-of-band-change' || cause === 'deleted-outside';
-  const locator = byHand && locatorOf(subject, context);
+  const locator = byHand && hooksOf(subject.type).locatorOf?.(subject, context);
   const lastValues = cause === 'deleted-outside' && lastValuesOf(subject, context);
   const finding: Finding = {
     address: subject.address,

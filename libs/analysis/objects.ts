@@ -7,9 +7,11 @@ import { createContext } from './context.ts';
 import type { InventoryItem } from './history.ts';
 import type { Masks } from './diff/masks.ts';
 import type { Subject } from './subject.ts';
+import type { Knowledge } from './providers/knowledge.ts';
+import { ID_ATTRIBUTES, isCloudWideId, PATH_ATTRIBUTES, spelled } from './providers/spellings.ts';
 
 /** Attributes that an object keeps for life, the surest first: a name can be used again. */
-export const IDENTIFIERS = ['unique_id', 'uid', 'id', 'arn'];
+export const IDENTIFIERS = [...spelled('lifelong').flat(), ...ID_ATTRIBUTES];
 
 /** The stored object's id, unless it holds a secret. */
 export function objectIdOf(subject: Subject, masks: Masks): string | null {
@@ -26,29 +28,26 @@ export function identityOf(subject: Subject, masks: Masks): string | null {
   return sha256(JSON.stringify([subject.type, value])).slice(0, 32);
 }
 
-/** An ARN, a URL, an Azure or Google path, a generated id such as `sg-0a1b2c3d`, a UUID or a Route 53 record. */
-const GLOBAL_ID =
-  /^(arn:[^:]*:[^:]+:[^:]*:\d{12}:|arn:[^:]*:(s3|route53):|https:\/\/|\/subscriptions\/|projects\/|[a-z-]+-[\da-f]{8,}$|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$|Z[\dA-Z]{8,}_)/;
-/** These exist only in state. */
-const LOGICAL_TYPE = /^(terraform|null|random|time|tls|local)_/;
+/** A URL, a generated id such as `vol-0a1b2c3d`, or a UUID. */
+const GLOBAL_ID = /^(https:\/\/|[a-z-]+-[\da-f]{8,}$|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$)/;
 
 /** Whether a name means the same object in every account and region. */
 export function isGlobalId(name: string): boolean {
-  return GLOBAL_ID.test(name);
+  return GLOBAL_ID.test(name) || isCloudWideId(name);
 }
 
-function globalIdentityOf(subject: Subject, masks: Masks): string | null {
-  const id = ['arn', 'self_link', 'id']
+function globalIdentityOf(subject: Subject, masks: Masks, knowledge: Knowledge): string | null {
+  const id = [...PATH_ATTRIBUTES, 'id']
     .map((name) => masks.value(subject, [name], childOf(subject.stored, name)))
-    .find((value) => typeof value === 'string' && GLOBAL_ID.test(value) && !value.includes(MASK));
-  return id && !LOGICAL_TYPE.test(subject.type)
+    .find((value) => typeof value === 'string' && isGlobalId(value) && !value.includes(MASK));
+  return id && !knowledge.is('local', subject.type)
     ? sha256(JSON.stringify([subject.type, id])).slice(0, 32)
     : null;
 }
 
 /** The managed objects that the state held, those deleted outside included, for the next scan's `History`. */
 export function inventoryOf(plan: Plan, secrets: Iterable<string> = []): InventoryItem[] {
-  const { byAddress, masks } = createContext({ name: '', plan, secrets });
+  const { byAddress, masks, knowledge } = createContext({ name: '', plan, secrets });
   return [...byAddress.values()]
     .filter(({ managed, stored }) => managed && stored !== null)
     .map((subject) => ({
@@ -59,7 +58,7 @@ export function inventoryOf(plan: Plan, secrets: Iterable<string> = []): Invento
       provider: subject.provider,
       identity: identityOf(subject, masks),
       id: objectIdOf(subject, masks),
-      globalIdentity: globalIdentityOf(subject, masks),
+      globalIdentity: globalIdentityOf(subject, masks, knowledge),
     }))
     .toSorted((left, right) => (left.address < right.address ? -1 : 1));
 }

@@ -3,6 +3,7 @@ import { isUnread } from './causes/unread.ts';
 import { groupBy } from '#util/collections';
 import { listed } from '#util/wording';
 import { indexed, type Context } from './context.ts';
+import { hooksOf } from './providers/hooks.ts';
 
 interface Doubt {
   reason: 'plan-errored' | 'plan-incomplete' | 'read-incomplete' | 'wrong-account' | 'missing-state';
@@ -46,7 +47,9 @@ function everythingGone({ subjects, knowledge, input }: Context): Doubt | null {
     }
     const message =
       `None of the ${objects.length} objects of ${provider} was found, which is what credentials for the wrong account or region look like. ` +
-      'Check them before any apply. With aws.accountId set for the account, a scan can tell this from a real deletion.';
+      ['Check them before any apply.', hooksOf(objects[0]?.type ?? '').accountAdvice]
+        .filter(Boolean)
+        .join(' ');
     return { reason: 'wrong-account', message };
   }
   return null;

@@ -3,7 +3,7 @@ import type { Context } from '../context.ts';
 import { originalOf } from '../diff/copies.ts';
 import { type Draft, callsForAction, type Judged } from '../causes/cause.ts';
 
-/** A change of `tags_all` counts as one of `tags`. */
+/** A change of a copy counts as one of its original. */
 export function attributesOf(judged: Judged[]): string[] {
   return unique(judged.map(({ difference }) => String(originalOf(difference.path)[0])));
 }

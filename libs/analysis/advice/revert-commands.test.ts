@@ -2,7 +2,8 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { analyseSketch } from '#test/plans';
 import { read } from '#test/stories';
-import { detachCommand, shellCommand } from './revert-commands.ts';
+import { detachCommand } from '../providers/aws/revert-commands.ts';
+import { shellCommand } from './shell.ts';
 
 const commandsFor = (...story: Parameters<typeof read>) =>
   analyseSketch([read(...story)]).findings[0]?.fixes[0]?.code;

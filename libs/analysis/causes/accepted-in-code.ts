@@ -28,7 +28,7 @@ function codeAgrees({ attribute: changed, path }: Difference, subject: Subject, 
   // Where the provider fills nothing in, it plans whatever the code gives, null too. `tags` covers default tags.
   const isPlannedAnyway =
     sourceOf(context, subject.address) !== null &&
-    fieldAt(subject.schema, changed === 'tags_all' ? original : path)?.computed === false;
+    fieldAt(subject.schema, attribute === 'tags' ? original : path)?.computed === false;
   // Blocks that are written out, unlike `dynamic` ones, always give the whole list.
   const isListed =
     path.length === 2 &&

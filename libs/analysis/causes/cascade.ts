@@ -8,6 +8,7 @@ import { isReplaced, type Subject } from '../subject.ts';
 import type { AttributeCause } from './cause.ts';
 import { isEdited } from './config-change.ts';
 import { referencesOf } from './references.ts';
+import { ID_ATTRIBUTES } from '../providers/spellings.ts';
 
 /** Whether the apply makes a resource anew, or leaves some of its values unknown until then. */
 function unsettles(subject: Subject): boolean {
@@ -23,7 +24,7 @@ const leaders = indexed(({ subjects }) => {
   for (const subject of subjects) {
     const ends =
       isReplaced(subject) || [subject.change, subject.drift].some((one) => one?.action === 'delete');
-    const names = ends ? ['id', 'arn', 'self_link'].map((name) => childOf(subject.stored, name)) : [];
+    const names = ends ? ID_ATTRIBUTES.map((name) => childOf(subject.stored, name)) : [];
     for (const name of new Set(names)) if (typeof name === 'string' && name) addTo(byOldName, name, subject);
   }
   const changing = subjects.filter(({ pending }) => pending.length > 0);

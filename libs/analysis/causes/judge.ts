@@ -63,7 +63,7 @@ function judgeDrift(subject: Subject, context: Context): Judged[] {
   );
 }
 
-/** A change of `tags_all` has the cause of the same change of `tags`. */
+/** A change of a copy has the cause of the same change of its original. */
 function withCopies(all: Judged[]): Judged[] {
   const byPath = new Map(all.map((one) => [formatPath(one.difference.path), one]));
   return all.map((one) => {

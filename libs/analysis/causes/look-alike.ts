@@ -1,12 +1,13 @@
 import { isZero } from '../diff/compare.ts';
 import { IDENTIFIERS } from '../objects.ts';
 import type { AttributeCause } from './cause.ts';
+import { PATH_ATTRIBUTES } from '../providers/spellings.ts';
 
 /** A provider that finds objects by name reads a re-created one as if it were the old one. */
 export const lookAlike: AttributeCause = ({ attribute, path, before, after }) =>
   path.length === 1 &&
   IDENTIFIERS.includes(attribute) &&
-  attribute !== 'arn' &&
+  !PATH_ATTRIBUTES.includes(attribute) &&
   !isZero(before) &&
   !isZero(after)
     ? {

@@ -2,6 +2,7 @@ import { childOf, isObject, scalarsOf, type Json } from '#formats/json';
 import { isZero, meaningOf } from '../diff/compare.ts';
 import type { Subject } from '../subject.ts';
 import { namesOf } from './relatives.ts';
+import { ID_ATTRIBUTES, isCaseless } from '../providers/spellings.ts';
 
 /** A parent and its child spell some values differently. */
 const SPELLINGS = new Map([
@@ -14,8 +15,8 @@ const SPELLINGS = new Map([
 
 function spell(key: string, value: Json): string {
   if (typeof value === 'object' || /^\s*[[{]/.test(String(value))) return meaningOf(value);
-  // Case counts in a path, unless it is an Azure id.
-  if (/^\/(?!subscriptions\/)/i.test(String(value))) return String(value);
+  // Case counts in a path, unless its cloud ignores it.
+  if (String(value).startsWith('/') && !isCaseless(String(value))) return String(value);
   const text = String(value).toLowerCase();
   if (key.endsWith('protocol')) return SPELLINGS.get(text) ?? text;
   return key.endsWith('port') && text === '-1' ? '0' : text;
@@ -37,7 +38,9 @@ export function holdsAs(values: Json, name: string, value: Json): boolean {
   const held = fieldsOf(values);
   return fieldsOf(value, name).every(([field, wanted]) => {
     if (isObject(value) && isZero(wanted)) return true;
-    const telling = wordsOf(field).filter((word) => word === field || !['id', 'arn', 'name'].includes(word));
+    const telling = wordsOf(field).filter(
+      (word) => word === field || ![...ID_ATTRIBUTES, 'name'].includes(word),
+    );
     return held.some(
       ([key, own]) =>
         wordsOf(key).some((word) => telling.includes(word)) && spell(key, own) === spell(field, wanted),

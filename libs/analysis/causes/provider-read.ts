@@ -1,4 +1,4 @@
-import { childOf, embeddedJson, scalarsOf, textOf, valueAt, type Json } from '#formats/json';
+import { childOf, embeddedJson, scalarsOf, textOf, valueAt } from '#formats/json';
 import { fieldAt } from '#formats/schema/schema';
 import { groupBy } from '#util/collections';
 import { isZero } from '../diff/compare.ts';
@@ -15,6 +15,7 @@ import { isBare, onlyBareBlocksDiffer } from './bare-blocks.ts';
 import { isBadNews } from './progress.ts';
 import { rewriteOf } from './rewrites.ts';
 import { acrossType } from './spread.ts';
+import { accountIn, PATH_ATTRIBUTES } from '../providers/spellings.ts';
 
 function providerChange(pattern: string, actionable: boolean, evidence: (string | null)[]): Verdict {
   return {
@@ -114,9 +115,9 @@ function providerAccepts({ attribute, path }: Difference, subject: Subject, cont
 
 /** A plain name means an object of one's own account. A generated id, as of a shared subnet, need not. */
 function namesOtherAccount({ before, after }: Difference, { stored }: Subject): boolean {
-  const accountIn = (arn: Json): string | undefined => /^arn:(?:[^:]*:){3}(\d{12}):/.exec(textOf(arn))?.[1];
-  const [own, named] = [accountIn(childOf(stored, 'arn')), accountIn(before) ?? accountIn(after)];
-  return own !== undefined && named !== undefined && own !== named && !/-[\da-f]{8,}$/.test(textOf(after));
+  const own = PATH_ATTRIBUTES.map((name) => accountIn(childOf(stored, name))).find(Boolean);
+  const named = accountIn(before) ?? accountIn(after);
+  return own !== undefined && named !== null && own !== named && !/-[\da-f]{8,}$/.test(textOf(after));
 }
 
 function spreadOf(count: number, { attribute }: Difference, { type }: Subject): string | null {

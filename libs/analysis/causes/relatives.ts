@@ -4,6 +4,7 @@ import { addTo, unique } from '#util/collections';
 import { indexed, type Context } from '../context.ts';
 import { isLabel } from '../diff/copies.ts';
 import type { Subject } from '../subject.ts';
+import { ID_ATTRIBUTES, isPointer } from '../providers/spellings.ts';
 
 /** Attributes that name the far end of a rule or route, not the resource that it belongs to. */
 const FAR_END = /^(?:source|referenced|peer|destination|remote)_/;
@@ -13,12 +14,10 @@ const OPPOSITES = [
   ['inbound', 'outbound'],
 ];
 
-/** Inside a block, only an ARN is surely a pointer. */
+/** Inside a block, a text counts only if it can be nothing but a pointer. */
 function pointersIn(item: Json): string[] {
   if (typeof item === 'string') return item === '' ? [] : [item];
-  return scalarsOf(item)
-    .map(String)
-    .filter((text) => text.startsWith('arn:'));
+  return scalarsOf(item).map(String).filter(isPointer);
 }
 
 /** Each text in state, to the resources that point at something with it. */
@@ -35,7 +34,7 @@ const pointers = indexed(({ subjects }) => {
 });
 
 export function namesOf({ stored }: Subject): string[] {
-  return unique(['id', 'arn', 'name', 'self_link', 'url'].map((name) => childOf(stored, name))).filter(
+  return unique([...ID_ATTRIBUTES, 'name', 'url'].map((name) => childOf(stored, name))).filter(
     (name): name is string => typeof name === 'string' && name !== '',
   );
 }
@@ -57,7 +56,7 @@ export function childrenOf(context: Context, parent: Subject, attribute: string)
 const byIdentifier = indexed(({ subjects }) => {
   const index = new Map<unknown, Subject[]>();
   for (const subject of subjects.filter(({ managed }) => managed)) {
-    const names = unique(['id', 'arn', 'self_link'].map((name) => childOf(subject.stored, name)));
+    const names = unique(ID_ATTRIBUTES.map((name) => childOf(subject.stored, name)));
     for (const name of names) if (name) addTo(index, name, subject);
   }
   return index;

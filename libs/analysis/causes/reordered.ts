@@ -1,7 +1,7 @@
 import { isObject, valueAt, type Json } from '#formats/json';
 import { fieldAt } from '#formats/schema/schema';
 import { isZero, meaningOf } from '../diff/compare.ts';
-import { isSelector } from '../providers/kubernetes/spellings.ts';
+import { isMeantWhenEmpty } from '../providers/spellings.ts';
 import type { AttributeCause } from './cause.ts';
 import { noise } from './representation.ts';
 
@@ -9,7 +9,7 @@ function inAnyOrder(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(inAnyOrder).toSorted().join()}]`;
   if (!isObject(value)) return meaningOf(value);
   const fields = Object.entries(value).filter(
-    ([name, inner]) => !isZero(inner) || (inner !== null && isSelector(name)),
+    ([name, inner]) => !isZero(inner) || (inner !== null && isMeantWhenEmpty(name)),
   );
   return `{${fields
     .map(([name, inner]) => `${JSON.stringify(name)}:${inAnyOrder(inner)}`)

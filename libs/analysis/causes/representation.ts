@@ -5,7 +5,7 @@ import { onlyLayoutDiffers } from '../diff/documents.ts';
 import { grantOf } from '../risk/grants.ts';
 import { copiesOf } from '../diff/copies.ts';
 import type { Difference } from '../diff/diff.ts';
-import { isSelector } from '../providers/kubernetes/spellings.ts';
+import { isMeantWhenEmpty } from '../providers/spellings.ts';
 import { exposes } from '../risk/exposure.ts';
 import { isInDocument, zeroCounts } from '../source.ts';
 import type { Subject } from '../subject.ts';
@@ -39,7 +39,7 @@ function relaid({ attribute }: Difference): Verdict {
 }
 
 export const representationOfDrift: AttributeCause = (difference, subject, context) => {
-  if (isSelector(difference.path.at(-1))) return null;
+  if (isMeantWhenEmpty(difference.path.at(-1))) return null;
   if (onlyLayoutDiffers(subject, difference, subject.stored, subject.actual)) return relaid(difference);
   const verdict = sameMeaning(difference, subject, context);
   if (verdict && grantOf(subject, difference, subject.stored, subject.actual)) return null;

@@ -2,7 +2,7 @@ import { embeddedJson, type Json } from '#formats/json';
 import { sha1 } from '#util/digest';
 import { isEmpty, same } from '../diff/compare.ts';
 import { statementsOf } from '../diff/policy.ts';
-import { quantityOf } from '../providers/kubernetes/spellings.ts';
+import { isCaseless, isFullPath, spelled } from '../providers/spellings.ts';
 
 const WORDS = {
   'id-to-arn': 'names the same object, as a full path instead of an id',
@@ -30,8 +30,7 @@ export function rewriteOf(before: Json, after: Json): Rewrite | null {
   if (typeof before !== 'string' || typeof after !== 'string' || before === '' || after === '') return null;
   const sure = surePattern(before, after);
   const pattern = sure ?? slightPattern(before, after);
-  // Case means nothing in an Azure id.
-  return pattern && { pattern, words: WORDS[pattern], slight: !sure && !/^\/subscriptions\//i.test(before) };
+  return pattern && { pattern, words: WORDS[pattern], slight: !sure && !isCaseless(before) };
 }
 
 function surePattern(before: string, after: string): Pattern | null {
@@ -50,14 +49,12 @@ function slightPattern(before: string, after: string): Pattern | null {
   if (alike((text) => text.trimEnd().replace(/[./]$/, ''))) return 'trailing-mark';
   if (alike((text) => text.toLowerCase().replaceAll(' ', '')) && !before.includes('\n')) return 'spacing';
   if (alike(withoutLayout)) return 'layout';
-  if (alike(quantityOf) || alike(secondsOf)) return 'unit';
+  if ([...spelled('amountOf'), secondsOf].some(alike)) return 'unit';
   return alike(withoutEmptyFields) ? 'empty-fields' : null;
 }
 
-/** An ARN, a Google self link or an Azure resource id that ends in `id`. */
 function isPathOf(path: string, id: string): boolean {
-  const isPath = /^(?:arn:|https:\/\/[\w.]*googleapis\.com\/|projects\/|\/subscriptions\/)/.test(path);
-  return isPath && !id.includes('*') && (path.endsWith(`/${id}`) || path.endsWith(`:${id}`));
+  return isFullPath(path) && !id.includes('*') && (path.endsWith(`/${id}`) || path.endsWith(`:${id}`));
 }
 
 function withoutLayout(text: string): string {

@@ -7,6 +7,7 @@ import { applyLeaves, isConfigured, isInDocument, isReadOnly } from '../source.t
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from './cause.ts';
 import { isBadNews } from './progress.ts';
+import { spelled } from '../providers/spellings.ts';
 
 export function isTimestamp(value: Json): boolean {
   return /^(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d.{0,30})?|1\d{9}(?:\d{3})?)$/.test(
@@ -64,7 +65,7 @@ function marksHiddenWrite({ attribute }: Difference, { actual, schema, block }: 
   return Object.entries(actual ?? {}).some(([name, value]) =>
     value === null
       ? fieldAt(schema, [name])?.writeOnly && Object.hasOwn(block?.expressions ?? {}, name)
-      : /_wo_version$|^(?:plaintext|encrypted)_value$/.test(name),
+      : name.endsWith('_wo_version') || spelled('unreadable').flat().includes(name),
   );
 }
 

@@ -1,6 +1,6 @@
 import { embeddedJson, isObject, scalarsOf, type Json } from '#formats/json';
-import { isSelector } from '../providers/kubernetes/spellings.ts';
-import { byKey, statementsKey, statementsOf } from './policy.ts';
+import { isMeantWhenEmpty } from '../providers/spellings.ts';
+import { byKey, formatOf, statementsOf } from './policy.ts';
 
 export function same(left: Json, right: Json): boolean {
   if (left === right) return true;
@@ -35,7 +35,7 @@ export function meaningOf(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(meaningOf).join()}]`;
   if (isObject(value)) {
     const entries = Object.entries(value).filter(
-      ([key, item]) => !isZero(item) || (item !== null && isSelector(key)),
+      ([key, item]) => !isZero(item) || (item !== null && isMeantWhenEmpty(key)),
     );
     return `{${entries
       .toSorted(byKey)
@@ -48,10 +48,9 @@ export function meaningOf(value: Json): string {
 
 function meaningOfDocument(document: Json): string {
   const statements = statementsOf(document)?.map((statement) => JSON.stringify(statement));
+  const key = formatOf(document)?.key;
   const normal =
-    statements && isObject(document)
-      ? { ...document, [statementsKey(document)]: statements.toSorted() }
-      : document;
+    key && statements && isObject(document) ? { ...document, [key]: statements.toSorted() } : document;
   return JSON.stringify(normal, (_key, value: Json) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).toSorted(byKey)) : value,
   );

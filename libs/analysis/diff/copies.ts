@@ -1,14 +1,10 @@
 import type { Path } from '#formats/json';
+import { spelled } from '../providers/spellings.ts';
 
 /** Attributes in which providers repeat another, merged with their own defaults. */
-const ORIGINALS = new Map([
-  ['tags_all', 'tags'],
-  ['effective_labels', 'labels'],
-  ['terraform_labels', 'labels'],
-  ['effective_annotations', 'annotations'],
-]);
+const ORIGINALS = new Map(spelled('copies').flatMap((copies) => Object.entries(copies)));
 
-/** `tags["Owner"]` for `tags_all["Owner"]`; any other path as it is. */
+/** For a path inside such a copy, the same path in its original; any other path as it is. */
 export function originalOf(path: Path): Path {
   const original = ORIGINALS.get(String(path[0]));
   return original ? [original, ...path.slice(1)] : path;

@@ -10,6 +10,7 @@ import { collectSecrets, declaredSecrets } from '#formats/secrets/secrets';
 import { originalOf } from './copies.ts';
 import type { Difference } from './diff.ts';
 import type { Subject } from '../subject.ts';
+import { isPointer } from '../providers/spellings.ts';
 
 /** A few plain words, such as `payments` or `app-01`. */
 const NAME_LIKE = /^[A-Za-z][a-z]{0,15}(?:[-_. ][a-z]{1,15}){0,4}[-_]?\d{0,4}[a-z]?$/;
@@ -56,7 +57,7 @@ export class Masks {
     if (value === null) return null;
     const inCollection = isInCollection(subject, path);
     const named =
-      typeof value === 'string' && !value.startsWith('arn:') && isNamedSecret(subject, path, inCollection);
+      typeof value === 'string' && !isPointer(value) && isNamedSecret(subject, path, inCollection);
     return named ? MASK : this.redactor.value(value, marksAt(subject, path), inCollection);
   }
 

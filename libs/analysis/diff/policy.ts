@@ -1,33 +1,37 @@
 import { childOf, embeddedJson, isObject, type Json, type JsonObject } from '#formats/json';
+import type { PolicyFormat } from '../providers/provider-spellings.ts';
+import { spelled } from '../providers/spellings.ts';
 
-/** Where a policy of AWS or of Google keeps its statements. */
-export function statementsKey(document: Json): string {
-  return childOf(document, 'Statement') === null ? 'bindings' : 'Statement';
+const FORMATS = spelled('policy');
+
+export function formatOf(document: Json): PolicyFormat | undefined {
+  return FORMATS.find(({ key }) => childOf(document, key) !== null);
 }
 
 /** An access policy's statements, in a form where order and "one or a list of one" no longer count. */
 export function statementsOf(document: Json): JsonObject[] | null {
-  const key = statementsKey(document);
-  const statements = childOf(document, key);
-  if (statements === null || typeof statements !== 'object') return null;
+  const format = formatOf(document);
+  const statements = format ? childOf(document, format.key) : null;
+  if (!format || typeof statements !== 'object') return null;
   const all = [statements].flat();
-  if (key === 'bindings' && all.some((binding) => childOf(binding, 'role') === null)) return null;
-  return all.every(isObject) ? all.map(normaliseObject) : null;
+  const { required } = format;
+  if (required && all.some((statement) => childOf(statement, required) === null)) return null;
+  return all.every(isObject) ? all.map((statement) => normaliseObject(statement, format)) : null;
 }
 
-function normaliseObject(object: JsonObject): JsonObject {
-  const entries = Object.entries(object).filter(([key, value]) => key !== 'Sid' || value !== '');
-  return Object.fromEntries(entries.toSorted(byKey).map(([key, value]) => [key, normalise(key, value)]));
+function normaliseObject(object: JsonObject, format: PolicyFormat): JsonObject {
+  const entries = Object.entries(object).filter(([key, value]) => key !== format.label || value !== '');
+  return Object.fromEntries(
+    entries
+      .toSorted(byKey)
+      .map(([key, value]) => [key, normalise(format.respell?.(key, value) ?? value, format)]),
+  );
 }
 
-function normalise(key: string, value: Json): Json {
-  if (isObject(value)) return normaliseObject(value);
-  if (key === 'Principal' && value === '*') return { AWS: ['*'] };
+function normalise(value: Json, format: PolicyFormat): Json {
+  if (isObject(value)) return normaliseObject(value, format);
   const items = [value].flat().map((item) => (typeof item === 'string' ? item : JSON.stringify(item)));
-  // IAM reads an account id back as the ARN of the account's root.
-  const named =
-    key === 'AWS' ? items.map((item) => item.replace(/^arn:[\w-]+:iam::(\d{12}):root$/, '$1')) : items;
-  return [...new Set(named)].toSorted();
+  return [...new Set(items)].toSorted();
 }
 
 export function byKey([left]: [string, unknown], [right]: [string, unknown]): number {
@@ -36,21 +40,23 @@ export function byKey([left]: [string, unknown], [right]: [string, unknown]): nu
 
 /** Whether `after` allows something new or denies less. False unless one of them is a policy. */
 export function widensPolicy(before: Json, after: Json): boolean {
-  const [old, now] = [before, after].map((side) => statementsOf(embeddedJson(side)) ?? []);
-  if (!old || !now) return false;
-  const denies = (statement: JsonObject): boolean => JSON.stringify(statement.Effect) === '["Deny"]';
+  const documents = [embeddedJson(before), embeddedJson(after)];
+  const format = documents.map(formatOf).find(Boolean);
+  const [old = [], now = []] = documents.map((document) => statementsOf(document) ?? []);
+  if (!format) return false;
+  const denies = (statement: JsonObject): boolean => format.denies?.(statement) ?? false;
   const isNew = (statement: JsonObject, others: JsonObject[]): boolean =>
-    !others.some((other) => covers(other, statement));
+    !others.some((other) => covers(other, statement, format));
   return (
     now.some((one) => !denies(one) && isNew(one, old)) || old.some((one) => denies(one) && isNew(one, now))
   );
 }
 
-function covers(wide: JsonObject, narrow: JsonObject): boolean {
+function covers(wide: JsonObject, narrow: JsonObject, { label, condition, negated }: PolicyFormat): boolean {
   return [...new Set([...Object.keys(wide), ...Object.keys(narrow)])].every((key) => {
     const [outer, inner] = [childOf(wide, key), childOf(narrow, key)];
-    if (key === 'Sid' || (key === 'Condition' && outer === null)) return true;
-    const exact = key === 'Condition' || key.startsWith('Not');
+    if (key === label || (key === condition && outer === null)) return true;
+    const exact = key === condition || negated?.test(key);
     return exact ? JSON.stringify(outer) === JSON.stringify(inner) : includes(outer, inner);
   });
 }

@@ -1,8 +1,10 @@
 import { childOf, isObject, textOf, type Json, type JsonObject } from '#formats/json';
 import { unique } from '#util/collections';
 import { isZero } from '../diff/compare.ts';
-import { AWS_LINKS, AWS_LISTS } from '../providers/aws/children.ts';
+import { hooksOf } from '../providers/hooks.ts';
 import type { Knowledge } from '../providers/knowledge.ts';
+import { ID_ATTRIBUTES } from '../providers/spellings.ts';
+import type { ChildLink, ParentList } from './links.ts';
 
 // A declaration key names one entry or setting of one parent. The parent and its child come to the same key
 // from their own values, so the two can be in any states.
@@ -14,8 +16,19 @@ export interface Held {
   value: Json;
 }
 
-const POINTER = /(?:^|_)(?:id|arn|url|name)$|^(?:bucket|instance|cluster|key)$/;
+const POINTER = new RegExp(
+  `(?:^|_)(?:${ID_ATTRIBUTES.join('|')}|url|name)$|^(?:bucket|instance|cluster|key)$`,
+);
 const LONGEST_NAME = 500;
+
+function linksOf(type: string): ChildLink[] {
+  return hooksOf(type).links?.[type] ?? [];
+}
+
+/** How to read a parent's list entry by entry, where its provider's folder says. */
+export function knownList(type: string, attribute: string): ParentList | undefined {
+  return hooksOf(type).lists?.[type]?.[attribute];
+}
 
 function keyOf(list: string, parent: string, part = ''): string {
   return `${list} ${parent} ${part}`.trimEnd();
@@ -33,17 +46,17 @@ function pointersOf(values: JsonObject): string[] {
 
 /** What a child could call its parent. */
 function parentNames(values: JsonObject): string[] {
-  return namesIn(values, ['id', 'arn', 'self_link', 'url', 'name']);
+  return namesIn(values, [...ID_ATTRIBUTES, 'url', 'name']);
 }
 
 /** What an object of `type` adds to other objects. */
 export function declaredBy(type: string, values: JsonObject, knowledge: Knowledge): string[] {
-  const linked = (AWS_LINKS[type] ?? []).flatMap((link) => {
+  const linked = linksOf(type).flatMap((link) => {
     const { list, parents, parts } = link(values);
     return parents.flatMap((parent) => parts.map((part) => keyOf(list, parent, part)));
   });
   const sets = knowledge.isChildType('delegated', type);
-  const adds = !(type in AWS_LINKS) && knowledge.isChildType('mirrors', type);
+  const adds = linksOf(type).length === 0 && knowledge.isChildType('mirrors', type);
   const pointers = sets || adds ? pointersOf(values) : [];
   return [
     ...linked,
@@ -55,7 +68,7 @@ export function declaredBy(type: string, values: JsonObject, knowledge: Knowledg
 
 /** The names of the objects that an object of `type` adds entries to. */
 export function linkedParents(type: string, values: JsonObject): string[] {
-  return (AWS_LINKS[type] ?? []).flatMap((link) => link(values).parents);
+  return linksOf(type).flatMap((link) => link(values).parents);
 }
 
 /** The entries of a parent's list. Null if one has nothing to know it by, so that only its own state can match it. */
@@ -66,7 +79,7 @@ export function entriesOf(
   knowledge: Knowledge,
 ): Held[] | null {
   const entries = [childOf(values, attribute)].flat().filter((entry) => !isZero(entry));
-  const known = AWS_LISTS[type]?.[attribute];
+  const known = knownList(type, attribute);
   if (known) {
     const parent = textOf(childOf(values, 'id'));
     return entries

@@ -7,7 +7,7 @@ import type { Context } from '../context.ts';
 import { equivalent, isZero, meaningOf } from '../diff/compare.ts';
 import { differences, isUnknown, type Difference } from '../diff/diff.ts';
 import { findingOf } from '../finding.ts';
-import { awsEntryKind } from '../providers/aws/entries.ts';
+import { hooksOf } from '../providers/hooks.ts';
 import { exposes } from '../risk/exposure.ts';
 import type { Subject } from '../subject.ts';
 import { entriesOf, type Held } from './declarations.ts';
@@ -48,11 +48,12 @@ function kindOf(value: Json, site: Site): EntryKind {
     values: subject.actual ?? {},
     account: placeOf(subject, context).account,
   };
-  const known = subject.type.startsWith('aws_') ? awsEntryKind(parent, slot.attribute, value) : null;
+  const hooks = hooksOf(subject.type);
+  const known = hooks.entryKind?.(parent, slot.attribute, value);
   if (known) return known;
   const difference = differenceOf(site, null, value, 0);
   if (exposes(difference, asDrift(subject, [difference]), context)) return 'grant';
-  return subject.type.startsWith('aws_') || !slot.whole ? 'plain' : 'reported';
+  return hooks.entryKind || !slot.whole ? 'plain' : 'reported';
 }
 
 /** Whether the usual causes find a real change between two values, and not noise or a new spelling. */

@@ -9,11 +9,12 @@ import { declaredBy, entriesOf, linkedParents } from './declarations.ts';
 import { placeOf, serviceOf } from './place.ts';
 import { slotOf } from './slots.ts';
 import { formsOfChild, LONGEST_KEY_BYTES } from './stored-keys.ts';
+import { ID_ATTRIBUTES, isPointer, PATH_ATTRIBUTES, spelled } from '../providers/spellings.ts';
 
 /** One managed object, as the fleet's index holds it. A name that holds a secret is left out. */
 export const IndexedObject = z.object({
   address: z.string(),
-  /** The provider's own name, such as `aws`: the engines put different hosts before it. */
+  /** The provider's own name: the engines put different hosts before it. */
   provider: z.string(),
   type: z.string(),
   service: z.string(),
@@ -21,7 +22,7 @@ export const IndexedObject = z.object({
   region: z.string().nullable(),
   id: z.string().nullable(),
   arn: z.string().nullable(),
-  /** All that it goes by: its id, ARN, name and the like. */
+  /** All that it goes by: its id, full path, name and the like. */
   names: z.array(z.string()),
   /** The names of the objects that it belongs to. */
   parents: z.array(z.string()),
@@ -30,17 +31,30 @@ export const IndexedObject = z.object({
 });
 export type IndexedObject = z.infer<typeof IndexedObject>;
 
-const OWN_NAMES = ['id', 'arn', 'name', 'self_link', 'url', 'identifier', 'unique_id', 'fqdn'];
+const OWN_NAMES = unique([
+  ...ID_ATTRIBUTES,
+  'name',
+  'url',
+  'identifier',
+  ...spelled('lifelong').flat(),
+  'fqdn',
+]);
 const OWNERS = [
-  ...['bucket', 'role', 'user', 'group', 'zone_id', 'function_name', 'cluster', 'cluster_name', 'queue_url'],
-  ...['cluster_identifier', 'topic_arn', 'secret_id', 'secret_arn', 'key_id', 'target_key_id', 'repository'],
-  ...['load_balancer_arn', 'listener_arn', 'target_group_arn', 'rest_api_id', 'api_id', 'log_group_name'],
-  ...['route_table_id', 'resource_arn', 'file_system_id', 'user_pool_id', 'table_name', 'rule'],
+  ...['bucket', 'role', 'user', 'group', 'zone_id', 'function_name', 'cluster', 'cluster_name', 'secret_id'],
+  ...['key_id', 'repository', 'api_id', 'table_name', 'rule'],
+  ...spelled('owners').flat(),
 ];
 
-/** The names that an object of any origin goes by, the last part of its ARN included. */
+/** The object's name in the whole cloud, where it has one that can be nothing else. */
+function pointerTo(valueOf: (attribute: string) => Json): string | null {
+  return PATH_ATTRIBUTES.map((name) => textOf(valueOf(name))).find(isPointer) ?? null;
+}
+
+/** The names that an object of any origin goes by, the last part of its full path included. */
 export function namesIn(values: JsonObject): string[] {
-  const tail = textOf(childOf(values, 'arn')).split(/[:/]/).at(-1);
+  const tail = pointerTo((name) => childOf(values, name))
+    ?.split(/[:/]/)
+    .at(-1);
   const isItsOwn = Object.values(values).some((value) => value === tail);
   const names = [...OWN_NAMES.map((name) => textOf(childOf(values, name))), isItsOwn ? (tail ?? '') : ''];
   return unique(names.filter(Boolean));
@@ -89,7 +103,7 @@ function indexedObject(subject: Subject, context: Context): IndexedObject {
     unique(texts).filter((text): text is string => text !== null && isPlain(text, context));
   const secret = OWN_NAMES.filter((name) => shown(name) === null).map((name) => childOf(values, name));
   const [id = null] = plain([shown('id')]);
-  const [arn = null] = plain([shown('arn')]);
+  const [pointer = null] = plain([pointerTo(shown)]);
   return {
     address: context.masks.prose(subject.address),
     provider: subject.provider.replace(/.*\//, ''),
@@ -97,7 +111,7 @@ function indexedObject(subject: Subject, context: Context): IndexedObject {
     service: serviceOf(subject.type, values),
     ...placeOf(subject, context),
     id,
-    arn,
+    arn: pointer,
     names: plain(namesIn(values).filter((name) => !secret.includes(name))),
     parents: plain([...linkedParents(subject.type, values), ...OWNERS.map(shown)]),
     declares: unique([...(childKeys(context).get(subject) ?? []), ...inlineKeys(subject, context)])

@@ -7,6 +7,7 @@ import { isZero, meaningOf } from '../diff/compare.ts';
 import { originalOf } from '../diff/copies.ts';
 import { overlap } from '../diff/diff.ts';
 import { ignoreOf, isConfigured } from '../source.ts';
+import { spelled } from '../providers/spellings.ts';
 import type { Subject } from '../subject.ts';
 import { fingerprint, saltedDigest, type SeenObject } from './seen.ts';
 
@@ -50,7 +51,7 @@ export function leavesOf(subject: Subject, context: Context, values: Json, path:
 }
 
 export function identityMark({ type, actual }: Subject, salt: string): string {
-  const id = ['unique_id', 'uid', 'id'].map((name) => childOf(actual, name)).find(Boolean);
+  const id = [...spelled('lifelong').flat(), 'id'].map((name) => childOf(actual, name)).find(Boolean);
   return fingerprint(salt, type, id ?? null);
 }
 

@@ -6,9 +6,8 @@ import { isBadNews } from '../causes/progress.ts';
 import { childrenOf } from '../causes/relatives.ts';
 import { indexed, type Context } from '../context.ts';
 import { isZero, meaningOf } from '../diff/compare.ts';
-import { AWS_LISTS } from '../providers/aws/children.ts';
 import type { Subject } from '../subject.ts';
-import { declaredBy, entriesOf, type Held } from './declarations.ts';
+import { declaredBy, entriesOf, knownList, type Held } from './declarations.ts';
 import { childKeys } from './indexed-object.ts';
 import { mayBeSamePlace, placeOf, scopeOf } from './place.ts';
 import { slotOf, type Slot } from './slots.ts';
@@ -33,7 +32,7 @@ function asksFor(child: Subject, value: Json): boolean {
 /** The entries that the parent's own block writes out, which count even under `ignore_changes`. */
 export function writtenOut(parent: Subject, { attribute, whole }: Slot, context: Context): Held[] | null {
   const constant = valueAt(parent.block?.expressions ?? null, [attribute, 'constant_value']);
-  if (whole || constant === null || !AWS_LISTS[parent.type]?.[attribute]) return null;
+  if (whole || constant === null || !knownList(parent.type, attribute)) return null;
   return entriesOf(parent.type, { ...parent.actual, [attribute]: constant }, attribute, context.knowledge);
 }
 
@@ -53,7 +52,7 @@ export function isDeclaredHere(
       planned.get(key)?.some((child) => isHere(child) && asksFor(child, value)) ||
       writtenOut(parent, slot, context)?.some((written) => written.keys.includes(key)),
   );
-  if (byKey || slot.whole || AWS_LISTS[parent.type]?.[slot.attribute]) return byKey;
+  if (byKey || slot.whole || knownList(parent.type, slot.attribute)) return byKey;
   const types = context.knowledge.childTypes('mirrors', parent.type, slot.attribute);
   return accountFor(value, childrenOf(context, parent, slot.attribute), parent, types) !== null;
 }

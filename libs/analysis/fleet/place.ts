@@ -2,29 +2,11 @@ import { childOf, textOf, valueAt, type Json, type JsonObject } from '#formats/j
 import { groupBy, unique } from '#util/collections';
 import { indexed, type Context } from '../context.ts';
 import type { Subject } from '../subject.ts';
+import { hooksOf } from '../providers/hooks.ts';
+import type { Place } from '../providers/provider-spellings.ts';
+import { ownPlace } from '../providers/spellings.ts';
 
-/** Null where the plan does not say, and for the region of a global object. */
-export interface Place {
-  account: string | null;
-  region: string | null;
-}
-
-const GLOBAL_TYPE = /^aws_(?:iam|cloudfront|organizations|route53(?!_resolver))_/;
-
-function arnPart(arn: Json, index: number): string {
-  const text = textOf(arn);
-  return text.startsWith('arn:') ? (text.split(':')[index] ?? '') : '';
-}
-
-/** The place that an object's own values tell. */
-export function ownPlace(values: JsonObject | null): Place {
-  const text = (attribute: string): string => textOf(childOf(values, attribute));
-  const subscription = /^\/subscriptions\/([^/]+)/i.exec(text('id'))?.[1];
-  return {
-    account: /^\d{12}$/.exec(arnPart(text('arn'), 4))?.[0] ?? subscription ?? (text('project') || null),
-    region: arnPart(text('arn'), 3) || text('region') || null,
-  };
-}
+export type { Place };
 
 function only(values: (string | null)[]): string | null {
   const [first = null, second] = unique(values.filter(Boolean));
@@ -45,19 +27,16 @@ function configKeyOf({ block, provider }: Subject): string {
   return block?.providerKey ?? provider.replace(/.*\//, '');
 }
 
-/** For objects that have no ARN: where the others of their provider configuration are. */
+/** For objects that do not say: where the others of their provider configuration are. */
 const providerPlaces = indexed((context) => {
   const places = new Map<string, Place>();
   for (const [key, subjects] of groupBy(context.subjects, configKeyOf)) {
     const own = subjects.filter(({ managed }) => managed).map(({ stored }) => ownPlace(stored));
-    const caller = subjects.find(({ type }) => type === 'aws_caller_identity')?.actual ?? null;
     const written = (...path: (string | number)[]): string => textOf(argumentOf(context, key, path));
-    const role = /^arn:[\w-]+:iam::(\d{12}):/.exec(written('assume_role', 0, 'role_arn'))?.[1];
-    const account =
-      textOf(childOf(caller, 'account_id')) || (only(own.map((place) => place.account)) ?? role);
-    const isAws = subjects.some(({ provider }) => provider.endsWith('/aws'));
+    const usual = only(own.map((place) => place.account));
+    const hooks = hooksOf(subjects[0]?.type ?? '');
     places.set(key, {
-      account: account ?? (isAws ? (context.input.accountId ?? null) : null),
+      account: hooks.accountOf?.({ subjects, usual, written }, context) ?? usual,
       region:
         only(own.map((place) => place.region)) ??
         /^[a-z]+(?:-[a-z]+)+-?\d$/.exec(written('region'))?.[0] ??
@@ -74,25 +53,19 @@ export function placeOf(subject: Subject, context: Context): Place {
     text && context.masks.prose(text) === text ? text : null;
   return {
     account: shown(own.account ?? usual?.account),
-    region: GLOBAL_TYPE.test(subject.type) ? null : shown(own.region ?? usual?.region),
+    region: hooksOf(subject.type).isGlobal?.(subject.type) ? null : shown(own.region ?? usual?.region),
   };
 }
 
-const EC2_WITHOUT_ARN =
-  /^aws_(?:route$|(?:main_)?route_table|security_group|vp[cn]_|network_|nat_|eip|volume_|ebs_)/;
-
-/** As an ARN names it. */
+/** The part of its cloud that an object belongs to. */
 export function serviceOf(type: string, values: JsonObject | null): string {
   const [, word = type] = type.split('_');
-  return arnPart(childOf(values, 'arn'), 2) || (EC2_WITHOUT_ARN.test(type) ? 'ec2' : word);
+  return hooksOf(type).serviceOf?.(type, values) ?? word;
 }
-
-/** AWS objects whose `id` is a name that the user chose, and that another account or region can use too. */
-const NAMED_TYPE = /^aws_(?:iam|autoscaling|opensearch|elasticsearch)_/;
 
 /** Where a parent's children must be. Anywhere, if its id is unique in the whole cloud. */
 export function scopeOf({ type }: Subject, place: Place): Place {
-  return type.startsWith('aws_') && !NAMED_TYPE.test(type) ? { account: null, region: null } : place;
+  return hooksOf(type).hasUniqueIds?.(type) ? { account: null, region: null } : place;
 }
 
 /** Whether two places can be the same one. What is not known does not tell them apart. */

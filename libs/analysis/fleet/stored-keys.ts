@@ -3,7 +3,7 @@ import { sha256 } from '#util/digest';
 // A declaration key can hold a secret on either side, as when a group's id is passed on through a parameter
 // store. Such a key is stored only in a short form, and the other side has a form that meets it.
 
-/** Postgres cannot index much more. */
+/** The database cannot index much more. */
 export const LONGEST_KEY_BYTES = 2000;
 
 /** 20 bits for the parent and 20 for the entry: enough to tell entries apart, too few to confirm a guess. */

@@ -1,14 +1,17 @@
 import { placeOf, type Trait, type Traits } from './traits.ts';
+import { spelled } from '../providers/spellings.ts';
 
 const NAME =
-  /^(name|bucket|identifier|filename|display_name|domain_name|(cluster|function|table|alarm|repository)_(name|identifier)|(account|secret|dataset|table|cluster|replication_group)_id|(tags|labels|metadata)\.name)$/i;
+  /^(name|bucket|identifier|filename|display_name|domain_name|(cluster|function|table|repository)_(name|identifier)|(account|secret|dataset|table|cluster)_id|(tags|labels)\.name)$/i;
 
 /** A name is unique only within these. */
-const SCOPE =
-  /^(key|path|role|user|group|region|location|zone|project|availability_zone|resource_group_name|virtual_network_name|set_identifier|metadata\.namespace|\w+_id)$/;
+const SCOPE = /^(key|path|role|user|group|region|location|zone|project|\w+_id)$/;
+
+const PROVIDERS_NAMES = new Set(spelled('names').flat());
+const PROVIDERS_SCOPES = new Set(spelled('scopes').flat());
 
 export function isName(trait: Trait): boolean {
-  return NAME.test(placeOf(trait));
+  return NAME.test(placeOf(trait)) || PROVIDERS_NAMES.has(placeOf(trait));
 }
 
 /** The traits that say which object this is, whatever else is edited; none where it has no name. */
@@ -20,7 +23,10 @@ export function identityOf(type: string, traits: Traits): Trait[] {
   if (names.length === 0) return [];
   const isRecord = /_record(_set)?$/.test(type);
   const scope = [...traits].filter(
-    (trait) => SCOPE.test(placeOf(trait)) || (isRecord && placeOf(trait) === 'type'),
+    (trait) =>
+      SCOPE.test(placeOf(trait)) ||
+      PROVIDERS_SCOPES.has(placeOf(trait)) ||
+      (isRecord && placeOf(trait) === 'type'),
   );
   return [...names, ...scope];
 }

@@ -2,17 +2,15 @@ import { blockAddress } from '#formats/address';
 import { scalarsOf } from '#formats/json';
 import type { Plan, ResourceChange } from '#formats/plan/plan';
 import { addTo } from '#util/collections';
-
-const IDENTIFIERS = ['id', 'arn', 'self_link'];
+import { ID_ATTRIBUTES, spelled } from '../providers/spellings.ts';
 
 export interface ParentLink {
   attribute: string;
   parent: ResourceChange;
 }
 
-/** Grants name a Google service account by its address, not by its id. */
 function namesOf({ type, before }: ResourceChange): unknown[] {
-  const names = type === 'google_service_account' ? [...IDENTIFIERS, 'email', 'member'] : IDENTIFIERS;
+  const names = [...ID_ATTRIBUTES, ...spelled('aliases').flatMap((byType) => byType[type] ?? [])];
   return names.map((name) => before?.[name]);
 }
 
@@ -38,7 +36,7 @@ export function parentFinder(plan: Plan): (child: ResourceChange) => ParentLink[
 
   return (child) =>
     Object.entries(child.before ?? {})
-      .filter(([attribute]) => !IDENTIFIERS.includes(attribute))
+      .filter(([attribute]) => !ID_ATTRIBUTES.includes(attribute))
       .flatMap(([attribute, value]) =>
         scalarsOf(value).flatMap((id) => {
           const parent = typeof id === 'string' ? ownerOf(id, child) : undefined;

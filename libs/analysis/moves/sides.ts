@@ -75,7 +75,7 @@ function connect<One extends Side>(sides: One[], targetsOf: (side: One) => strin
   }
 }
 
-/** A plan lists `aws_subnet.a[each.key]` as `aws_subnet.a`, which is read as the instance with the same key. */
+/** A plan lists `TYPE.a[each.key]` as `TYPE.a`, which is read as the instance with the same key. */
 function referencedAddresses({ change, expressions }: Created): string[] {
   const { modules, key } = parseAddress(change.address);
   const prefix = modules.map((call) => `module.${call.name}${formatKey(call.key)}.`).join('');

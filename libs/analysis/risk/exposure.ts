@@ -5,19 +5,13 @@ import { differences, isUnknown, type Difference } from '../diff/diff.ts';
 import { widensPolicy } from '../diff/policy.ts';
 import { fieldName } from '../advice/field-names.ts';
 import { grantOf } from './grants.ts';
-import { opensRoute } from '../providers/aws/routes.ts';
+import { hooksOf } from '../providers/hooks.ts';
+import { spelled } from '../providers/spellings.ts';
 import type { Subject } from '../subject.ts';
 
 const OFF = /^(?:disabled?|suspended|off|none|optional|inherited|allow)$/i;
 const PRIVATE = /^(?:private|internal|disabled?)$/i;
-const EVERYONE = new Set<unknown>([
-  '0.0.0.0/0',
-  '::/0',
-  '*',
-  'Internet',
-  'allUsers',
-  'allAuthenticatedUsers',
-]);
+const EVERYONE = new Set<unknown>(['0.0.0.0/0', '::/0', '*', ...spelled('everyone').flat()]);
 
 /** How a change from the object `from` to the object `to` lets more in, in words; null if it does not. */
 export function exposureOf(
@@ -33,7 +27,8 @@ export function exposureOf(
   const grant = grantOf(subject, difference, from, to);
   if (grant !== undefined) return grant && `${fieldName(subject, grant.names)} ${grant.says}.`;
   if (widensPolicy(before, after)) return `${attribute} allows more than before.`;
-  if (opensRoute(type, before, after)) return `${attribute} opens a way to and from the internet.`;
+  if (hooksOf(type).opensRoute?.(type, before, after))
+    return `${attribute} opens a way to and from the internet.`;
   if (lowersTls(difference)) return `${attribute} accepts an older TLS version.`;
   if (widensChoice(difference)) return `${attribute} allows more than before.`;
 

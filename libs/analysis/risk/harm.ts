@@ -1,7 +1,7 @@
 import type { Harm, NextApply, Severity } from '#contracts/finding';
 import { childOf, isObject } from '#formats/json';
 import type { Context } from '../context.ts';
-import { isLabel } from '../diff/copies.ts';
+import { copiesOf, isLabel } from '../diff/copies.ts';
 import { isUnknown } from '../diff/diff.ts';
 import { effectiveType } from '../diff/documents.ts';
 import { isAboutAccess } from './about-access.ts';
@@ -33,7 +33,7 @@ export function statefulBecause(context: Context, subject: Subject): string | nu
   const { address, stored, actual } = subject;
   if (isOfKind('stateful', subject, context)) return 'its type holds data';
   const labels = [stored, actual].flatMap((side) =>
-    ['tags', 'tags_all', 'labels'].map((name) => childOf(side, name)),
+    ['tags', ...copiesOf('tags'), 'labels'].map((name) => childOf(side, name)),
   );
   const tagged = labels
     .filter(isObject)

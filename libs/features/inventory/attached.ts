@@ -1,4 +1,4 @@
-import { detachCommand } from '#analysis/advice/revert-commands';
+import { detachCommand } from '#analysis/providers/aws/revert-commands';
 import { Severity, type Finding, type Fix } from '#contracts/finding';
 import { parseAddress, quoteHcl } from '#formats/address';
 import { groupBy, unique } from '#util/collections';

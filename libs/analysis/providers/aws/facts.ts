@@ -152,6 +152,8 @@ export const AWS: TypeFacts = {
     'aws_eks_cluster.vpc_config.public_access_cidrs',
   ],
   safeguards: [
+    '*.kms_key_arn',
+    '*.kms_master_key_id',
     'aws_*.block_public_*',
     'aws_*.ignore_public_acls',
     'aws_*.restrict_public_buckets',

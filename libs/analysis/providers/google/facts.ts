@@ -70,6 +70,7 @@ export const GOOGLE: TypeFacts = {
     'google_compute_*.ssh-keys',
   ],
   safeguards: [
+    '*.kms_key_name',
     'google_storage_bucket.uniform_bucket_level_access',
     'google_storage_bucket.public_access_prevention',
     'google_storage_bucket.encryption',

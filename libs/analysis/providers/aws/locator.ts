@@ -1,8 +1,8 @@
 import type { Locator } from '#contracts/finding';
 import { childOf, valueAt } from '#formats/json';
 import { unique } from '#util/collections';
-import { indexed, type Context } from './context.ts';
-import type { Subject } from './subject.ts';
+import { indexed, type Context } from '../../context.ts';
+import type { Subject } from '../../subject.ts';
 
 /** A rule or a setting is changed by a call that names what it belongs to, and which part of that. */
 const OWNERS: [type: RegExp, owner: string, part?: string][] = [
@@ -33,9 +33,8 @@ const providerPlace = indexed(({ plan }) => {
   };
 });
 
-/** What an audit trail would call an AWS object. Null for other clouds. */
-export function locatorOf(subject: Subject, context: Context): Locator | null {
-  if (!subject.provider.endsWith('/aws')) return null;
+/** What an audit trail would call an AWS object. */
+export function locatorOf(subject: Subject, context: Context): Locator {
   const text = (attribute: string): string => {
     const value = childOf(subject.stored, attribute);
     return typeof value === 'string' && context.masks.value(subject, [attribute], value) === value
