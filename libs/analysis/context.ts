@@ -1,5 +1,6 @@
 import type { Finding } from '#contracts/finding';
 import type { Code } from '#formats/hcl/code';
+import type { Json } from '#formats/json';
 import type { Plan } from '#formats/plan/plan';
 import type { Schemas } from '#formats/schema/schema';
 import { groupBy } from '#util/collections';
@@ -16,6 +17,8 @@ export interface AnalysisInput {
   /** How the plan was made, where the caller knows. Its JSON does not say. */
   mode?: 'normal' | 'refresh-only';
   code?: Code | null;
+  /** The arguments that the engine worked out for the objects of a type and id. Only a scan's relay sees them. */
+  givenArguments?: (type: string, id: Json) => Json[];
   /** The same folder before the change. */
   baseCode?: Code | null;
   /** Source address to version. */

@@ -9,10 +9,11 @@ async function estateOf(name: string) {
   return new FixEstate(name, moto.endpoint);
 }
 
-test('every drift of an estate with shared modules gets a patch that empties its plan, in two plans', async () => {
+test('every drift of an estate with shared modules gets a patch that ends it, in two plans', async () => {
   expect(await (await estateOf('folders')).score()).toMatchObject({
     missed: [],
     disturbed: [],
+    open: [],
     plans: 2,
   });
 });

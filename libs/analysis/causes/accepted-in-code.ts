@@ -1,5 +1,5 @@
 import { parsePath } from '#formats/attribute-path';
-import { childOf, valueAt } from '#formats/json';
+import { childOf, valueAt, type Json } from '#formats/json';
 import { fieldAt } from '#formats/schema/schema';
 import { equivalent } from '../diff/compare.ts';
 import type { Context } from '../context.ts';
@@ -15,8 +15,21 @@ function evidenceFor(attribute: string): string {
   return `The code already has the cloud's ${attribute}; only the state is behind.`;
 }
 
+/** Whether the engine gave the provider this value, or as many entries of its list as the cloud has. */
+function isGiven({ path, after }: Difference, { type, actual }: Subject, { input }: Context): boolean {
+  const all = input.givenArguments?.(type, childOf(actual, 'id')) ?? [];
+  const agrees = (given: Json): boolean => {
+    const [list, value] = [valueAt(given, path.slice(0, -1)), valueAt(given, path)];
+    if (!Array.isArray(list)) return value !== null && equivalent(value, after);
+    const inCloud = valueAt(actual, path.slice(0, -1));
+    return list.length > 0 && Array.isArray(inCloud) && inCloud.length === list.length;
+  };
+  return all.length > 0 && all.every(agrees);
+}
+
 /** Whether the code now asks for what the cloud has. */
-function codeAgrees({ attribute: changed, path }: Difference, subject: Subject, context: Context): boolean {
+function codeAgrees(difference: Difference, subject: Subject, context: Context): boolean {
+  const { attribute: changed, path } = difference;
   const original = originalOf(path);
   const attribute = String(original[0]);
   if (applyLeaves(subject, path) === false) return false;
@@ -42,7 +55,7 @@ function codeAgrees({ attribute: changed, path }: Difference, subject: Subject, 
         diff.some((old) => old.origin === 'plan' && overlap(originalOf(parsePath(old.path)), original)),
     );
   return (
-    (wasReverted || isWrittenOut || isPlannedAnyway || isListed) &&
+    (wasReverted || isWrittenOut || isPlannedAnyway || isListed || isGiven(difference, subject, context)) &&
     subject.change !== null &&
     !isReplaced(subject) &&
     (isConfigured(context, subject, attribute) === true || (isPlannedAnyway && attribute === 'tags')) &&

@@ -100,6 +100,7 @@ export class Connection {
     const key = this.keyOf(method, request);
     const answer = await this.relayed.answers.answer(key, method, ask);
     if (key !== null) this.relayed.recorder.planning.set(key, answer);
+    if (method.endsWith('/PlanResourceChange')) this.relayed.recorder.planRequests.push(request);
     return answer;
   }
 

@@ -18,6 +18,8 @@ export class Recorder {
   blocker: string | null = null;
   /** The answers to all but reads, by the keys of `KnownAnswers`. */
   readonly planning = new Map<string, Buffer>();
+  /** What the engine sent to have each object planned. */
+  readonly planRequests: Buffer[] = [];
   /** All that the providers answered, for the secrets in it. */
   readonly answers: Buffer[] = [];
   private readonly configured = new Map<string, Omit<Session, 'reads'> & { reads: Map<string, Exchange> }>();

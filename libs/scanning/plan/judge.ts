@@ -56,6 +56,7 @@ export function judge(
     plan,
     mode: 'normal',
     code: copy.code,
+    givenArguments: copy.givenArguments,
     providers: versionsOf(copy.providers.uses),
     history,
     resourceTypes: config.resourceTypes,

@@ -7,6 +7,7 @@ import { ScanFailure } from '#engine/failure';
 import { installModules } from '#engine/modules';
 import { decryptState, installPrivateState } from '#engine/private-state';
 import { withScratch } from '#engine/scratch';
+import type { GivenArguments } from '#engine/relay/given-arguments';
 import { KnownAnswers } from '#engine/relay/known-answers';
 import type { Session } from '#engine/relay/recorder';
 import type { Code } from '#formats/hcl/code';
@@ -53,6 +54,7 @@ export interface WorkingCopy {
   modulesIdentity: string | null;
   /** What the latest plan of this copy asked of its providers. */
   reads: PlanReads;
+  givenArguments?: GivenArguments;
   answers: KnownAnswers;
 }
 
