@@ -3,11 +3,11 @@ import path from 'node:path';
 import type { FixResult, PullRequest } from '#contracts/fix';
 import type { Workspace } from '#config/workspace';
 import { deliver, openDelivery, withContents, type Delivery } from '#features/fixes/deliver.job';
-import { openProver } from '#features/fixes/prepare.job';
+import { openProver, withLeases } from '#features/fixes/prepare.job';
 import { NOTHING, objectNamed, type Selection } from '#features/fixes/selection';
 import { describeProof } from '#features/fixes/words';
 import { blockAddress } from '#formats/address';
-import type { ProvenFix } from '#scanning/fixes/prove';
+import type { FixOptions, ProvenFix } from '#scanning/fixes/prove';
 import { UserError } from '#util/errors';
 import { listed } from '#util/wording';
 import { operatorName } from '../operator.ts';
@@ -82,6 +82,7 @@ async function openRequests(
   fleet: FleetContext,
   targets: Workspace[],
   selection: Selection,
+  limit: FixOptions['limit'],
 ): Promise<Delivered[]> {
   const deliveries = new Map<Workspace, Delivery>();
   for (const workspace of targets) deliveries.set(workspace, await openDelivery(fleet, workspace));
@@ -89,7 +90,7 @@ async function openRequests(
     const delivery = deliveries.get(workspace);
     return delivery ? withContents(delivery, selection) : NOTHING;
   };
-  const prover = await openProver(fleet, selectionIn, { onPlan });
+  const prover = await openProver(fleet, selectionIn, { onPlan, limit });
   const fixes: Delivered[] = [];
   for (const [workspace, delivery] of deliveries) {
     for (const fix of await prover.prove([workspace])) {
@@ -130,13 +131,11 @@ export async function runFix(target: string, flags: FixFlags): Promise<void> {
     const selection = selectionOf(flags);
     if (targets.length > 1 && selection.addresses.some(objectNamed))
       throw new UserError('Choose the one workspace that is to adopt the object, with --workspace.');
-    const fixes: Delivered[] = flags.pr
-      ? await openRequests(fleet, targets, selection)
-      : await (
-          await openProver(fleet, (workspace) => (targets.includes(workspace) ? selection : NOTHING), {
-            onPlan,
-          })
-        ).prove(targets);
+    const fixes = await withLeases(fleet, async (limit): Promise<Delivered[]> => {
+      if (flags.pr) return openRequests(fleet, targets, selection, limit);
+      const selectionIn = (workspace: Workspace): Selection => (targets.includes(workspace) ? selection : NOTHING);
+      return (await openProver(fleet, selectionIn, { onPlan, limit })).prove(targets);
+    });
     const results = fixes.map(({ result, pullRequest }) => ({ ...result, pullRequest }));
     const problems = problemsOf(fixes, selection.addresses);
     for (const result of results) report(result);

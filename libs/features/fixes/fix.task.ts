@@ -1,4 +1,3 @@
-import pLimit from 'p-limit';
 import type { Config } from '#config/schema';
 import { identifySource } from '#config/sources';
 import type { Workspace } from '#config/workspace';
@@ -6,7 +5,8 @@ import { findingKey } from '#contracts/finding';
 import type { JobContext } from '#features/scheduling/context.job';
 import type { TaskKind } from '#features/scheduling/kind.task';
 import { GIVEN_UP } from '#features/scheduling/retry';
-import type { ProvenFix } from '#scanning/fixes/prove';
+import { acrossAccounts } from '#features/scheduling/run-task.job';
+import type { FixOptions, ProvenFix } from '#scanning/fixes/prove';
 import { UserError } from '#util/errors';
 import { deliver, openDelivery, withContents } from './deliver.job.ts';
 import { openProver } from './prepare.job.ts';
@@ -23,13 +23,14 @@ function optedIn({ sources }: Config): string[] {
     .map((source) => identifySource(source).id);
 }
 
-async function prove(context: JobContext, workspace: Workspace, selection: Selection): Promise<ProvenFix> {
-  const outOfReach = await workspacesBeyond(context.db, workspace.source.id, [...context.workspaces.keys()]);
-  // The task holds one slot, so the workspaces that share its files are planned in turn.
-  const slot = pLimit(1);
+/** `limit` moves the task's lease to the account of each workspace that it plans. */
+type FixContext = JobContext & Pick<FixOptions, 'limit'>;
+
+async function prove(context: FixContext, workspace: Workspace, selection: Selection): Promise<ProvenFix> {
+  const beyond = await workspacesBeyond(context.db, workspace.source.id, [...context.workspaces.keys()]);
   const prover = await openProver(context, (one) => (one === workspace ? selection : NOTHING), {
-    outOfReach,
-    limit: (_, plan) => slot(plan),
+    outOfReach: beyond.map((other) => ({ ...workspace, varFiles: [], backendConfig: [], ...other })),
+    limit: context.limit,
   });
   const [fix] = await prover.prove([workspace]);
   if (!fix || fix.problems.length > 0) throw new UserError(fix?.problems.join('\n'));
@@ -75,7 +76,7 @@ async function fail({ db }: Pick<JobContext, 'db'>, pending: Pending[], problem:
     await settleFix(db, one, { state: one.state === 'publishing' ? 'proven' : 'failed', problem });
 }
 
-async function publishAsked(context: JobContext, workspace: Workspace, pending: Pending[]): Promise<void> {
+async function publishAsked(context: FixContext, workspace: Workspace, pending: Pending[]): Promise<void> {
   const delivery = await openDelivery(context, workspace);
   const fix = await prove(context, workspace, withContents(delivery, { ...NOTHING, chosen: pending }));
   await deliver(context, delivery, fix, ACTOR);
@@ -83,7 +84,7 @@ async function publishAsked(context: JobContext, workspace: Workspace, pending: 
 }
 
 /** Follows the forge and the drift: notes a merge, and updates, closes or, where opted in, opens the request. */
-async function keepUp(context: JobContext, workspace: Workspace): Promise<void> {
+async function keepUp(context: FixContext, workspace: Workspace): Promise<void> {
   const { db, config } = context;
   const isAutomatic = optedIn(config).includes(workspace.source.id);
   const [upkeep] = await upkeepOf(db, optedIn(config), workspace.id);
@@ -124,7 +125,10 @@ export const fixTask: TaskKind<FixWork> = {
     });
     return due.map(({ workspaceId, account }) => fixTaskFor(workspaceId, account, 'upkeep'));
   },
-  async run(context, { workspaceId, requests }) {
+  async run(job, lease) {
+    const { workspaceId, requests } = lease;
+    const inAccount = acrossAccounts(job, lease);
+    const context: FixContext = { ...job, limit: ({ account }, plan) => inAccount(account, plan) };
     const workspace = context.workspaces.get(workspaceId ?? '');
     const pending = await pendingFixes(context.db, workspaceId ?? '');
     if (!workspace)

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { EngineName, Workspace } from '#config/workspace';
 import { findingKey, type Cause } from '#contracts/finding';
 import { FixResult, PullRequest, type FixRequest, type FixStatus } from '#contracts/fix';
 import type { Database, Db } from '#db/database';
@@ -162,11 +163,11 @@ export async function workspacesBeyond(
   db: Db,
   sourceId: string,
   held: string[],
-): Promise<{ name: string; path: string }[]> {
+): Promise<Pick<Workspace, 'id' | 'name' | 'path' | 'engine'>[]> {
   const all = await db.workspace.findMany({
     where: { sourceId, removedAt: null },
-    select: { id: true, name: true, path: true },
+    select: { id: true, name: true, path: true, engine: true },
   });
   const own = new Set(held);
-  return all.filter(({ id }) => !own.has(id));
+  return all.filter(({ id }) => !own.has(id)).map((row) => ({ ...row, engine: row.engine as EngineName }));
 }

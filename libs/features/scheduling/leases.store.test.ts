@@ -3,7 +3,7 @@ import { Config } from '#config/schema';
 import { aWorkspace } from '#test/builders';
 import { testStore } from '#test/database';
 import { eventually } from '#test/lab';
-import { endLease, grantLeases, returnLease, startLease, takeLease } from './leases.store.ts';
+import { endLease, grantLeases, moveLease, returnLease, startLease, takeLease } from './leases.store.ts';
 import { requestScans } from './requests.store.ts';
 import { ensureTasks, requestTasks, throttleAccount } from './tasks.store.ts';
 import { holdPresence, saveWorker } from './workers.store.ts';
@@ -43,6 +43,28 @@ test('an account limit holds over workers that dispatch at once', async () => {
   await Promise.all([join(4), join(4)]);
   await requestScans(db, ['a', 'b', 'c', 'd'], { trigger: 'schedule' });
   expect((await Promise.all([grant(), grant(), grant()])).flat()).toHaveLength(2);
+});
+
+test('a task that moves to a full account waits there, is not overtaken, and is put back in its own', async () => {
+  const { db, join, grant } = await fleet({ a: 'prod', b: 'prod', c: 'prod', mover: 'dev' });
+  await join(8);
+  await requestScans(db, ['a', 'b', 'mover'], { trigger: 'schedule' });
+  const { a, b, mover } = Object.fromEntries((await grant()).map((lease) => [lease.workspaceId, lease]));
+  await requestScans(db, ['c'], { trigger: 'manual' });
+  expect(await moveLease(db, config, mover.token, 'prod')).toBe(false);
+
+  // Two tasks that swap accounts do not wait for each other.
+  expect(await moveLease(db, config, a.token, 'dev')).toBe(true);
+  expect(await grant()).toEqual([]);
+  expect(await moveLease(db, config, mover.token, 'prod')).toBe(true);
+  expect(await moveLease(db, config, a.token, 'prod')).toBe(false);
+  await endLease(db, b);
+  expect(await moveLease(db, config, a.token, 'prod')).toBe(true);
+
+  await throttleAccount(db, 'prod');
+  expect(await moveLease(db, config, mover.token, 'prod')).toBe(false);
+  await returnLease(db, mover.token, false);
+  expect(await grant()).toMatchObject([{ workspaceId: 'mover', account: 'dev' }]);
 });
 
 test('a manual scan goes first, also for a paused workspace, and a later one waits', async () => {

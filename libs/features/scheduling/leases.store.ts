@@ -39,10 +39,12 @@ function runningTasks(db: Db): Promise<Running[]> {
 
 /** Turns these leases back into tasks. Where `lost` holds, that counts against the task, which pauses first. */
 async function putBack(db: Db, where: Prisma.Sql, lost: Prisma.Sql): Promise<void> {
-  const leases = await db.$queryRaw<(Lease & { lost: boolean })[]>`
-    DELETE FROM "Lease" WHERE ${where} RETURNING ${LEASE}, ${lost} AS lost`;
+  const leases = await db.$queryRaw<(Lease & { lost: boolean; home: string | null })[]>`
+    DELETE FROM "Lease" WHERE ${where} RETURNING ${LEASE}, ${lost} AS lost,
+      (SELECT coalesce(account, '') FROM "Workspace" WHERE id = "workspaceId") AS home`;
   const again = leases
     .filter(({ priority }) => priority !== IN_COMMAND)
+    .map((lease) => ({ ...lease, account: lease.home ?? lease.account }))
     .map((lease) =>
       lease.lost ? { ...lease, losses: lease.losses + 1, delayMs: pauseAfterLoss(lease.losses) } : lease,
     );
@@ -117,6 +119,24 @@ export function takeLease(
     if (!withinLimits(await runningTasks(db), await readLimits(db, config, [lease]), lease)) return null;
     await db.lease.createMany({ data: { ...lease, started: true } });
     return lease;
+  });
+}
+
+/**
+ * Puts a running task in line for another account, and returns whether its turn has come. It counts there at once, so
+ * nothing overtakes it, and it gives up its place in the old account, so no two tasks wait for each other.
+ */
+export function moveLease(database: Database, config: Config, token: string, account: string): Promise<boolean> {
+  return database.$transaction(async (db) => {
+    await beginGranting(db);
+    await db.$executeRaw`
+      UPDATE "Lease" SET account = ${account}, "grantedAt" = clock_timestamp() WHERE token = ${token} AND account <> ${account}`;
+    const line = await db.$queryRaw<(Running & { token: string })[]>`
+      SELECT key, account, lane, losses, "workerId", token FROM "Lease" WHERE account = ${account} ORDER BY "grantedAt", token`;
+    const own = line.find((lease) => lease.token === token);
+    if (!own) throw new Error('The lease has lapsed.');
+    const isPaused = (await db.throttle.count({ where: { account, until: { gt: new Date() } } })) > 0;
+    return !isPaused && withinLimits(line.slice(0, line.indexOf(own)), await readLimits(db, config, [own]), own);
   });
 }
 

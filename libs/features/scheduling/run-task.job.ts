@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { JobContext } from './context.job.ts';
-import { endLease, takeLease } from './leases.store.ts';
+import { endLease, moveLease, takeLease } from './leases.store.ts';
 import { MOST_LOSSES } from './retry.ts';
 import type { Lease, NewTask, TaskKind } from './kind.task.ts';
 import { newWorker, scanSlots } from './worker-identity.job.ts';
@@ -29,6 +29,19 @@ export async function runTask<Data>(
   await context.db.$transaction(async (db) => {
     if (await endLease(db, lease)) await kind.giveUp?.(db, context, lease);
   });
+}
+
+/** For a task whose work reaches several accounts: runs one piece at a time, each within its own account's limit. */
+export function acrossAccounts(
+  { db, config, signal }: JobContext,
+  { token }: Lease,
+): <Value>(account: string | null, work: () => Promise<Value>) => Promise<Value> {
+  const slot = pLimit(1);
+  return (account, work) =>
+    slot(async () => {
+      while (!(await moveLease(db, config, token, account ?? ''))) await sleep(BUSY_PAUSE_MS, undefined, { signal });
+      return work();
+    });
 }
 
 /** A command's context, which can hold leases of its own. */

@@ -45,14 +45,15 @@ function plainText(bytes: Buffer): string {
 /** One repository's files. Each is read once, so that a patch is made against one version of it. */
 export class RepositoryDisk implements Disk {
   readonly kept: KeptFiles = new Map();
-  /** The reason that no file can be edited but those in a workspace's own folder, or null. */
-  onlyOwnFolders: { folders: string[]; reason: string } | null = null;
 
   private readonly bytes = memoize((file: string) => (mayReach(this.place, file) ? bytesOf(file) : null));
   private readonly names = memoize((folder: string) => (mayReach(this.place, folder) ? namesIn(folder) : []));
   readonly realPath = memoize((file: string) => realPathOf(file) ?? file);
 
-  constructor(private readonly place: Place) {}
+  constructor(
+ private readonly place: Place,
+ private readonly whyOffLimits: (file: string) => string | null,
+) {}
 
   read(file: string): string | null {
     const bytes = this.kept.has(file) ? null : this.bytes(file);
@@ -92,7 +93,6 @@ export class RepositoryDisk implements Disk {
       return `${name} cannot be read, or is larger than ${MAX_FILE_BYTES / MEGABYTE} MB.`;
     if (bytes && !Buffer.from(bytes.toString()).equals(bytes))
       return `${name} is not UTF-8. Save it as UTF-8.`;
-    const { folders, reason } = this.onlyOwnFolders ?? {};
-    return reason && !folders?.includes(path.dirname(file)) ? reason : null;
+    return this.whyOffLimits(file);
   }
 }

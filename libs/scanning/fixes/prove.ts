@@ -30,8 +30,8 @@ const MOST_ROUNDS = 3;
 export interface FixOptions extends Context {
   /** Every workspace that can be planned here. Those that read an edited file are. */
   fleet: Workspace[];
-  /** The names and folders of this source's workspaces that cannot be planned here. */
-  outOfReach?: Pick<Workspace, 'name' | 'path'>[];
+  /** This source's workspaces that cannot be planned here. Their var files are not known. */
+  outOfReach?: Workspace[];
   previous(workspace: Workspace): Promise<PreviousScan | null>;
   /** Null leaves a finding alone. */
   choose(workspace: Workspace, finding: Finding): Choice | null;
@@ -39,7 +39,7 @@ export interface FixOptions extends Context {
   unmanaged(workspace: Workspace): Promise<Wanted[]>;
   findingsOf(workspace: Workspace, readings: ReadonlyMap<Workspace, Reading>): Promise<Finding[]>;
   /** Runs one plan within the limits of its account. */
-  limit<Value>(workspace: Workspace, plan: () => Promise<Value>): Promise<Value>;
+  limit: <Value>(workspace: Workspace, plan: () => Promise<Value>) => Promise<Value>;
   onPlan?(workspace: Workspace, isPatched: boolean): void;
 }
 
@@ -85,6 +85,12 @@ function topOf(workspace: Workspace): string | null {
   return workspace.source.folder === null ? null : placeOf({ ...workspace, path: '.' }).boundary;
 }
 
+function readersAmong(workspaces: Workspace[], file: string, dataDir: string): Workspace[] {
+  return [...groupBy(workspaces, ({ source }) => realPathOf(source.folder ?? '') ?? '')].flatMap(([folder, own]) =>
+    affectedWorkspaces(own, [path.relative(folder, file)], dataDir),
+  );
+}
+
 interface Planned extends FirstPlan {
   trial: Trial;
 }
@@ -102,17 +108,13 @@ class Repository {
     name: workspace.name,
     program: programOf(workspace),
   }));
-  private readonly readersOf = memoize((file: string): Workspace[] =>
-    [...groupBy(this.fleet, ({ source }) => realPathOf(source.folder ?? '') ?? '')].flatMap(([folder, own]) =>
-      affectedWorkspaces(own, [path.relative(folder, file)], this.options.dataDir),
-    ),
-  );
+  private readonly readersOf = memoize((file: string) => readersAmong(this.fleet, file, this.options.dataDir));
 
   constructor(
     private readonly place: Place,
     private readonly options: FixOptions,
   ) {
-    this.disk = new RepositoryDisk(place);
+    this.disk = new RepositoryDisk(place, memoize((file: string) => this.whyOutOfReach(file)));
     const sources = [...groupBy(options.fleet, ({ source }) => source.folder).values()];
     this.fleet = sources.filter(([first]) => first && topOf(first) === place.boundary).flat();
   }
@@ -133,7 +135,6 @@ class Repository {
     for (const workspace of targets)
       if (readings.has(workspace)) found.push(await this.tasksOf(workspace, readings));
     this.options.signal.throwIfAborted();
-    this.keepToOwnFolders(targets);
     const failed = new Map<Task, string>();
     for (let round = 1; ; round++) {
       const { sources, drafted, refused } = this.draftAll(found.flat().filter((task) => !failed.has(task)));
@@ -211,14 +212,13 @@ class Repository {
   }
 
   /** What a workspace that cannot be planned here may read is not edited. */
-  private keepToOwnFolders(targets: Workspace[]): void {
-    const { outOfReach = [] } = this.options;
-    if (outOfReach.length === 0) return;
-    const own = targets.filter((target) => !outOfReach.some((other) => other.path === target.path));
-    this.disk.onlyOwnFolders = {
-      folders: own.map((target) => programOf(target).folder),
-      reason: `${listed(outOfReach.map(({ name }) => name))} may read that file, and this worker has no credentials to plan with there.`,
-    };
+  private whyOutOfReach(file: string): string | null {
+    const { outOfReach = [], dataDir } = this.options;
+    const isStrayVarFile =
+      /\.tfvars(\.json)?$/.test(file) && !this.fleet.some((one) => this.programOf(one).program.folder === path.dirname(file));
+    const readers = isStrayVarFile ? outOfReach : readersAmong(outOfReach, file, dataDir);
+    if (readers.length === 0) return null;
+    return `${listed(readers.map(({ name }) => name))} may read that file, and this worker has no credentials to plan with there. Run "driftline fix" where all of them can be planned.`;
   }
 
   private draftAll(tasks: Task[]): { sources: Sources; drafted: Drafted[]; refused: LeftOut[] } {
