@@ -40,6 +40,10 @@ export const PlanProof = z.object({
   engine: z.string(),
   before: PlanCounts,
   after: PlanCounts,
+  editsTakenOut: z
+    .number()
+    .default(0)
+    .describe('Edits that were planned too, and then left out. Their resources count as without the patch'),
 });
 export type PlanProof = z.infer<typeof PlanProof>;
 

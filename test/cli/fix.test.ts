@@ -134,7 +134,9 @@ resource "demo_instance" "scaled" {
 
   const { stdout, stderr, exitCode } = await driftline(['fix', estate.folder, '--json'], { env: estate.env });
   expect(exitCode, String(stderr)).toBe(2);
-  const [{ patch, leftOut }] = JSON.parse(String(stdout)).fixes;
+  expect(String(stderr).match(/: planning /g)).toHaveLength(2);
+  const [{ patch, leftOut, proof }] = JSON.parse(String(stdout)).fixes;
+  expect(proof).toMatchObject([{ after: { change: 3, move: 1, add: 0, destroy: 0 }, editsTakenOut: 1 }]);
   expect(Object.fromEntries(leftOut.map(({ address, reason }: any) => [address, reason]))).toEqual({
     'demo_instance.named': expect.stringContaining(
       'name comes from the data source demo_image.base, at app/main.tf:15',
@@ -149,4 +151,6 @@ resource "demo_instance" "scaled" {
     '+  from = demo_network.old',
     '+  to   = demo_network.new',
   ]);
+  await execa('git', ['apply'], { cwd: estate.folder, input: patch });
+  expect((await app.run(['plan', '-no-color'])).stdout).toContain('0 to add, 3 to change, 0 to destroy');
 });

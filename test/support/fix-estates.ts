@@ -17,6 +17,9 @@ interface Root {
 
 export const ESTATES = packagePath('test', 'fixtures', 'fix-estates');
 
+/** A change in the code that awaits its apply, and so no drift. */
+const PENDING_IMPORT = 'Is imported into the state.';
+
 const resourcesOf = (module: any): any[] => [
   ...(module.resources ?? []),
   ...(module.child_modules ?? []).flatMap(resourcesOf),
@@ -113,7 +116,7 @@ export class FixEstate {
       ({ name, findings, message }: any) =>
         message ??
         findings
-          .filter((one: any) => one.actionable)
+          .filter((one: any) => one.actionable && one.summary !== PENDING_IMPORT)
           .map((one: any) => `${name} ${one.address}: ${one.summary}`),
     );
   }

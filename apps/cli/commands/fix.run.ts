@@ -7,7 +7,7 @@ import { openProver, withLeases } from '#features/fixes/prepare.job';
 import { NOTHING, objectNamed, type Selection } from '#features/fixes/selection';
 import { describeProof } from '#features/fixes/words';
 import { blockAddress } from '#formats/address';
-import type { FixOptions, ProvenFix } from '#scanning/fixes/prove';
+import type { FixOptions, ProvenFix } from '#scanning/fixes/repository';
 import { UserError } from '#util/errors';
 import { listed } from '#util/wording';
 import { operatorName } from '../operator.ts';
@@ -18,6 +18,7 @@ import { narrow, withFleet, type FleetContext } from '../with-fleet.ts';
 export interface FixFlags {
   workspace?: string[];
   address?: string[];
+  except?: string[];
   acceptExposures: boolean;
   ignore: boolean;
   write: boolean;
@@ -66,10 +67,11 @@ function onPlan({ name }: Workspace, isPatched: boolean): void {
   tell(`${name}: planning ${isPatched ? 'with the patch' : 'the code as it is'}`);
 }
 
-function selectionOf({ address: addresses = [], acceptExposures, ignore }: FixFlags): Selection {
+function selectionOf({ address: addresses = [], except, acceptExposures, ignore }: FixFlags): Selection {
   return {
     chosen: [],
     addresses,
+    except,
     ignore,
     rest: addresses.length > 0 ? null : { acceptExposure: acceptExposures, ignore },
   };
@@ -133,7 +135,8 @@ export async function runFix(target: string, flags: FixFlags): Promise<void> {
       throw new UserError('Choose the one workspace that is to adopt the object, with --workspace.');
     const fixes = await withLeases(fleet, async (limit): Promise<Delivered[]> => {
       if (flags.pr) return openRequests(fleet, targets, selection, limit);
-      const selectionIn = (workspace: Workspace): Selection => (targets.includes(workspace) ? selection : NOTHING);
+      const selectionIn = (workspace: Workspace): Selection =>
+        targets.includes(workspace) ? selection : NOTHING;
       return (await openProver(fleet, selectionIn, { onPlan, limit })).prove(targets);
     });
     const results = fixes.map(({ result, pullRequest }) => ({ ...result, pullRequest }));

@@ -3,7 +3,7 @@ import { findingKey } from '#contracts/finding';
 import type { PullRequest } from '#contracts/fix';
 import { recordAudit } from '#features/audit/store';
 import type { JobContext } from '#features/scheduling/context.job';
-import type { ProvenFix } from '#scanning/fixes/prove';
+import type { ProvenFix } from '#scanning/fixes/repository';
 import { destinationOf, openRequestOf, publish, type Destination } from '#sources/forges/publish';
 import { openRequestIn, saveRequest, storiesOf, type OpenRequest } from './pull-requests.store.ts';
 import { requestText } from './request-text.ts';

@@ -15,11 +15,13 @@ export interface Drafted {
   task: Task;
   proposal: Proposal;
   files: string[];
+  /** Those that it adds or removes. */
+  lines: string[];
   /** The ids that it imports, which is all that some errors name. */
   ids: string[];
 }
 
-function targetOf(task: Task): Omit<LeftOut, 'reason'> {
+export function targetOf(task: Task): Omit<LeftOut, 'reason'> {
   const { workspace } = task;
   if ('object' in task) return { workspace, address: `${task.object.type}:${task.object.id}`, cause: null };
   return { workspace, address: task.finding.address, cause: task.finding.cause };
@@ -67,7 +69,7 @@ export function draft(
       const lines = files.map((file) => changedLines(before.textOf(file), editor.sources.textOf(file)));
       const secret = files.find((_, at) => lines[at]?.some(holdsSecret));
       const ids = lines.flat().flatMap((line) => /^ {2}id += (".*")$/.exec(line)?.[1] ?? []);
-      if (!secret) return { task, proposal, files, ids };
+      if (!secret) return { task, proposal, files, lines: lines.flat(), ids };
       throw new Refusal(
         `The line to change in ${editor.surroundings.nameOf(secret)} holds a secret, and a secret never goes into a patch.`,
       );

@@ -6,7 +6,7 @@ import type { JobContext } from '#features/scheduling/context.job';
 import type { TaskKind } from '#features/scheduling/kind.task';
 import { GIVEN_UP } from '#features/scheduling/retry';
 import { acrossAccounts } from '#features/scheduling/run-task.job';
-import type { FixOptions, ProvenFix } from '#scanning/fixes/prove';
+import type { FixOptions, ProvenFix } from '#scanning/fixes/repository';
 import { UserError } from '#util/errors';
 import { deliver, openDelivery, withContents } from './deliver.job.ts';
 import { openProver } from './prepare.job.ts';

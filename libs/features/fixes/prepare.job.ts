@@ -5,7 +5,8 @@ import { activeRules } from '#features/rules/store';
 import { previousScan } from '#features/scans/store';
 import type { JobContext } from '#features/scheduling/context.job';
 import { inCommand, type CommandContext } from '#features/scheduling/run-task.job';
-import { Prover, type FixOptions } from '#scanning/fixes/prove';
+import { Prover } from '#scanning/fixes/prove';
+import type { FixOptions } from '#scanning/fixes/repository';
 import { findingsOf } from './findings.queries.ts';
 import { choiceFor, type Selection } from './selection.ts';
 import { fixTaskFor } from './store.ts';
@@ -40,7 +41,9 @@ export async function withLeases<Value>(
   work: (limit: FixOptions['limit']) => Promise<Value>,
 ): Promise<Value> {
   const [value] = await inCommand(context, [work], (_, runHere) =>
-    work(({ id, account }, run) => runHere({ name: 'fix', data: z.unknown(), run }, fixTaskFor(id, account, 'asked'))),
+    work(({ id, account }, run) =>
+      runHere({ name: 'fix', data: z.unknown(), run }, fixTaskFor(id, account, 'asked')),
+    ),
   );
   return value as Value;
 }

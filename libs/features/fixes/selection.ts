@@ -24,6 +24,8 @@ export interface Selection {
   chosen: Chosen[];
   /** Resources, and unmanaged objects as `TYPE:ID`. Naming an instance is the choice that an exposure takes. */
   addresses: string[];
+  /** Resources to leave alone. */
+  except?: string[];
   /** For all other drift; null leaves it alone. */
   rest: Choice | null;
   /** For `addresses`. */
@@ -50,11 +52,16 @@ export function driftDigest({ diff }: Finding): string {
 }
 
 export function choiceFor(
-  { chosen, addresses, rest, ignore }: Selection,
+  { chosen, addresses, except = [], rest, ignore }: Selection,
   finding: Finding,
   isIgnored: boolean,
 ): Choice | null {
-  if (!finding.actionable) return null;
+  if (
+    !finding.actionable ||
+    except.includes(finding.address) ||
+    except.includes(blockAddress(finding.address))
+  )
+    return null;
   if (addresses.includes(finding.address)) return { acceptExposure: true, ignore };
   const earlier = chosen.find(({ key }) => key === findingKey(finding));
   // To accept one open port is not to accept the wider one that took its place.

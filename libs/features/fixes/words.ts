@@ -1,4 +1,5 @@
 import type { PlanCounts, PlanProof } from '#contracts/fix';
+import { counted } from '#util/wording';
 
 /** "1 to import, 2 to change", or "no changes". */
 export function describeCounts(counts: PlanCounts): string {
@@ -6,7 +7,9 @@ export function describeCounts(counts: PlanCounts): string {
   return parts.join(', ') || 'no changes';
 }
 
-export function describeProof({ role, before, after }: PlanProof): string {
+export function describeProof({ role, before, after, editsTakenOut }: PlanProof): string {
   if (role === 'shares-files') return `reads an edited file, and plans as before (${describeCounts(after)})`;
-  return `${describeCounts(before)} without the patch; ${describeCounts(after)} with it`;
+  const rest =
+    editsTakenOut > 0 ? ` (planned with ${counted(editsTakenOut, 'more edit')}, since left out)` : '';
+  return `${describeCounts(before)} without the patch; ${describeCounts(after)} with it${rest}`;
 }

@@ -126,7 +126,12 @@ export function takeLease(
  * Puts a running task in line for another account, and returns whether its turn has come. It counts there at once, so
  * nothing overtakes it, and it gives up its place in the old account, so no two tasks wait for each other.
  */
-export function moveLease(database: Database, config: Config, token: string, account: string): Promise<boolean> {
+export function moveLease(
+  database: Database,
+  config: Config,
+  token: string,
+  account: string,
+): Promise<boolean> {
   return database.$transaction(async (db) => {
     await beginGranting(db);
     await db.$executeRaw`
@@ -136,7 +141,9 @@ export function moveLease(database: Database, config: Config, token: string, acc
     const own = line.find((lease) => lease.token === token);
     if (!own) throw new Error('The lease has lapsed.');
     const isPaused = (await db.throttle.count({ where: { account, until: { gt: new Date() } } })) > 0;
-    return !isPaused && withinLimits(line.slice(0, line.indexOf(own)), await readLimits(db, config, [own]), own);
+    return (
+      !isPaused && withinLimits(line.slice(0, line.indexOf(own)), await readLimits(db, config, [own]), own)
+    );
   });
 }
 

@@ -39,7 +39,8 @@ export function acrossAccounts(
   const slot = pLimit(1);
   return (account, work) =>
     slot(async () => {
-      while (!(await moveLease(db, config, token, account ?? ''))) await sleep(BUSY_PAUSE_MS, undefined, { signal });
+      while (!(await moveLease(db, config, token, account ?? '')))
+        await sleep(BUSY_PAUSE_MS, undefined, { signal });
       return work();
     });
 }

@@ -2,10 +2,13 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import { isInside } from '#config/module-folder';
+import type { Workspace } from '#config/workspace';
 import type { Disk } from '#features/fixes/trace/sources';
 import { decodeLeniently } from '#formats/text';
 import { MEGABYTE, readBytes } from '#system/files';
+import { groupBy } from '#util/collections';
 import { UserError } from '#util/errors';
+import { affectedWorkspaces } from '../affected.ts';
 import { realPathOf } from '../inputs/file-set.ts';
 import { mayReach, type Place } from '../inputs/place.ts';
 
@@ -51,9 +54,9 @@ export class RepositoryDisk implements Disk {
   readonly realPath = memoize((file: string) => realPathOf(file) ?? file);
 
   constructor(
- private readonly place: Place,
- private readonly whyOffLimits: (file: string) => string | null,
-) {}
+    private readonly place: Place,
+    private readonly whyOffLimits: (file: string) => string | null,
+  ) {}
 
   read(file: string): string | null {
     const bytes = this.kept.has(file) ? null : this.bytes(file);
@@ -95,4 +98,11 @@ export class RepositoryDisk implements Disk {
       return `${name} is not UTF-8. Save it as UTF-8.`;
     return this.whyOffLimits(file);
   }
+}
+
+/** Those of any source that can read a file. */
+export function readersAmong(workspaces: Workspace[], file: string, dataDir: string): Workspace[] {
+  return [...groupBy(workspaces, ({ source }) => realPathOf(source.folder ?? '') ?? '')].flatMap(
+    ([folder, own]) => affectedWorkspaces(own, [path.relative(folder, file)], dataDir),
+  );
 }

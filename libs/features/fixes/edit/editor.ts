@@ -1,9 +1,9 @@
 import { isLabel } from '#analysis/diff/copies';
-import { blockAddress } from '#formats/address';
 import { lineAt, type Block, type Span } from '#formats/hcl/syntax';
 import type { Substitute } from '#formats/hcl/value';
-import { valueAt, type Json, type JsonObject } from '#formats/json';
-import { Module, type Instance, type Program } from '../trace/program.ts';
+import { valueAt, type JsonObject } from '#formats/json';
+import { differing, Evaluated } from '../trace/evaluated.ts';
+import type { Instance, Module, Program } from '../trace/program.ts';
 import type { Edit, Sources } from '../trace/sources.ts';
 import { plainOf, sourceSpan, type ModuleInstance, type Scope, type Value } from '../trace/value.ts';
 import { attemptsFor, candidates, type Attempt } from './candidates.ts';
@@ -21,8 +21,6 @@ export interface Surroundings {
   hasUnseenReaders(file: string): boolean;
   referencesIn(module: Pick<ModuleInstance, 'prefix'>, user: string): Substitute;
 }
-
-type Arguments = Map<string, Json>;
 
 /** Edits one workspace's code, and keeps only edits that by its own evaluation change nothing else. */
 export class Editor {
@@ -193,48 +191,4 @@ function affectedBy(edits: Edit[]): (block: Block) => boolean {
   );
   const names = new Set(blocks.map((block) => block?.labels.join()));
   return (block) => names.has(undefined) || names.has(block.labels.join());
-}
-
-function differing(before: Arguments, after: Arguments): string[] {
-  const addresses = new Set([...before.keys(), ...after.keys()]);
-  return [...addresses].filter(
-    (address) => JSON.stringify(before.get(address)) !== JSON.stringify(after.get(address)),
-  );
-}
-
-/** A workspace under one version of the sources. */
-class Evaluated {
-  readonly root: Module;
-  private readonly known: Arguments = new Map();
-
-  constructor(
-    program: Program,
-    readonly sources: Sources,
-  ) {
-    this.root = Module.root(program, sources);
-  }
-
-  find(address: string): (Instance & { module: Module }) | undefined {
-    const module = this.root.all().findLast(({ prefix }) => address.startsWith(prefix));
-    const name = blockAddress(address.slice(module?.prefix.length));
-    const found = module
-      ?.instances(({ labels }) => labels.join('.') === name)
-      .find((one) => one.address === address);
-    return module && found && { ...found, module };
-  }
-
-  failedValidations(): Block[] {
-    return this.root.all().flatMap((module) => module.failedValidations());
-  }
-
-  arguments(isWanted: (block: Block) => boolean): Arguments {
-    const entries = this.root.all().flatMap((module) =>
-      module.instances(isWanted).map((instance): [string, Json] => {
-        const values = this.known.get(instance.address) ?? plainOf(module.arguments(instance));
-        this.known.set(instance.address, values);
-        return [instance.address, values];
-      }),
-    );
-    return new Map(entries);
-  }
 }
