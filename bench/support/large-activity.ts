@@ -51,7 +51,7 @@ const statements = (rows: number) => [
 
 /** Adds triage, followers and current locks to the large fleet, and `rows` each of events, audit entries and messages. */
 export async function seedActivity(databaseUrl: string, rows: number): Promise<void> {
-  const pool = createPool(databaseUrl, { max: 1 });
+  const pool = createPool(databaseUrl, 1);
   for (const statement of statements(rows)) await pool.query(statement);
   await pool.end();
 }

@@ -147,7 +147,7 @@ const statements = ({ workspaces, findings, days }: FleetSize) => [
 /** Fills a migrated, empty database with a made-up fleet. Serve it with `--role api`: a worker would retire it. */
 export async function seedLargeFleet(databaseUrl: string, size: FleetSize = LARGE): Promise<void> {
   // Skips the foreign-key triggers, which would take most of the time.
-  const pool = createPool(databaseUrl, { max: 1, settings: { session_replication_role: 'replica' } });
+  const pool = createPool(databaseUrl, 1, { session_replication_role: 'replica' });
   for (const statement of statements(size)) await pool.query(statement);
   await pool.end();
 }

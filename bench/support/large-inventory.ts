@@ -2,7 +2,7 @@ import { createPool } from '#db/pool';
 
 /** Listed objects in 50 accounts, 4 regions and 60 types, a twentieth of them unmanaged, with 90 days of counts. */
 export async function seedInventory(url: string, objects: number): Promise<void> {
-  const pool = createPool(url);
+  const pool = createPool(url, 1);
   const count = (status: string) => `count(*) FILTER (WHERE status = '${status}')`;
   try {
     await pool.query(`

@@ -76,7 +76,7 @@ const PAST = [
 
 /** Adds versions, a shift, a canary and managed objects to the large fleet, and with `history` a year of them. */
 export async function seedVersions(databaseUrl: string, { history }: { history: boolean }): Promise<void> {
-  const pool = createPool(databaseUrl, { max: 1 });
+  const pool = createPool(databaseUrl, 1);
   for (const statement of [...(history ? PAST : []), ...PRESENT, 'VACUUM ANALYZE'])
     await pool.query(statement);
   await pool.end();

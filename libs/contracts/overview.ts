@@ -12,7 +12,11 @@ import { WorkspaceSummary } from './workspace.ts';
 export const StatusCounts = z.record(Status, z.number());
 export type StatusCounts = z.infer<typeof StatusCounts>;
 
-export const AccountGroup = z.object({ account: z.string().nullable(), statuses: StatusCounts });
+export const AccountGroup = z.object({
+  account: z.string().nullable(),
+  statuses: StatusCounts,
+  findings: z.number().describe('To act on'),
+});
 export type AccountGroup = z.infer<typeof AccountGroup>;
 
 export const CauseGroup = z.object({

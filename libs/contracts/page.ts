@@ -21,6 +21,7 @@ export interface Page<Item> {
   items: Item[];
   nextCursor: string | null;
   total?: number;
+  totalIsMinimum?: true;
 }
 
 export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
@@ -28,6 +29,7 @@ export function pageOf<Item>(item: z.ZodType<Item>): z.ZodType<Page<Item>> {
     items: z.array(item),
     nextCursor: z.string().nullable(),
     total: z.number().optional().describe('The length of the whole list, on its first page'),
+    totalIsMinimum: z.literal(true).optional().describe('The list is too long to count to its end'),
   });
 }
 

@@ -1,6 +1,7 @@
 // GET /findings?FindingQuery   Page<FindingSummary>
 // GET /findings/:id            FindingDetail
 import { z } from 'zod';
+import { CountedFindings, ReportName } from './counted.ts';
 import { Attribution } from './attribution.ts';
 import { Cause, Finding, Harm, Severity } from './finding.ts';
 import { commaSeparated, IN_RANGE, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
@@ -67,6 +68,8 @@ export const FindingQuery = PageQuery.extend({
     'With state=all: what a report counts as opened between this time and `at`',
   ),
   resolvedSince: Moment.optional().describe('The same for what it counts as resolved'),
+  report: ReportName.optional(),
+  counted: CountedFindings.optional().describe('Which of its numbers. Without it: open, those to act on'),
   actionable: YesOrNo.optional().describe('false lists noise and what rules ignore'),
   ignored: YesOrNo.optional(),
   ignoredBy: SearchText.optional().describe("A rule's id"),

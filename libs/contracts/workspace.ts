@@ -5,6 +5,7 @@
 // POST /workspaces/:id/scan              ScanNow, answers 202 (operator)
 // POST /workspaces/:id/pause, /resume    answers 204 (operator)
 import { z } from 'zod';
+import { CountedWorkspaces, ReportName } from './counted.ts';
 import { Severity } from './finding.ts';
 import { commaSeparated, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
 import { Result, Status, Via } from './result.ts';
@@ -75,6 +76,8 @@ export const WorkspaceQuery = PageQuery.extend({
   ...OwnerFilters.shape,
   search: SearchText.optional().describe('Part of the name'),
   status: commaSeparated(Status).optional(),
+  report: ReportName.optional(),
+  counted: commaSeparated(CountedWorkspaces).optional().describe('The status that the report gives them'),
   reason: SearchText.optional(),
   freshness: Freshness.optional(),
   paused: YesOrNo.optional(),

@@ -56,11 +56,11 @@ export async function pageNewestFirst<Row extends { id: bigint }, Item>(
   query: PageQuery,
   find: (paging: NewestFirst) => Promise<Row[]>,
   toItem: (row: Row) => Item,
-  count?: () => Promise<number>,
+  count: () => Promise<number>,
 ): Promise<Page<Item>> {
   const after = readCursor(query, RowId);
   const where = after === null ? {} : { id: { lt: BigInt(after) } };
   const rows = await find({ where, orderBy: { id: 'desc' }, take: query.limit + 1 });
   const page = toPage(rows, query, toItem, (row) => String(row.id));
-  return count ? withTotal(page, query, count) : page;
+  return withTotal(page, query, count);
 }

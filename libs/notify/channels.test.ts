@@ -38,7 +38,7 @@ test('a plan of 212 changes reaches Slack as a summary, the worst few and a link
   await pass();
   expect(slack.answers).toEqual([200]);
   const { title, text, payload } = slack.posts[0]!;
-  expect(title).toBe('Drift in prod/network (out-of-band-change): 212 resources');
+  expect(title).toBe('Drift in prod/network (changed outside the code): 212 resources');
   expect(text.split('\n')[1]).toMatch(/^• `aws_instance.web\["&lt;!channel&gt;.* 150"\]/);
   expect(text).toContain('and 207 more');
   expect(text).toContain('<https://driftline.example.com/workspaces/prod-network|');

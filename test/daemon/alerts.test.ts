@@ -47,8 +47,8 @@ test("a workspace's very first scan alerts once, through a kill, a 500 and a 429
   await eventually(() => expect(slack.posts.at(-1)!.title).toMatch(/^Resolved/));
 
   expect(slack.posts.map(({ title }) => title)).toEqual([
-    'Drift in prod/web (out-of-band-change): 1 resource',
-    'Resolved: Drift in prod/web (out-of-band-change): 1 resource',
+    'Drift in prod/web (changed outside the code): 1 resource',
+    'Resolved: Drift in prod/web (changed outside the code): 1 resource',
   ]);
   const { text } = slack.posts[0]!;
   expect(text).toMatch(/`demo_instance\.web`: .*instance_type.*\nNext: .+\n/);
@@ -66,7 +66,7 @@ test('without a daemon, scan alerts and report prints the week', async () => {
   const { slack, estate, env } = await driftedEstate();
   for (const _ of [1, 2]) expect((await driftline(['scan', estate.folder], { env })).exitCode).toBe(2);
   expect(slack.posts.map(({ title }) => title)).toEqual([
-    'Drift in prod/web (out-of-band-change): 1 resource',
+    'Drift in prod/web (changed outside the code): 1 resource',
   ]);
 
   const bare = { cwd: tempFolder(), env: { DRIFTLINE_DATA_DIR: env.DRIFTLINE_DATA_DIR } };

@@ -120,10 +120,7 @@ test('small pages add up to the whole list, in every order', async () => {
         cursor = page.nextCursor;
       }
       expect(items, withQuery(operation, order)).toEqual(whole.items);
-      expect(
-        totals.flat().filter((total) => total !== items.length),
-        operation.path,
-      ).toEqual([]);
+      expect(totals.flat(), operation.path).toEqual([items.length]);
     }
   }
 });

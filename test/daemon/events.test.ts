@@ -82,7 +82,9 @@ test('a failing source alerts, and once it works an event is read in part and re
     message,
     message,
   );
-  await eventually(() => expect(titles()).toContain('Drift in prod/web (out-of-band-change): 1 resource'));
+  await eventually(() =>
+    expect(titles()).toContain('Drift in prod/web (changed outside the code): 1 resource'),
+  );
   const after = await settled();
 
   expect(await open()).toEqual(['demo_instance.web']);

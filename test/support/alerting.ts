@@ -7,6 +7,7 @@ import { onTestFinished } from 'vitest';
 import { Config } from '#config/schema';
 import type { Workspace } from '#config/workspace';
 import type { Finding } from '#contracts/finding';
+import type { Store } from '#db/open';
 import type { JobContext } from '#features/scheduling/context.job';
 import { deliverRound } from '#features/alerts/jobs';
 import { recordScan } from '#features/scans/record.job';
@@ -49,8 +50,8 @@ export async function startReceiver() {
 const toConfig = (settings: object) => Config.parse({ attribution: { enabled: false }, ...settings });
 
 /** The real store and jobs, with scans that are given instead of run, and a clock that the test moves. */
-export async function startFleet(settings: object, start = '2027-01-05T12:00:00Z') {
-  const store = await testStore();
+export async function startFleet(settings: object, start = '2027-01-05T12:00:00Z', given?: Store) {
+  const store = given ?? (await testStore());
   const { db } = store;
   const logged: string[] = [];
   let now = new Date(start);

@@ -2,6 +2,7 @@ import type { Workspace } from '#config/workspace';
 import type { Alert } from '#contracts/alert';
 import type { Finding } from '#contracts/finding';
 import type { StateHeader } from '#contracts/state';
+import type { Store } from '#db/open';
 import { evaluate } from '#features/system/evaluate.job';
 import { recordScan } from '#features/scans/record.job';
 import { onStateChange } from '#features/anomalies/state-change.job';
@@ -34,8 +35,8 @@ export const REPLACED_BY_PROVIDER: Partial<Finding> = {
 };
 
 /** The real store, hooks and evaluation, with scans that are given instead of run. */
-export async function recordedFleet(settings: object = {}) {
-  const { db, url, context: base } = await startFleet(settings);
+export async function recordedFleet(settings: object = {}, store?: Store) {
+  const { db, url, context: base } = await startFleet(settings, undefined, store);
   const workspaces = new Map<string, Workspace>();
   const context = { ...base, workspaces };
   let read = 0n;

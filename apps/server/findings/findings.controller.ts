@@ -2,6 +2,7 @@ import { Controller, Param, Query } from '@nestjs/common';
 import { pageOf, type Page } from '#contracts/page';
 import { FindingDetail, FindingQuery, FindingSummary } from '#contracts/stored-finding';
 import { listFindings, readFinding } from '#features/findings/queries';
+import { listReportedFindings } from '#features/reports/counted.job';
 import { Route } from '../http/route.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
@@ -11,6 +12,7 @@ export class FindingsController {
 
   @Route('GET', '', { summary: 'List findings', access: 'viewer', returns: pageOf(FindingSummary) })
   list(@Query({ schema: FindingQuery }) query: FindingQuery): Promise<Page<FindingSummary>> {
+    if (query.report ?? query.counted) return listReportedFindings(this.runtime, query, new Date());
     return listFindings(this.runtime.db, query);
   }
 

@@ -13,6 +13,7 @@ import {
 import { recordAudit } from '#features/audit/store';
 import { announce } from '#db/live';
 import { listWorkspaces, readFacets, readTimeline, readWorkspace } from '#features/workspaces/queries';
+import { listReportedWorkspaces } from '#features/reports/counted.job';
 import { setPaused } from '#features/workspaces/store';
 import { ConflictError } from '#util/errors';
 import { requestScans } from '#features/scheduling/requests.store';
@@ -29,6 +30,7 @@ export class WorkspacesController {
 
   @Route('GET', '', { summary: 'List workspaces', access: 'viewer', returns: pageOf(WorkspaceSummary) })
   list(@Query({ schema: WorkspaceQuery }) query: WorkspaceQuery): Promise<Page<WorkspaceSummary>> {
+    if (query.report ?? query.counted) return listReportedWorkspaces(this.runtime, query, new Date());
     return listWorkspaces(this.runtime.db, query);
   }
 

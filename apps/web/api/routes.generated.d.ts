@@ -22,17 +22,17 @@ export interface Routes {
 
   "GET /readyz": { given: Record<string, unknown>; answer: { status: "ok"; }; };
 
-  "GET anomalies": { given: { limit?: number; cursor?: string; status?: "open" | "resolved" | "all"; snoozed?: boolean; kind?: z.input<typeof import('#contracts/anomaly').AnomalyKind>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/anomaly').Anomaly>[]; nextCursor: string | null; total?: number; }; };
+  "GET anomalies": { given: { limit?: number; cursor?: string; status?: "open" | "resolved" | "all"; snoozed?: boolean; kind?: z.input<typeof import('#contracts/anomaly').AnomalyKind>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/anomaly').Anomaly>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET anomalies/{id}": { given: { id: string; }; answer: z.output<typeof import('#contracts/anomaly').Anomaly>; };
 
   "PATCH anomalies/{id}": { given: { id: string; body: z.input<typeof import('#contracts/anomaly').AnomalyTriage>; }; answer: z.output<typeof import('#contracts/anomaly').Anomaly>; };
 
-  "GET audit": { given: { limit?: number; cursor?: string; actor?: string; action?: string; subject?: string; }; answer: { items: z.output<typeof import('#contracts/access').AuditEntry>[]; nextCursor: string | null; total?: number; }; };
+  "GET audit": { given: { limit?: number; cursor?: string; actor?: string; action?: string; subject?: string; }; answer: { items: z.output<typeof import('#contracts/access').AuditEntry>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET deliveries": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/delivery').DeliveryStatus>[]; channel?: string; }; answer: { items: z.output<typeof import('#contracts/delivery').Delivery>[]; nextCursor: string | null; total?: number; }; };
+  "GET deliveries": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/delivery').DeliveryStatus>[]; channel?: string; }; answer: { items: z.output<typeof import('#contracts/delivery').Delivery>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET deliveries/channels": { given: Record<string, unknown>; answer: { items: z.output<typeof import('#contracts/delivery').ChannelHealth>[]; nextCursor: string | null; total?: number; }; };
+  "GET deliveries/channels": { given: Record<string, unknown>; answer: { items: z.output<typeof import('#contracts/delivery').ChannelHealth>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST deliveries/{id}/dismiss": { given: { id: string; }; answer: z.output<typeof import('#contracts/delivery').Delivery>; };
 
@@ -40,7 +40,7 @@ export interface Routes {
 
   "GET events": { given: Record<string, unknown>; };
 
-  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; }; };
+  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; report?: string; counted?: "open" | "opened" | "resolved"; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST findings/accept": { given: { body: z.input<typeof import('#contracts/triage').Acceptance>; }; answer: z.output<typeof import('#contracts/triage').Triaged>; };
 
@@ -48,7 +48,7 @@ export interface Routes {
 
   "GET findings/{id}": { given: { id: string; }; answer: z.output<typeof import('#contracts/stored-finding').FindingDetail>; };
 
-  "GET findings/{id}/comments": { given: { id: string; limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/triage').Comment>[]; nextCursor: string | null; total?: number; }; };
+  "GET findings/{id}/comments": { given: { id: string; limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/triage').Comment>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST findings/{id}/comments": { given: { id: string; body: z.input<typeof import('#contracts/triage').NewComment>; }; answer: z.output<typeof import('#contracts/triage').Comment>; };
 
@@ -60,13 +60,13 @@ export interface Routes {
 
   "GET inventory": { given: { account?: string; type?: string; days?: number; }; answer: { enabled: boolean; running: boolean; totals: { managed: number; unmanaged: number; expected: number; unknown: number; }; accounts: { managed: number; unmanaged: number; expected: number; unknown: number; account: string; }[]; types: { managed: number; unmanaged: number; expected: number; unknown: number; type: string; }[]; scopes: { managed: number; unmanaged: number; expected: number; unknown: number; account: string; region: string; listedAt: string | null; types: number; failed: { type: string; reason: string; message: string; }[]; unsupported: string[]; }[]; unreadStates: { workspace: string; workspaceId: string; reason: string; message: string; }[]; history: { managed: number; unmanaged: number; expected: number; unknown: number; day: string; account: string; }[]; }; };
 
-  "GET inventory/objects": { given: { limit?: number; cursor?: string; status?: ("unmanaged" | "unknown" | "expected" | "managed")[]; owner?: ("default" | "cloudformation" | "kubernetes" | "service" | "rule")[]; account?: string; region?: string; type?: string; workspaceId?: string; attached?: boolean; search?: string; }; answer: { items: { type: string; id: string; identity: { [key: string]: unknown; } | null; importBlock: string | null; name: string; arn: string | null; account: string; region: string; status: "unmanaged" | "unknown" | "expected" | "managed"; owner: "default" | "cloudformation" | "kubernetes" | "service" | "rule" | null; note: string | null; managedBy: { workspace: string; workspaceId: string; address: string; } | null; attachedTo: { workspace: string; workspaceId: string; address: string; } | null; actionable: boolean; severity: z.output<typeof import('#contracts/finding').Severity>; backlog: boolean; madeBy: string | null; firstSeenAt: string | null; }[]; nextCursor: string | null; total?: number; }; };
+  "GET inventory/objects": { given: { limit?: number; cursor?: string; status?: ("unmanaged" | "unknown" | "expected" | "managed")[]; owner?: ("default" | "cloudformation" | "kubernetes" | "service" | "rule")[]; account?: string; region?: string; type?: string; workspaceId?: string; attached?: boolean; search?: string; }; answer: { items: { type: string; id: string; identity: { [key: string]: unknown; } | null; importBlock: string | null; name: string; arn: string | null; account: string; region: string; status: "unmanaged" | "unknown" | "expected" | "managed"; owner: "default" | "cloudformation" | "kubernetes" | "service" | "rule" | null; note: string | null; managedBy: { workspace: string; workspaceId: string; address: string; } | null; attachedTo: { workspace: string; workspaceId: string; address: string; } | null; actionable: boolean; severity: z.output<typeof import('#contracts/finding').Severity>; backlog: boolean; madeBy: string | null; firstSeenAt: string | null; }[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST inventory/runs": { given: Record<string, unknown>; };
 
-  "GET locks": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; state?: z.input<typeof import('#contracts/lock').LockState>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').WorkspaceLock>[]; nextCursor: string | null; total?: number; }; };
+  "GET locks": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; state?: z.input<typeof import('#contracts/lock').LockState>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').WorkspaceLock>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET locks/episodes": { given: { limit?: number; cursor?: string; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').LockEpisode>[]; nextCursor: string | null; total?: number; }; };
+  "GET locks/episodes": { given: { limit?: number; cursor?: string; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').LockEpisode>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET locks/episodes/{id}": { given: { id: string; }; answer: z.output<typeof import('#contracts/lock').LockEpisode>; };
 
@@ -80,9 +80,9 @@ export interface Routes {
 
   "GET overview/trend": { given: { range?: "1d" | "7d" | "30d" | "90d" | "1y"; }; answer: z.output<typeof import('#contracts/overview').Trend>; };
 
-  "GET providers": { given: { limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/provider').Provider>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers": { given: { limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/provider').Provider>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET providers/canaries": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/canary').CanaryStatus>[]; }; answer: { items: z.output<typeof import('#contracts/canary').Canary>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/canaries": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/canary').CanaryStatus>[]; }; answer: { items: z.output<typeof import('#contracts/canary').Canary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST providers/canaries": { given: { body: z.input<typeof import('#contracts/canary').CanaryRequest>; }; answer: z.output<typeof import('#contracts/canary').Canary>; };
 
@@ -92,13 +92,13 @@ export interface Routes {
 
   "GET providers/canaries/{id}/reproduction": { given: { id: string; }; answer: z.output<typeof import('#contracts/impact').Reproduction>; };
 
-  "GET providers/canaries/{id}/runs": { given: { id: string; limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/canary').CanaryRunStatus>[]; }; answer: { items: z.output<typeof import('#contracts/canary').CanaryRun>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/canaries/{id}/runs": { given: { id: string; limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/canary').CanaryRunStatus>[]; }; answer: { items: z.output<typeof import('#contracts/canary').CanaryRun>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET providers/exposures": { given: { limit?: number; cursor?: string; workspaceId?: string; kind?: z.input<typeof import('#contracts/provider').ExposureKind>[]; }; answer: { items: z.output<typeof import('#contracts/provider').Exposure>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/exposures": { given: { limit?: number; cursor?: string; workspaceId?: string; kind?: z.input<typeof import('#contracts/provider').ExposureKind>[]; }; answer: { items: z.output<typeof import('#contracts/provider').Exposure>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET providers/history": { given: { limit?: number; cursor?: string; workspaceId: string; }; answer: { items: z.output<typeof import('#contracts/provider').VersionSpan>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/history": { given: { limit?: number; cursor?: string; workspaceId: string; }; answer: { items: z.output<typeof import('#contracts/provider').VersionSpan>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET providers/holds": { given: { limit?: number; cursor?: string; status?: "active" | "released"; }; answer: { items: z.output<typeof import('#contracts/hold').Hold>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/holds": { given: { limit?: number; cursor?: string; status?: "active" | "released"; }; answer: { items: z.output<typeof import('#contracts/hold').Hold>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST providers/holds": { given: { body: z.input<typeof import('#contracts/hold').NewHold>; }; answer: z.output<typeof import('#contracts/hold').Hold>; };
 
@@ -106,9 +106,9 @@ export interface Routes {
 
   "POST providers/holds/{id}/release": { given: { id: string; body: z.input<typeof import('#contracts/hold').Closing>; }; answer: z.output<typeof import('#contracts/hold').Hold>; };
 
-  "GET providers/matrix": { given: { limit?: number; cursor?: string; search?: string; provider?: string; version?: string; }; answer: { items: z.output<typeof import('#contracts/provider').MatrixRow>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/matrix": { given: { limit?: number; cursor?: string; search?: string; provider?: string; version?: string; }; answer: { items: z.output<typeof import('#contracts/provider').MatrixRow>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET providers/pins": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/pin').PinStatus>[]; }; answer: { items: z.output<typeof import('#contracts/pin').Pin>[]; nextCursor: string | null; total?: number; }; };
+  "GET providers/pins": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/pin').PinStatus>[]; }; answer: { items: z.output<typeof import('#contracts/pin').Pin>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST providers/pins": { given: { body: z.input<typeof import('#contracts/pin').NewPin>; }; answer: z.output<typeof import('#contracts/pin').Pin>; };
 
@@ -118,11 +118,11 @@ export interface Routes {
 
   "POST providers/pins/{id}/remove": { given: { id: string; body: z.input<typeof import('#contracts/hold').Closing>; }; answer: z.output<typeof import('#contracts/pin').Pin>; };
 
-  "GET reports": { given: { limit?: number; cursor?: string; team?: string; }; answer: { items: z.output<typeof import('#contracts/report').StoredReport>[]; nextCursor: string | null; total?: number; }; };
+  "GET reports": { given: { limit?: number; cursor?: string; team?: string; }; answer: { items: z.output<typeof import('#contracts/report').StoredReport>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET reports/{week}": { given: { week: string; team?: string; format?: z.input<typeof import('#contracts/report').ReportFormat>; }; answer: z.output<typeof import('#contracts/report').Report>; };
 
-  "GET rules": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/rule').RuleStatus>[]; }; answer: { items: z.output<typeof import('#contracts/rule').Rule>[]; nextCursor: string | null; total?: number; }; };
+  "GET rules": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/rule').RuleStatus>[]; }; answer: { items: z.output<typeof import('#contracts/rule').Rule>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST rules": { given: { body: z.input<typeof import('#contracts/rule').NewRule>; }; answer: z.output<typeof import('#contracts/rule').Rule>; };
 
@@ -134,7 +134,7 @@ export interface Routes {
 
   "GET rules/{id}/removal": { given: { id: string; }; answer: z.output<typeof import('#contracts/rule').RemovalPreview>; };
 
-  "GET scans": { given: { limit?: number; cursor?: string; workspaceId?: string; status?: z.input<typeof import('#contracts/result').Status>[]; }; answer: { items: z.output<typeof import('#contracts/scan').ScanSummary>[]; nextCursor: string | null; total?: number; }; };
+  "GET scans": { given: { limit?: number; cursor?: string; workspaceId?: string; status?: z.input<typeof import('#contracts/result').Status>[]; }; answer: { items: z.output<typeof import('#contracts/scan').ScanSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST scans": { given: { body: z.input<typeof import('#contracts/scan').ScanAndWait>; }; answer: z.output<typeof import('#contracts/scan').ScanDetail>; };
 
@@ -142,7 +142,7 @@ export interface Routes {
 
   "GET session": { given: Record<string, unknown>; answer: z.output<typeof import('#contracts/access').Session>; };
 
-  "GET shifts": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/shift').ShiftStatus>[]; provider?: string; workspaceId?: string; harmed?: boolean; recovery?: z.input<typeof import('#contracts/shift').RecoveryStatus>; }; answer: { items: z.output<typeof import('#contracts/shift').Shift>[]; nextCursor: string | null; total?: number; }; };
+  "GET shifts": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/shift').ShiftStatus>[]; provider?: string; workspaceId?: string; harmed?: boolean; recovery?: z.input<typeof import('#contracts/shift').RecoveryStatus>; }; answer: { items: z.output<typeof import('#contracts/shift').Shift>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET shifts/{id}": { given: { id: string; }; answer: z.output<typeof import('#contracts/shift').ShiftDetail>; };
 
@@ -152,7 +152,7 @@ export interface Routes {
 
   "GET shifts/{id}/reproduction": { given: { id: string; }; answer: z.output<typeof import('#contracts/impact').Reproduction>; };
 
-  "GET shifts/{id}/workspaces": { given: { id: string; limit?: number; cursor?: string; standing?: z.input<typeof import('#contracts/shift').Standing>; }; answer: { items: z.output<typeof import('#contracts/shift').ShiftMember>[]; nextCursor: string | null; total?: number; }; };
+  "GET shifts/{id}/workspaces": { given: { id: string; limit?: number; cursor?: string; standing?: z.input<typeof import('#contracts/shift').Standing>; }; answer: { items: z.output<typeof import('#contracts/shift').ShiftMember>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET status": { given: { account?: string[]; team?: string[]; environment?: string[]; workspace?: string[]; }; answer: { statuses: { [key: string]: number; }; toActOn: number; workspaces: { id: string; name: string; account: string | null; team: string | null; environment: string | null; status: z.output<typeof import('#contracts/result').Status>; reason: string | null; message: string | null; toActOn: number; severity: z.output<typeof import('#contracts/finding').Severity> | null; paused: boolean; lastScanAt: string | null; lastValidScanAt: string | null; }[]; }; };
 
@@ -160,13 +160,13 @@ export interface Routes {
 
   "GET system/event-sources": { given: Record<string, unknown>; answer: { sources: { name: string; kind: "sqs" | "cloudTrail"; checkedAt: string | null; lastEventAt: string | null; lagMs: number | null; problem: string | null; counts: { [key: string]: number; }; }[]; waiting: number; changeToFinding: { scans: number; medianMs: number; slowestMs: number; } | null; }; };
 
-  "GET tokens": { given: { limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/access').ApiToken>[]; nextCursor: string | null; total?: number; }; };
+  "GET tokens": { given: { limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/access').ApiToken>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST tokens": { given: { body: z.input<typeof import('#contracts/access').NewToken>; }; answer: z.output<typeof import('#contracts/access').CreatedToken>; };
 
   "DELETE tokens/{id}": { given: { id: string; }; };
 
-  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; }; };
+  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; report?: string; counted?: ("clean" | "drifted" | "pending" | "unknown" | "unscanned")[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET workspaces/facets": { given: Record<string, unknown>; answer: z.output<typeof import('#contracts/workspace').WorkspaceFacets>; };
 
@@ -178,5 +178,5 @@ export interface Routes {
 
   "POST workspaces/{id}/scan": { given: { id: string; body?: { full?: boolean; }; }; };
 
-  "GET workspaces/{id}/timeline": { given: { id: string; limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/workspace').TimelineEntry>[]; nextCursor: string | null; total?: number; }; };
+  "GET workspaces/{id}/timeline": { given: { id: string; limit?: number; cursor?: string; }; answer: { items: z.output<typeof import('#contracts/workspace').TimelineEntry>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 }

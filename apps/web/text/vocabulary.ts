@@ -1,39 +1,10 @@
-import type { Cause, Harm, NextApply } from '#contracts/finding';
+import type { Harm, NextApply } from '#contracts/finding';
 import type { Hold } from '#contracts/hold';
 import type { Freshness } from '#contracts/workspace';
 
 import { providerName, someOf } from './format.ts';
 
 export type Tone = 'danger' | 'warning' | 'caution' | 'success' | 'info' | 'doubt' | 'neutral';
-
-export const CAUSES: Record<Cause, { label: string; meaning: string }> = {
-  'out-of-band-change': {
-    label: 'Changed outside',
-    meaning: 'A person or a tool edited it in the cloud, not through the code.',
-  },
-  'deleted-outside': { label: 'Deleted outside', meaning: 'The state has it, and the cloud no longer does.' },
-  'provider-change': {
-    label: 'Provider change',
-    meaning: 'A new provider version reads or plans the same object differently.',
-  },
-  'config-change': {
-    label: 'Unapplied code',
-    meaning: 'The code changed and has not been applied. This is not drift.',
-  },
-  'address-change': { label: 'Address change', meaning: 'The same object has a new address in the code.' },
-  'index-shift': { label: 'Index shift', meaning: 'A list that drives count changed, so later items moved.' },
-  cascade: { label: 'Cascade', meaning: 'Changes only because a resource that it depends on does.' },
-  undeclared: {
-    label: 'Undeclared',
-    meaning: 'The object has something that no code in the fleet declares.',
-  },
-  'state-edit': { label: 'State edit', meaning: 'The state was edited by hand.' },
-  'representation-only': { label: 'Representation only', meaning: 'The same value, written another way.' },
-  unexplained: {
-    label: 'Unexplained',
-    meaning: 'The difference is real, and the evidence does not show its cause.',
-  },
-};
 
 export const NEXT_APPLY: Record<NextApply, { label: string; outcome: string; sentence: string; tone: Tone }> =
   {

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'react-router';
 import { number, percentages } from '../text/format.ts';
 import type { Tone } from '../text/vocabulary.ts';
 import css from './shares.module.css';
@@ -7,15 +8,17 @@ interface Share {
   label: ReactNode;
   value: number;
   tone: Tone;
+  /** The list of what it counts. */
+  to?: string;
 }
 
 export function Legend({ of }: { of: Share[] }): ReactNode {
   const shares = percentages(of.map(({ value }) => value));
   return (
     <ul className={css.legend}>
-      {of.map(({ label, value, tone }, index) => (
+      {of.map(({ label, value, tone, to }, index) => (
         <li key={index} data-tone={tone}>
-          {label}
+          {to && value > 0 ? <Link to={to}>{label}</Link> : label}
           <strong>{number(value)}</strong>
           <small>{shares[index]}</small>
         </li>

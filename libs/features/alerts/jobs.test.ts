@@ -12,7 +12,7 @@ import { applyRetention } from '#features/system/retention.job';
 const resized = aFinding({
   fixes: [{ kind: 'revert', title: 'Apply to put it back', code: null, location: null }],
 });
-const DRIFT = 'Drift in prod/web (out-of-band-change): 1 resource';
+const DRIFT = 'Drift in prod/web (changed outside the code): 1 resource';
 const numbered = (count: number) => Array.from({ length: count }, (_, index) => `prod/app-${index + 10}`);
 
 async function setUp(channel: object = {}) {
@@ -131,7 +131,7 @@ test('the causes that one scan finds in a workspace are one message, the worst f
     {
       title: 'Drift in prod/web: 2 findings',
       severity: 'high',
-      sections: [{ title: expect.stringContaining('deleted-outside') }, { title: DRIFT }],
+      sections: [{ title: expect.stringContaining('deleted outside the code') }, { title: DRIFT }],
     },
   ]);
 });
@@ -175,7 +175,7 @@ test('one expired credential is one message, though its workspaces fail and reco
     await pass(12 * HOUR);
   }
   expect(titles()).toEqual([
-    'Scans keep failing (credentials-expired): 6 workspaces',
+    'Scans keep failing (credentials expired): 6 workspaces',
     'Resolved: Scans work again: 6 workspaces',
   ]);
   expect(messages()[0].sections[0].owners).toBe('Account: prod');
@@ -189,7 +189,7 @@ test('a workspace whose recovery is yet to be told alerts when it fails for anot
   for (const found of [[], 'missing-state', 'missing-state']) await scan('a', found);
   await pass();
   expect(titles()).toEqual(
-    ['timeout', 'missing-state'].map((reason) => `Scans keep failing (${reason}): 1 workspace`),
+    ['timed out', 'no state found'].map((reason) => `Scans keep failing (${reason}): 1 workspace`),
   );
 });
 

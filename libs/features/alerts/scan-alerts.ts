@@ -1,6 +1,7 @@
 import { isDestructive } from '#analysis/risk/next-apply';
 import type { Alert } from '#contracts/alert';
 import type { Finding } from '#contracts/finding';
+import { CAUSES, reasonInWords } from '#contracts/words';
 import { sha256 } from '#util/digest';
 import { dismissal } from './notice.ts';
 import { alertTiming, isDrift } from '#features/findings/alert-timing';
@@ -54,7 +55,7 @@ function driftAlert(workspace: Named, transition: Alert['transition'], open: Ope
     groupKey: `drift:${cause}:${workspace.id}`,
     severity: finding.severity,
     workspaceIds: [workspace.id],
-    title: `${isDrift(finding) ? 'Drift' : 'Unapplied code'} in ${workspace.name} (${cause})`,
+    title: `${isDrift(finding) ? 'Drift' : 'Unapplied code'} in ${workspace.name} (${CAUSES[cause].phrase})`,
     details: [transition === 'resolved' ? address : `${address}: ${finding.summary}${riskOf(finding)}`],
     nextStep: nextStepOf(finding),
     path: `/findings/${id}`,
@@ -98,7 +99,7 @@ export function unknownAlert({ id, name, account }: FailingWorkspace, reason: st
     groupKey: `unknown:${reason}:${account ?? ''}`,
     severity: 'medium',
     workspaceIds: [id],
-    title: reason ? `Scans keep failing (${reason})` : 'Scans work again',
+    title: reason ? `Scans keep failing (${reasonInWords(reason)})` : 'Scans work again',
     details: [name],
     nextStep: reason && `${remedy} Until then, drift there goes unseen.`,
     path: `/workspaces/${id}`,

@@ -1,3 +1,4 @@
+import { CAUSES } from '#contracts/words';
 import { groupBy, unique } from '#util/collections';
 import type { AnomalySettings } from '#config/sections/anomalies';
 import type { AnomalyKind } from '#contracts/anomaly';
@@ -37,7 +38,8 @@ function causedBy(findings: Finding[], causes: Cause[]): Finding[] {
 
 function describe(findings: Finding[]): string[] {
   return [...groupBy(findings, ({ cause }) => cause)].map(
-    ([cause, group]) => `${counted(group.length, 'finding')} (${cause}): ${listed(addressesOf(group))}`,
+    ([cause, group]) =>
+      `${counted(group.length, 'finding')} (${CAUSES[cause].phrase}): ${listed(addressesOf(group))}`,
   );
 }
 

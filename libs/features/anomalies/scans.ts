@@ -1,3 +1,4 @@
+import { reasonInWords } from '#contracts/words';
 import { utcMinute } from '#util/wording';
 import { median, MINIMUM_HISTORY } from './history.ts';
 import { about, type OpenAnomaly, type DetectedAnomaly } from './detected.ts';
@@ -49,7 +50,7 @@ export function failingScans(workspaces: ScanRecord[], failures: number): Detect
       severity: 'medium',
       title: `Scans of ${workspace.name} keep failing`,
       evidence: [
-        `At least ${failures} in a row ended unknown, the last with ${workspace.reason}.`,
+        `At least ${failures} in a row have failed${workspace.reason ? ` (${reasonInWords(workspace.reason)})` : ''}.`,
         workspace.lastValidScanAt
           ? `Nothing is known of it since ${utcMinute(workspace.lastValidScanAt)}.`
           : 'It has never had a valid scan.',

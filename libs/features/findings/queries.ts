@@ -22,6 +22,7 @@ import {
   FINDINGS,
   hasOwnRow,
   inFleet,
+  isAwake,
   isOpen,
   isSnoozed,
 } from './to-act-on.queries.ts';
@@ -68,23 +69,30 @@ function oneOf(column: Prisma.Sql, values: (string | number)[]): Prisma.Sql {
   return sql`${column} IN (${Prisma.join(values)})`;
 }
 
-function conditions(query: FindingQuery): Prisma.Sql {
+/** Which findings a list is drawn from, before its filters. */
+function scopeOf(query: FindingQuery): Prisma.Sql {
   const at = query.at ? new Date(query.at) : undefined;
   const { openedSince, resolvedSince } = query;
-  // A week's flow includes the workspaces that have left since.
-  const inScope = (openedSince ?? resolvedSince) ? isReported(at) : inFleet(at);
   return allOf([
-    query.workspaceId ? sql`f."workspaceId" = ${query.workspaceId}` : inScope,
+    // A week's flow includes the workspaces that have left since.
+    !query.workspaceId && ((openedSince ?? resolvedSince) ? isReported(at) : inFleet(at)),
     openedSince &&
       sql`f."firstSeenAt" >= ${new Date(openedSince)} AND f."firstSeenAt" < ${at ?? sql`'infinity'`}`,
     resolvedSince && resolvedBetween(new Date(resolvedSince), at),
-    ...ownerConditions(query),
     query.state === 'open' && isOpen(at),
     query.state === 'resolved' && sql`f."resolvedAt" IS NOT NULL`,
+  ]);
+}
+
+function conditions(query: FindingQuery): Prisma.Sql {
+  const at = query.at ? new Date(query.at) : undefined;
+  return allOf([
+    query.workspaceId && sql`f."workspaceId" = ${query.workspaceId}`,
+    ...ownerConditions(query),
     holds(query.actionable, sql`f.actionable`),
     holds(query.ignored, sql`f."ignoredBy" IS NOT NULL`),
     holds(query.acknowledged, sql`f."acknowledgedBy" IS NOT NULL`),
-    holds(query.snoozed, isSnoozed(at)),
+    query.snoozed !== undefined && (query.snoozed ? isSnoozed(at) : isAwake(at)),
     query.followers === false && hasOwnRow(at),
     query.ignoredBy && sql`f."ignoredBy" = ${query.ignoredBy}`,
     query.root && sql`f.root = ${query.root}`,
@@ -124,21 +132,28 @@ async function pageOfFindings(
   return toPage(rows, query, toSummary, (row) => [row.severityRank, String(row.id)]);
 }
 
-export async function listFindings(
+/** `among` is a condition on the finding `f` and its workspace `w`. */
+export async function listFindingsAmong(
   db: Db,
   query: FindingQuery,
+  among: Prisma.Sql,
   part?: FleetPart,
 ): Promise<Page<FindingSummary>> {
-  const scope = await scopeConditions(db, query.workspace, part);
-  const filters = allOf([conditions(query), ...scope, query.search && (await matching(db, query.search))]);
+  const named = await scopeConditions(db, query.workspace, part);
+  const searched = query.search && (await matching(db, query.search));
+  const filters = allOf([among, conditions(query), ...named, searched]);
   const page = await pageOfFindings(db, query, filters);
   return withTotal(page, query, () => countRows(db, sql`${FINDINGS} WHERE ${filters}`));
+}
+
+export function listFindings(db: Db, query: FindingQuery, part?: FleetPart): Promise<Page<FindingSummary>> {
+  return listFindingsAmong(db, query, scopeOf(query), part);
 }
 
 /** The worst findings to act on that have this cause. */
 export async function worstFindings(db: Db, cause: Cause, limit: number): Promise<FindingSummary[]> {
   const query: FindingQuery = { ...TO_ACT_ON_FILTERS, cause: [cause], sort: 'severity', limit };
-  return (await pageOfFindings(db, query, conditions(query))).items;
+  return (await pageOfFindings(db, query, allOf([scopeOf(query), conditions(query)]))).items;
 }
 
 export async function readFinding(db: Db, id: string): Promise<FindingDetail> {

@@ -21,6 +21,11 @@ export function isSnoozed(at?: Date, finding = 'f'): Prisma.Sql {
   return sql`(${until} IS NOT NULL AND ${until} > ${at ?? sql`now()`})`;
 }
 
+/** Given `NOT isSnoozed`, Postgres joins two indexes and reads the table, where one index alone has all it needs. */
+export function isAwake(at?: Date): Prisma.Sql {
+  return sql`(f."snoozedUntil" > ${at ?? sql`now()`}) IS NOT TRUE`;
+}
+
 /**
  * A follower is folded under its root, and counted with it, only where the root is in the same list and at least
  * as severe. Any other has a row of its own, so that it is never in no list.
@@ -36,7 +41,7 @@ export function hasOwnRow(at?: Date): Prisma.Sql {
 
 /** Open, neither noise nor ignored nor snoozed, and not counted with its root. */
 export function needsPerson(at?: Date): Prisma.Sql {
-  return sql`${isOpen(at)} AND f.actionable AND NOT ${isSnoozed(at)} AND ${hasOwnRow(at)}`;
+  return sql`${isOpen(at)} AND f.actionable AND ${isAwake(at)} AND ${hasOwnRow(at)}`;
 }
 
 /** Among what a report of a week that ends `at` counts. One that ended earlier counts unless it was a follower. */

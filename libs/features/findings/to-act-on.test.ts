@@ -61,11 +61,11 @@ test('with overlapping rules, each preview says what then happens', async () => 
   expect((await list()).total).toBe(1);
 });
 
-test('a new fleet has a trend at once, which keeps a brief change and ends with the present', async () => {
+test('a new fleet has a trend at once, which keeps a brief change', async () => {
   const { db, scan } = await setUp();
   const trend = async () => (await readTrend(db, { range: '7d' })).map(({ byAccount }) => byAccount[''] ?? 0);
   await scan('web', [root]);
-  expect(await trend()).toEqual([0, 1]);
+  expect(await trend()).toEqual([0]);
   for (const [secondsAgo, found] of [
     [40, [root]],
     [30, [root]],
@@ -74,6 +74,5 @@ test('a new fleet has a trend at once, which keeps a brief change and ends with 
     await scan('web', [...found]);
     await saveTrendPoint(db, new Date(Date.now() - secondsAgo * 1000));
   }
-  await scan('web', [root, aFinding()]);
-  expect(await trend()).toEqual([0, 1, 0, 2]);
+  expect(await trend()).toEqual([0, 1, 0]);
 });

@@ -108,5 +108,6 @@ export async function listComments(db: Db, id: string, query: PageQuery): Promis
     query,
     (paging) => db.findingComment.findMany({ ...paging, where: { ...paging.where, findingId: rowId(id) } }),
     toComment,
+    () => db.findingComment.count({ where: { findingId: rowId(id) } }),
   );
 }

@@ -9,7 +9,7 @@ import type {
 } from '#contracts/overview';
 import type { Db } from '#db/database';
 import { worstFindings } from '#features/findings/queries';
-import { joinToActOn, toActOn } from '#features/findings/to-act-on.queries';
+import { inFleet, joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';
 import { Prisma } from '#db/generated/client';
 import { rankOfState } from '#features/locks/store';
 import { FRESHNESS } from '#features/workspaces/queries';
@@ -23,7 +23,7 @@ const STATUSES = Prisma.sql`json_build_object(
   'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
 ) AS statuses`;
 
-async function readCounts(db: Db): Promise<Counts> {
+export async function readCounts(db: Db): Promise<Counts> {
   const [counts] = await db.$queryRaw<[Counts]>`
     SELECT count(*)::int AS workspaces,
       count(*) FILTER (WHERE paused)::int AS paused,
@@ -39,18 +39,34 @@ async function readCounts(db: Db): Promise<Counts> {
   return counts;
 }
 
-function readAccounts(db: Db): Promise<AccountGroup[]> {
+function readAccounts(db: Db): Promise<Omit<AccountGroup, 'findings'>[]> {
   return db.$queryRaw`
     SELECT account, ${STATUSES} FROM "Workspace" WHERE "removedAt" IS NULL GROUP BY 1 ORDER BY 1 NULLS FIRST`;
 }
 
-async function readCauses(db: Db): Promise<CauseGroup[]> {
-  const rows = await db.$queryRaw<{ cause: Cause; rank: number; findings: number; workspaces: number }[]>`
-    SELECT cause, max(rank) AS rank, sum(findings)::int AS findings, count(*)::int AS workspaces
-    FROM (SELECT cause, max(f."severityRank") AS rank, count(*) AS findings FROM ${toActOn()} GROUP BY cause, w.id) each_workspace
-    GROUP BY cause ORDER BY rank DESC, findings DESC, cause`;
+interface Tally {
+  /** Null in an account's row. */
+  cause: Cause | null;
+  account: string | null;
+  rank: number;
+  findings: number;
+  workspaces: number;
+}
+
+/** Findings to act on, in a row for each cause and a row for each account. The worst come first. */
+export function tallyToActOn(db: Db): Promise<Tally[]> {
+  return db.$queryRaw`
+    SELECT cause, account, max(rank) AS rank, sum(findings)::int AS findings, count(*)::int AS workspaces
+    FROM (SELECT "workspaceId" AS id, cause, max("severityRank") AS rank, count(*)::int AS findings
+          FROM "Finding" f WHERE ${needsPerson()} GROUP BY 1, 2) own
+    JOIN "Workspace" w USING (id) WHERE ${inFleet()}
+    GROUP BY GROUPING SETS (cause, account) ORDER BY rank DESC, findings DESC, cause`;
+}
+
+function causeGroups(db: Db, tallies: Tally[]): Promise<CauseGroup[]> {
+  const causes = tallies.flatMap(({ cause, account: _, ...group }) => (cause ? { cause, ...group } : []));
   return Promise.all(
-    rows.map(async ({ rank, ...group }) => ({
+    causes.map(async ({ rank, ...group }) => ({
       ...group,
       severity: Severity.parse(Severity.options[rank]),
       worst: await worstFindings(db, group.cause, WORST_SHOWN),
@@ -80,14 +96,21 @@ async function readAnomalies(db: Db): Promise<AnomalyGroup[]> {
 }
 
 export async function readOverview(db: Db): Promise<Overview> {
-  const [counts, accounts, causes, unknown, anomalies] = await Promise.all([
+  const [tallies, counts, accounts, unknown, anomalies] = await Promise.all([
+    tallyToActOn(db),
     readCounts(db),
     readAccounts(db),
-    readCauses(db),
     readUnknown(db),
     readAnomalies(db),
   ]);
-  return { ...counts, accounts, causes, unknown, anomalies };
+  const due = new Map(tallies.filter(({ cause }) => !cause).map((one) => [one.account, one.findings]));
+  return {
+    ...counts,
+    accounts: accounts.map((group) => ({ ...group, findings: due.get(group.account) ?? 0 })),
+    causes: await causeGroups(db, tallies),
+    unknown,
+    anomalies,
+  };
 }
 
 export async function readFleetMap(db: Db): Promise<FleetMap> {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { TrendPoint, type TrendQuery } from '#contracts/overview';
 import type { Db } from '#db/database';
 import { storedJson } from '#db/stored-json';
-import { inFleet, needsPerson } from '#features/findings/to-act-on.queries';
+import { readCounts, tallyToActOn } from './queries.ts';
 
 const storedFigures = storedJson('trend point', TrendPoint.omit({ at: true }));
 
@@ -17,21 +17,12 @@ const MOST_IN_QUIET_TIME = 15;
 type Figures = Omit<TrendPoint, 'at'>;
 
 async function currentFigures(db: Db): Promise<Figures> {
-  const rows = await db.$queryRaw<Partial<Figures>[]>`
-    WITH due AS (
-      SELECT coalesce(account, '') AS account, cause, n FROM "Workspace" w
-      JOIN (SELECT "workspaceId" AS id, cause, count(*) AS n FROM "Finding" f WHERE ${needsPerson()} GROUP BY 1, 2) own USING (id)
-      WHERE ${inFleet()})
-    SELECT
-      (SELECT jsonb_object_agg(status, n)
-       FROM (SELECT status, count(*) AS n FROM "Workspace" WHERE "removedAt" IS NULL GROUP BY 1) s) AS statuses,
-      (SELECT jsonb_object_agg(account, n) FROM (SELECT account, sum(n) AS n FROM due GROUP BY 1) a) AS "byAccount",
-      (SELECT jsonb_object_agg(cause, n) FROM (SELECT cause, sum(n) AS n FROM due GROUP BY 1) c) AS "byCause"`;
-  return {
-    statuses: { clean: 0, drifted: 0, pending: 0, unknown: 0, ...rows[0]?.statuses },
-    byAccount: rows[0]?.byAccount ?? {},
-    byCause: rows[0]?.byCause ?? {},
-  };
+  const figures: Figures = { statuses: (await readCounts(db)).statuses, byAccount: {}, byCause: {} };
+  for (const { cause, account, findings } of await tallyToActOn(db)) {
+    if (cause) figures.byCause[cause] = findings;
+    else figures.byAccount[account ?? ''] = findings;
+  }
+  return figures;
 }
 
 /** A point is never changed, so drift that comes and goes within minutes still shows. */
@@ -61,19 +52,18 @@ async function firstPoint(db: Db, since: Date, before: Date): Promise<TrendPoint
   return [{ at: at.toISOString(), statuses, byAccount: {}, byCause: {} }];
 }
 
-/** The last point of each step of the time that has points, and then the figures of this moment. */
+/** The last point of each step of the time that has points. The overview has the figures of this moment. */
 export async function readTrend(db: Db, { range }: TrendQuery): Promise<TrendPoint[]> {
   const now = new Date();
   const since = new Date(+now - RANGE_DAYS[range] * DAY_MS);
   const rows = await db.$queryRaw<{ at: Date; figures: unknown }[]>`
     WITH recent AS (
-      SELECT at, extract(epoch FROM ${now}::timestamptz - at)::float8 AS age FROM "TrendPoint" WHERE at > ${since} AND at < ${now})
+      SELECT at, extract(epoch FROM ${now}::timestamptz - at)::float8 AS age FROM "TrendPoint" WHERE at > ${since} AND at <= ${now})
     SELECT at, figures FROM "TrendPoint"
-    WHERE at IN (SELECT max(at) FROM recent GROUP BY floor(${STEPS_IN_RANGE} * age / (SELECT max(age) FROM recent)))
+    WHERE at IN (SELECT max(at) FROM recent GROUP BY floor(${STEPS_IN_RANGE} * age / (SELECT greatest(max(age), 0.001) FROM recent)))
     ORDER BY at`;
   return [
     ...(await firstPoint(db, since, rows[0]?.at ?? now)),
     ...rows.map(({ at, figures }) => ({ at: at.toISOString(), ...storedFigures.read(figures) })),
-    { at: now.toISOString(), ...(await currentFigures(db)) },
   ];
 }

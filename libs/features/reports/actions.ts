@@ -1,12 +1,13 @@
 import { groupBy } from '#util/collections';
 import { severityRank } from '#contracts/finding';
 import type { Action, Episode, Report } from '#contracts/report';
+import { workspacesPath } from '#contracts/report-links';
+import { reasonInWords } from '#contracts/words';
 import { providerLabel } from '#util/names';
 import { listed, counted } from '#util/wording';
 import { MOST_ACTIONS, REPEAT_WEEKS, type ReportFacts, type WorkspaceStanding } from './facts.ts';
-import { pathWith } from './phrases.ts';
 
-export type Figures = Omit<Report, 'actions' | 'week' | 'timezone' | 'from' | 'to' | 'complete'>;
+export type Figures = Omit<Report, 'actions' | 'timezone' | 'from' | 'to' | 'complete'>;
 
 const stillOpen = (episodes: Episode[]): Episode[] =>
   episodes.filter(({ resolvedAt }) => resolvedAt === null);
@@ -17,7 +18,7 @@ function commonestFailure(workspaces: WorkspaceStanding[]): string {
     (reason) => reason,
   );
   const [commonest] = [...reasons].toSorted(([, a], [, b]) => b.length - a.length);
-  return commonest ? ` ${counted(commonest[1].length, 'scan')} failed with ${commonest[0]}.` : '';
+  return commonest ? ` ${counted(commonest[1].length, 'scan')} failed: ${reasonInWords(commonest[0])}.` : '';
 }
 
 /** Each gives its actions, the worst first. Among equals in severity, this order holds. */
@@ -36,19 +37,13 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
       why: `${address}: ${summary}`,
       path: `/workspaces/${id}`,
     })),
-  ({ blindSpots: { count, items }, coverage, team }, { workspaces }) =>
+  ({ blindSpots: { count, items }, week, team }, { workspaces }) =>
     items.slice(0, 1).map(({ workspace, workspaceId }) => ({
       severity: 'high',
       title: `Get ${counted(count, 'workspace')} scanning`,
       why: `Drift in ${count > 1 ? listed([workspace, `${count - 1} more`]) : workspace} goes unseen.${commonestFailure(workspaces)}`,
-      // One that was not scanned still shows its last status, so no filter finds them all.
       path:
-        count === 1
-          ? `/workspaces/${workspaceId}`
-          : pathWith('/workspaces', {
-              team,
-              ...(coverage.unscanned > 0 ? { sort: 'lastScan' } : { status: 'unknown' }),
-            }),
+        count === 1 ? `/workspaces/${workspaceId}` : workspacesPath({ week, team }, ['unknown', 'unscanned']),
     })),
   ({ locks }) =>
     locks.items

@@ -1,6 +1,7 @@
 import type { Report } from '#contracts/report';
+import { reportPath } from '#contracts/report-links';
 import type { Message } from '#features/alerts/message';
-import { headlines, reportDates, reportPath, reportTitle, whenNoActions } from './phrases.ts';
+import { headlines, reportDates, reportTitle, whenNoActions } from './phrases.ts';
 
 /** The report in the length of a chat message. */
 export function reportMessage(report: Report): Message {
@@ -12,19 +13,17 @@ export function reportMessage(report: Report): Message {
     path: place,
   }));
   const nothing = { title: null, lines: [whenNoActions(report)], nextStep: null, path };
-  const figures = headlines(report).map(
-    ({ label, value, lastWeek }) => `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek})` : ''}`,
-  );
+  const figures = headlines(report).flatMap(({ label, value, lastWeek, path: list }) => {
+    const title = `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek})` : ''}`;
+    return list ? { title, lines: [], nextStep: null, path: list } : [];
+  });
   return {
     kind: 'report',
     news: 'opened',
     severity: 'info',
     title: reportTitle(report),
-    sections: [
-      ...(actions.length > 0 ? actions : [nothing]),
-      { title: reportDates(report), lines: figures, nextStep: null, path },
-    ],
-    footnote: null,
+    sections: [...(actions.length > 0 ? actions : [nothing]), ...figures],
+    footnote: reportDates(report),
     path,
     digest: false,
     escalated: false,

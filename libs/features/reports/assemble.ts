@@ -94,6 +94,7 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
   const [previousDrift, drift] = trend.slice(-2) as [DriftWeek, DriftWeek];
 
   const figures: Figures = {
+    week: week.name,
     team,
     watched: facts.workspaces.some(({ status }) => status !== 'unscanned'),
     coverage: coverageOf(facts.workspaces),
@@ -130,7 +131,6 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
     inventory: facts.inventory,
   };
   return {
-    week: week.name,
     timezone: week.timezone,
     from: week.from.toISOString(),
     to: to.toISOString(),

@@ -1,5 +1,7 @@
 import type { DriftWeek, Report } from '#contracts/report';
-import { Markup, markup } from './markup.ts';
+import { CAUSES } from '#contracts/words';
+import { link, Markup, markup } from './markup.ts';
+import { statusCounts } from './outline.ts';
 import { number } from './phrases.ts';
 import { ACCENT, FONT, MUTED, OPENED, RESOLVED, RULE, STATUS_COLOURS, STYLE } from './theme.ts';
 
@@ -65,7 +67,7 @@ export function trendCharts({ trend, causes }: Report): Markup {
   ];
   const stillOpen = (rows: { open: number }[]): Series[] => [
     series(
-      'Open',
+      'To act on',
       ACCENT,
       rows.map(({ open }) => open),
     ),
@@ -73,11 +75,11 @@ export function trendCharts({ trend, causes }: Report): Markup {
   // One point makes no line.
   const second =
     trend.length > 1
-      ? chart("Open at each week's end", 'line', weeks, stillOpen(trend))
+      ? chart("To act on at each week's end", 'line', weeks, stillOpen(trend))
       : chart(
-          'Open, by cause',
+          'To act on, by cause',
           'bar',
-          causes.map(({ cause }) => cause),
+          causes.map(({ cause }) => CAUSES[cause].label),
           stillOpen(causes),
         );
   return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', weeks, flow)}${second}</div>`;
@@ -107,16 +109,12 @@ export function trendBars({ trend }: Report): Markup {
     <tr>${head('Week', 1)}${head('Opened', 2)}${head('Resolved', 2)}</tr>${weeks.map(row)}</table>`;
 }
 
-export function coverageBar({ coverage }: Report): Markup {
-  const parts = Object.entries(STATUS_COLOURS).map(([status, colour]) => ({
-    status,
-    colour,
-    count: coverage[status as keyof typeof STATUS_COLOURS],
-  }));
+export function coverageBar(report: Report, base: string | null): Markup {
+  const parts = statusCounts(report);
   const key = parts.map(
-    ({ status, colour, count }) =>
-      markup`<span style="margin-right:16px;white-space:nowrap"><span style="color:${colour}">&#9632;</span> <b>${number(count)}</b> ${status}</span> `,
+    ({ status, label, count, path }) =>
+      markup`<span style="margin-right:16px;white-space:nowrap"><span style="color:${STATUS_COLOURS[status]}">&#9632;</span> ${link(markup`<b>${number(count)}</b> ${label}`, path, base)}</span> `,
   );
-  return markup`${bar(parts.map(({ count, colour }) => block(count / coverage.workspaces, colour, 14)))}
+  return markup`${bar(parts.map(({ count, status }) => block(count / report.coverage.workspaces, STATUS_COLOURS[status], 14)))}
     <p style="margin:6px 0 14px;font-size:13px">${key}</p>`;
 }

@@ -1,6 +1,7 @@
+import { z } from 'zod';
+import { CountedFindings, CountedWorkspaces } from '#contracts/counted';
 import type { Cause, Severity } from '#contracts/finding';
 import type { Report } from '#contracts/report';
-import type { Status } from '#contracts/result';
 import { weekOf, type Week } from './week.ts';
 
 const TREND_WEEKS = 12;
@@ -26,13 +27,20 @@ export function periodOf(week: Week, team: string | null, now: Date): Period {
   return { team, week, weeks, to: week.to < now ? week.to : now };
 }
 
+/** The ids of the rows behind a report's numbers. */
+export const CountedRows = z.object({
+  findings: z.record(CountedFindings, z.array(z.number())),
+  workspaces: z.record(CountedWorkspaces, z.array(z.string())),
+});
+export type CountedRows = z.infer<typeof CountedRows>;
+
 export interface WorkspaceStanding {
   id: string;
   name: string;
   team: string | null;
   account: string | null;
   environment: string | null;
-  status: Status | 'unscanned';
+  status: CountedWorkspaces;
   reason: string | null;
 }
 

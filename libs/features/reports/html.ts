@@ -2,19 +2,13 @@ import type { Severity } from '#contracts/finding';
 import type { Action, Report } from '#contracts/report';
 import { sha256 } from '#util/digest';
 import { coverageBar, DRAW_CHARTS, trendBars, trendCharts } from './charts.ts';
-import { Markup, markup } from './markup.ts';
-import { outline, type Cell, type LinkCell, type Table } from './outline.ts';
+import { link, Markup, markup } from './markup.ts';
+import { isFigure, outline, type Cell, type LinkCell, type Table } from './outline.ts';
 import { headlines, number, reportDates, reportTitle, whenNoActions, type Headline } from './phrases.ts';
 import { MUTED, PAGE_CSS, SEVERITY_COLOURS, STYLE } from './theme.ts';
 
 /** Text up to this long stays on one line, so that the longer columns do the wrapping. */
 const SHORT = 18;
-
-function link(content: Markup | string, path: string, base: string | null): Markup {
-  return base === null
-    ? markup`${content}`
-    : markup`<a href="${base + path}" style="${STYLE.link}">${content}</a>`;
-}
 
 /** So that a long name wraps at its slashes and dots instead of inside a word. */
 function breakable(text: string): Markup {
@@ -27,14 +21,17 @@ function badge(severity: Severity): Markup {
 }
 
 function cell(value: Cell, base: string | null): Markup {
-  if (typeof value === 'number') return markup`<td align="right" style="${STYLE.cell}">${number(value)}</td>`;
+  if (isFigure(value)) {
+    const { count, path } = typeof value === 'number' ? { count: value, path: null } : value;
+    return markup`<td align="right" style="${STYLE.cell}">${link(number(count), path, base)}</td>`;
+  }
   if (typeof value === 'object' && 'severity' in value) {
     return markup`<td style="${STYLE.cell}">${badge(value.severity)}</td>`;
   }
   const { text, path, code, note }: LinkCell = typeof value === 'string' ? { text: value, path: '' } : value;
   const content = code ? markup`<code style="${STYLE.code}">${breakable(text)}</code>` : breakable(text);
   const wrap = text.length <= SHORT ? 'white-space:nowrap' : 'min-width:100px;overflow-wrap:anywhere';
-  return markup`<td style="${STYLE.cell};${wrap}">${path ? link(content, path, base) : content}${
+  return markup`<td style="${STYLE.cell};${wrap}">${link(content, path, base)}${
     note &&
     markup`<div style="color:${MUTED};font-size:12px;white-space:normal;overflow-wrap:anywhere">${breakable(note)}</div>`
   }</td>`;
@@ -42,7 +39,7 @@ function cell(value: Cell, base: string | null): Markup {
 
 function table({ columns, rows, more }: Table, base: string | null): Markup {
   const heads = columns.map((name, index) => {
-    const side = typeof rows[0]?.[index] === 'number' ? 'right' : 'left';
+    const side = isFigure(rows[0]?.[index]) ? 'right' : 'left';
     return markup`<th scope="col" align="${side}" style="${STYLE.head}">${name}</th>`;
   });
   return markup`<div class="wide"><table style="${STYLE.table}"><thead><tr>${heads}</tr></thead><tbody>
@@ -55,14 +52,14 @@ function action({ severity, title, why, path }: Action, base: string | null): Ma
     <br><span style="color:${MUTED}">${why}</span></li>`;
 }
 
-function tile({ label, value, lastWeek }: Headline): Markup {
+function tile({ label, value, path, lastWeek }: Headline, base: string | null): Markup {
   return markup`<div class="tile" style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
-    <div style="font-size:26px;font-weight:700;line-height:1.25">${value}</div>
+    <div style="font-size:26px;font-weight:700;line-height:1.25">${link(value, path, base)}</div>
     ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${lastWeek}</div>`}</div>`;
 }
 
 function sheet(report: Report, base: string | null, trend: Markup): Markup {
-  const figures = { coverage: coverageBar(report), trend };
+  const figures = { coverage: coverageBar(report, base), trend };
   const actions = report.actions.map((one) => action(one, base));
   const parts = outline(report).map(
     ({ heading, summary, figure, tables }) => markup`<section><h2 style="${STYLE.heading}">${heading}</h2>
@@ -76,7 +73,7 @@ function sheet(report: Report, base: string | null, trend: Markup): Markup {
       <h2 style="${STYLE.heading};margin:0">To do this week</h2>
       ${actions.length > 0 ? markup`<ol style="margin:0;padding-left:20px">${actions}</ol>` : markup`<p>${whenNoActions(report)}</p>`}
     </div>
-    <div>${headlines(report).map(tile)}</div>${parts}</div>`;
+    <div>${headlines(report).map((one) => tile(one, base))}</div>${parts}</div>`;
 }
 
 function document(report: Report, head: Markup | null, body: Markup): string {

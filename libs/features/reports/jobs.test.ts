@@ -3,12 +3,11 @@ import { Report } from '#contracts/report';
 import { renderReport } from '#notify/report-file';
 import { startFleet, startReceiver } from '#test/alerting';
 import { aFinding, AWS } from '#test/builders';
+import { linkedCounts } from '#test/linked-counts';
 import { startSlack } from '#test/slack';
 import { startSmtp } from '#test/smtp';
 import { publishReportsAt, readReport } from './jobs.ts';
 import { NewRule } from '#contracts/rule';
-import { TO_ACT_ON_FILTERS, FindingQuery } from '#contracts/stored-finding';
-import { listFindings } from '#features/findings/queries';
 import { createRule } from '#features/rules/edit.job';
 import { reportMessage } from './announcement.ts';
 
@@ -84,7 +83,7 @@ test("figures across a year's end equal those worked out by hand", async () => {
     { team: 'data', workspaces: 2, clean: 1, unscanned: 1 },
   ]);
   expect(report.actions[1]!.why).toBe(
-    'Drift in web/cdn and 1 more goes unseen. 1 scan failed with credentials-expired.',
+    'Drift in web/cdn and 1 more goes unseen. 1 scan failed: credentials expired.',
   );
   expect(report.actions.map(({ title }) => title)).toEqual([
     'Revert or accept 2 changes in web/app (web)',
@@ -252,7 +251,7 @@ test('the report is posted to Slack, and mailed without scripts beside the whole
   await publishReportsAt(context, now());
   await pass();
   expect(slack.posts.map(({ title }) => title)).toEqual(['Drift report 2026-W53']);
-  expect(slack.posts[0]!.text).toContain('Opened: 1\n');
+  expect(slack.posts[0]!.text).toContain('/findings?report=2026-W53&amp;counted=opened|Findings opened: 1>');
   const { html, text, attachments } = smtp.mails[0]!;
   for (const body of [html, text, slack.posts[0]!.text])
     expect(body).toContain('Revert or accept 1 change in web/app');
@@ -320,7 +319,9 @@ test('the things to do lead with an exposure, and each link lists exactly what w
     harm: 'exposure',
     warnings: ['It is open to the world.'],
   });
-  const { read, db, scan, setClock } = await withHistory({}, [['2026-12-29T08:00:00Z', 'data/lake', [a]]]);
+  const { read, db, context, scan, setClock, now } = await withHistory({}, [
+    ['2026-12-29T08:00:00Z', 'data/lake', [a]],
+  ]);
   for (const name of ['one', 'two', 'three'])
     await scan(`web/${name}`, [a, b], { team: 'web', account: 'main' });
   await scan('web/zone', [exposure], { team: 'web', account: 'edge', environment: 'production' });
@@ -332,10 +333,23 @@ test('the things to do lead with an exposure, and each link lists exactly what w
     ['zone', 'one', 'three', 'two'].map((name) => `/workspaces/web-${name}`),
   );
   expect(report.actions[0]!.why).toContain('It is open to the world.');
-  const links = [...(await renderReport(report, 'md', '')).matchAll(/\(\/findings\?(.*?)\).* (\d+) \|$/gm)];
-  expect(links.map(([, , count]) => count)).toEqual(['7', '6', '1', '1']);
-  for (const [, search, count] of links) {
-    const query = FindingQuery.parse(Object.fromEntries(new URLSearchParams(search)));
-    expect((await listFindings(db, { ...query, ...TO_ACT_ON_FILTERS })).total).toBe(Number(count));
+  const fleetReport = await read('2026-W53');
+  async function expectLinksToHold() {
+    const links = await linkedCounts(context, report, now());
+    expect(links.map(({ count }) => count).join(' ')).toBe('7 0 7 4 7 7 3 3 6 1 1 1 1 1 1');
+    for (const { link, count, total } of [...links, ...(await linkedCounts(context, fleetReport, now()))])
+      expect(total, link).toBe(count);
   }
+  await expectLinksToHold();
+
+  // Once it is sent, what people then do about it changes neither its numbers nor their lists.
+  await publishReportsAt(context, now());
+  await db.finding.updateMany({ data: { snoozedUntil: new Date('2099') } });
+  await createRule(
+    context,
+    NewRule.parse({ reason: 'Known', owner: 'web', expiresAt: '2099-01-01' }),
+    'on-call',
+  );
+  await db.workspace.update({ where: { id: 'web-two' }, data: { removedAt: now() } });
+  await expectLinksToHold();
 });

@@ -2,18 +2,19 @@ import type { Report } from '#contracts/report';
 import { hearsReport } from '#features/alerts/route';
 import { reportMessage } from './announcement.ts';
 import { assembleReport } from './assemble.ts';
-import { periodOf } from './facts.ts';
+import { periodOf, type Period } from './facts.ts';
 import { parseWeek, reportTiming, weekOf, weeksDue, type Week } from './week.ts';
 import { didYouMean } from '#util/suggestion';
-import type { Database } from '#db/database';
+import type { Db } from '#db/database';
 import { createDelivery } from '#features/alerts/deliveries.store';
 import { announce } from '#db/live';
+import { countedRows } from './facts/counted.queries.ts';
 import { reportFacts } from './facts/queries.ts';
 import { reportAudiences, storedReport, storeReport } from './store.ts';
 import { NotFoundError } from '#util/errors';
 import type { JobContext } from '#features/scheduling/context.job';
 
-type ReportContext = Pick<JobContext, 'db' | 'config'>;
+export type ReportContext = Pick<JobContext, 'db' | 'config'>;
 
 export interface WantedReport {
   /** Without it: the last whole week, or the running one for a fleet that is younger. */
@@ -21,30 +22,36 @@ export interface WantedReport {
   team?: string;
 }
 
-async function makeReport(db: Database, week: Week, team: string | null, now: Date): Promise<Report> {
-  const period = periodOf(week, team, now);
+/** A report is read from one snapshot, so that its figures agree while scans go on. */
+const ONE_SNAPSHOT = { isolationLevel: 'RepeatableRead' } as const;
+
+async function makeReport(db: Db, period: Period): Promise<Report> {
   return assembleReport(period, await reportFacts(db, period));
 }
 
-/** A week that was stored reads as it was sent. Any other is worked out from history. */
-export async function readReport(
+export async function wantedPeriod(
   { db, config }: ReportContext,
   wanted: WantedReport,
   now: Date,
-): Promise<Report> {
+): Promise<Period> {
   const team = wanted.team || null;
   const audiences = await reportAudiences(db, now);
   const audience = audiences.find((one) => one.team === team);
   const { timezone } = reportTiming(config, team, audience?.lastTimezone);
   const isYoung = !audience || audience.since >= weekOf(now, timezone).from;
   const week = parseWeek(wanted.week ?? (isYoung ? 'current' : 'last'), timezone, now);
-  const stored = await storedReport(db, week.name, team);
-  if (stored) return stored;
-  if (team !== null && !audience) {
+  if (team !== null && !audience && !(await storedReport(db, week.name, team))) {
     const teams = audiences.flatMap((one) => one.team ?? []);
     throw new NotFoundError(`No workspace has the team "${team}". ${didYouMean(team, teams) ?? ''}`.trim());
   }
-  return makeReport(db, week, team, now);
+  return periodOf(week, team, now);
+}
+
+/** A week that was stored reads as it was sent. Any other is worked out from history. */
+export async function readReport(context: ReportContext, wanted: WantedReport, now: Date): Promise<Report> {
+  const period = await wantedPeriod(context, wanted, now);
+  const stored = await storedReport(context.db, period.week.name, period.team);
+  return stored ?? context.db.$transaction((db) => makeReport(db, period), ONE_SNAPSHOT);
 }
 
 /** Stores and queues every report whose time has come, those missed while no daemon ran among them. */
@@ -57,10 +64,15 @@ export async function publishReportsAt({ db, config }: ReportContext, now: Date)
       lastWeek ? name > lastWeek : name >= (audiences[0]?.lastWeek ?? '');
     const weeks = weeksDue(reportTiming(config, team), since, now).filter(isMissing);
     for (const week of weeks) {
-      const report = await makeReport(db, week, team, now);
+      const period = periodOf(week, team, now);
+      const [report, rows] = await db.$transaction(
+        async (snapshot) =>
+          [await makeReport(snapshot, period), await countedRows(snapshot, period)] as const,
+        ONE_SNAPSHOT,
+      );
       const message = reportMessage(report);
       await db.$transaction(async (transaction) => {
-        const reportId = await storeReport(transaction, report);
+        const reportId = await storeReport(transaction, report, rows);
         if (reportId === null) return;
         for (const { name } of config.notifications.filter(({ match }) => hearsReport(match, team))) {
           await createDelivery(transaction, { channel: name, message, reportId }, now);

@@ -1,5 +1,6 @@
+import { capitalize } from 'es-toolkit';
 import type { Report } from '#contracts/report';
-import { outline, type Cell, type Table } from './outline.ts';
+import { isFigure, outline, statusCounts, type Cell, type Table } from './outline.ts';
 import { headlines, NO_FIGURE, number, reportDates, reportTitle, whenNoActions } from './phrases.ts';
 
 /** An underscore inside a word means nothing in Markdown, and addresses are full of them. */
@@ -9,19 +10,20 @@ function text(value: string): string {
     .replaceAll(/[\\`*[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])/g, '\\$&');
 }
 
-function link(label: string, path: string, base: string | null): string {
-  return base === null ? text(label) : `[${text(label)}](${base}${path})`;
+function link(label: string, path: string | null, base: string | null): string {
+  return base === null || path === null ? text(label) : `[${text(label)}](${base}${path})`;
 }
 
 function cell(value: Cell, base: string | null): string {
   if (typeof value === 'number') return number(value);
   if (typeof value === 'string') return text(value);
+  if ('count' in value) return link(number(value.count), value.path, base);
   if ('severity' in value) return value.severity;
   return link(value.text, value.path, base) + (value.note ? ` (${text(value.note)})` : '');
 }
 
 function table({ columns, rows, more }: Table, base: string | null): string {
-  const rules = columns.map((_, index) => (typeof rows[0]?.[index] === 'number' ? '--:' : '---'));
+  const rules = columns.map((_, index) => (isFigure(rows[0]?.[index]) ? '--:' : '---'));
   const lines = [columns, rules, ...rows.map((row) => row.map((value) => cell(value, base)))];
   return (
     lines.map((line) => `| ${line.join(' | ')} |`).join('\n') +
@@ -35,9 +37,9 @@ export function reportMarkdown(report: Report, base: string | null): string {
     ({ severity, title, why, path }, index) =>
       `${index + 1}. **${link(title, path, base)}** (${severity}). ${text(why)}`,
   );
-  const figures = headlines(report).map(({ label, value, lastWeek }) => [
+  const figures = headlines(report).map(({ label, value, path, lastWeek }) => [
     label,
-    value,
+    path ? { text: value, path } : value,
     lastWeek ?? NO_FIGURE,
   ]);
   const blocks = [
@@ -57,7 +59,7 @@ export function reportMarkdown(report: Report, base: string | null): string {
   return `${blocks.join('\n\n')}\n`;
 }
 
-function coverageTable({ coverage: { clean, drifted, pending, unknown, unscanned } }: Report): Table {
-  const columns = ['Clean', 'Drifted', 'Pending', 'Unknown', 'Unscanned'];
-  return { columns, rows: [[clean, drifted, pending, unknown, unscanned]], more: 0 };
+function coverageTable(report: Report): Table {
+  const counts = statusCounts(report);
+  return { columns: counts.map(({ label }) => capitalize(label)), rows: [counts], more: 0 };
 }

@@ -1,4 +1,5 @@
 import escapeHtml from 'escape-html';
+import { STYLE } from './theme.ts';
 
 /** Text that is already HTML. */
 export class Markup {
@@ -16,4 +17,11 @@ function render(content: Content): string {
 /** A template that escapes whatever is put in it, unless that is `Markup`. */
 export function markup(parts: TemplateStringsArray, ...contents: Content[]): Markup {
   return new Markup(parts.map((part, index) => part + render(contents[index])).join(''));
+}
+
+/** Without a path, or the dashboard's address, only the content. */
+export function link(content: Markup | string, path: string | null, base: string | null): Markup {
+  return base === null || !path
+    ? markup`${content}`
+    : markup`<a href="${base + path}" style="${STYLE.link}">${content}</a>`;
 }

@@ -1,20 +1,14 @@
-import { capitalize } from 'es-toolkit';
+import { capitalize, sumBy } from 'es-toolkit';
+import type { CountedFindings, CountedWorkspaces } from '#contracts/counted';
 import type { Severity } from '#contracts/finding';
-import type { Episode, OpenFinding, Report, Top } from '#contracts/report';
+import type { Coverage, Episode, OpenFinding, OwnerRow, Report, Top } from '#contracts/report';
+import { findingsPath, reportPath, workspacesPath } from '#contracts/report-links';
+import { CAUSES, reasonInWords } from '#contracts/words';
 import { providerLabel } from '#util/names';
 import { counted } from '#util/wording';
 import { inventoryPart } from '#features/inventory/report-part';
 import { REPEAT_WEEKS } from './facts.ts';
-import {
-  covered,
-  duration,
-  elapsed,
-  findingsPath,
-  hasLastWeek,
-  localDate,
-  number,
-  reportPath,
-} from './phrases.ts';
+import { covered, duration, elapsed, hasLastWeek, localDate, number } from './phrases.ts';
 
 export interface LinkCell {
   text: string;
@@ -24,7 +18,17 @@ export interface LinkCell {
   note?: string | null;
 }
 
-export type Cell = string | number | LinkCell | { severity: Severity };
+/** A number, and the list of what it counts. */
+export interface CountCell {
+  count: number;
+  path: string | null;
+}
+
+export type Cell = string | number | CountCell | LinkCell | { severity: Severity };
+
+export function isFigure(cell: Cell | undefined): cell is number | CountCell {
+  return typeof cell === 'number' || (typeof cell === 'object' && 'count' in cell);
+}
 
 export interface Table {
   columns: string[];
@@ -59,6 +63,43 @@ function finding(
   return { text: address, path: `/findings/${id}`, code: true, note };
 }
 
+/** Null where no filter finds the rows: those with no account, for one. */
+type Filters = Record<string, string> | null;
+
+function findingCount(report: Report, count: number, which: CountedFindings, filters: Filters): CountCell {
+  return { count, path: filters && count > 0 ? findingsPath(report, which, filters) : null };
+}
+
+function workspaceCount(
+  report: Report,
+  of: Coverage,
+  which: CountedWorkspaces[],
+  filters: Filters,
+): CountCell {
+  const count = which.length > 0 ? sumBy(which, (status) => of[status]) : of.workspaces;
+  return { count, path: filters && count > 0 ? workspacesPath(report, which, filters) : null };
+}
+
+function coverageColumns<Row extends Coverage>(
+  report: Report,
+  filtersOf: (row: Row) => Filters,
+): Record<string, (row: Row) => Cell> {
+  return {
+    Workspaces: (row) => workspaceCount(report, row, [], filtersOf(row)),
+    Drifted: (row) => workspaceCount(report, row, ['drifted'], filtersOf(row)),
+    'Not seen': (row) => workspaceCount(report, row, ['unknown', 'unscanned'], filtersOf(row)),
+  };
+}
+
+/** The parts of the coverage figure. */
+export function statusCounts(report: Report): (CountCell & { status: CountedWorkspaces; label: string })[] {
+  return (['clean', 'drifted', 'pending', 'unknown', 'unscanned'] as const).map((status) => ({
+    status,
+    label: status === 'unscanned' ? 'not scanned' : status,
+    ...workspaceCount(report, report.coverage, [status], {}),
+  }));
+}
+
 function coverage(report: Report): Part {
   const { workspaces } = report.coverage;
   const gaps =
@@ -73,20 +114,19 @@ function coverage(report: Report): Part {
       Workspace: ({ workspace, workspaceId }) => ({ text: workspace, path: `/workspaces/${workspaceId}` }),
       Team: ({ team }) => team ?? '',
       'Why it is not seen': ({ status, reason }) =>
-        status === 'unscanned' ? 'not scanned' : (reason ?? 'scan failed'),
+        status === 'unscanned' ? 'not scanned' : reasonInWords(reason ?? 'scan failed'),
     }),
   };
 }
 
-function teams({ teams: all, week }: Report): Part {
+function teams(report: Report): Part {
+  const { teams: all, week } = report;
   return {
     heading: 'Teams',
     summary: 'Workspaces by team. Each has a report of its own.',
     tables: tableOf(all, {
       Team: ({ team }) => ({ text: team, path: reportPath({ week, team }) }),
-      Workspaces: ({ workspaces }) => workspaces,
-      Drifted: ({ drifted }) => drifted,
-      'Not seen': ({ unknown, unscanned }) => unknown + unscanned,
+      ...coverageColumns<Coverage & { team: string }>(report, ({ team }) => ({ team })),
     }),
   };
 }
@@ -94,13 +134,11 @@ function teams({ teams: all, week }: Report): Part {
 function owners(report: Report, owner: 'account' | 'environment'): Part[] {
   const rows = report[`${owner}s`];
   if (!rows.items.some(({ name }) => name)) return [];
+  const filtersOf = ({ name }: OwnerRow): Filters => (name ? { [owner]: name } : null);
   const tables = tableOf(rows, {
-    [capitalize(owner)]: ({ name }) =>
-      name ? { text: name, path: findingsPath(report, { [owner]: name }) } : 'none',
-    Workspaces: ({ workspaces }) => workspaces,
-    Drifted: ({ drifted }) => drifted,
-    'Not seen': ({ unknown, unscanned }) => unknown + unscanned,
-    'To act on': ({ open }) => open,
+    [capitalize(owner)]: ({ name }) => name ?? 'none',
+    ...coverageColumns(report, filtersOf),
+    'To act on': (row) => findingCount(report, row.open, 'open', filtersOf(row)),
   });
   return [{ heading: `By ${owner}`, summary: 'Those with the most findings to act on come first.', tables }];
 }
@@ -119,10 +157,10 @@ function drift(report: Report): Part {
     tables: tableOf(
       { count: causes.length, items: causes },
       {
-        Cause: ({ cause }) => ({ text: cause, path: findingsPath(report, { cause }) }),
-        Opened: ({ opened }) => opened,
-        Resolved: ({ resolved }) => resolved,
-        'To act on': ({ open }) => open,
+        Cause: ({ cause }) => CAUSES[cause].label,
+        Opened: ({ cause, opened }) => findingCount(report, opened, 'opened', { cause }),
+        Resolved: ({ cause, resolved }) => findingCount(report, resolved, 'resolved', { cause }),
+        'To act on': ({ cause, open }) => findingCount(report, open, 'open', { cause }),
       },
     ),
   };

@@ -1,5 +1,6 @@
 import { DateTime } from 'luxon';
 import type { Coverage, DriftWeek, Report } from '#contracts/report';
+import { findingsPath, workspacesPath } from '#contracts/report-links';
 
 export const NO_FIGURE = '–';
 const NOTHING_TO_DO = 'Nothing needs doing.';
@@ -50,6 +51,8 @@ export function reportDates({ from, to, timezone, complete, watched }: Report): 
 export interface Headline {
   label: string;
   value: string;
+  /** The list behind it. Null for a week that was not watched. */
+  path: string | null;
   /** Null in a fleet's first week. */
   lastWeek: string | null;
 }
@@ -59,37 +62,24 @@ export function hasLastWeek({ previousCoverage }: Report): boolean {
 }
 
 export function headlines(report: Report): Headline[] {
-  const valuesOf = (coverage: Coverage, drift: DriftWeek): Record<string, string> => ({
-    'Workspaces covered': coveredShare(coverage),
-    Opened: number(drift.opened),
-    Resolved: number(drift.resolved),
-    'To act on': number(drift.open),
-    'Median to resolve': duration(drift.medianHours),
-  });
-  const before = hasLastWeek(report) ? valuesOf(report.previousCoverage, report.previousDrift) : {};
-  return Object.entries(valuesOf(report.coverage, report.drift)).map(([label, value]) => ({
+  const figure = (
+    label: string,
+    valueOf: (drift: DriftWeek, coverage: Coverage) => string,
+    path: string,
+  ): Headline => ({
     label,
-    value: report.watched ? value : NO_FIGURE,
-    lastWeek: before[label] ?? null,
-  }));
-}
-
-/** A dashboard path with the filters that have a value. */
-export function pathWith(page: string, filters: Record<string, string | null>): string {
-  const query = Object.entries(filters).flatMap(([name, value]) =>
-    // Markdown ends a link at a bracket.
-    value ? `${name}=${encodeURIComponent(value).replaceAll('(', '%28').replaceAll(')', '%29')}` : [],
-  );
-  return query.length > 0 ? `${page}?${query.join('&')}` : page;
-}
-
-export function reportPath({ week, team }: Pick<Report, 'week' | 'team'>): string {
-  return pathWith('/reports', { week, team });
-}
-
-/** The list of exactly the findings that the report counts as to act on. */
-export function findingsPath({ team, to, complete }: Report, filters: Record<string, string> = {}): string {
-  return pathWith('/findings', { ...filters, team, at: complete ? to : null });
+    value: report.watched ? valueOf(report.drift, report.coverage) : NO_FIGURE,
+    path: report.watched ? path : null,
+    lastWeek: hasLastWeek(report) ? valueOf(report.previousDrift, report.previousCoverage) : null,
+  });
+  const scanned = workspacesPath(report, ['clean', 'drifted', 'pending']);
+  return [
+    figure('Workspaces covered', (_, coverage) => coveredShare(coverage), scanned),
+    figure('Findings opened', ({ opened }) => number(opened), findingsPath(report, 'opened')),
+    figure('Resolved', ({ resolved }) => number(resolved), findingsPath(report, 'resolved')),
+    figure('To act on', ({ open }) => number(open), findingsPath(report, 'open')),
+    figure('Median to resolve', ({ medianHours }) => duration(medianHours), findingsPath(report, 'resolved')),
+  ];
 }
 
 export function whenNoActions({ watched }: Report): string {

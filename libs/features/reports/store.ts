@@ -3,6 +3,7 @@ import { Coverage, Report, type ReportListQuery, type StoredReport } from '#cont
 import type { Db } from '#db/database';
 import { pageNewestFirst } from '#db/paging';
 import { storedJson } from '#db/stored-json';
+import { CountedRows, type Period } from './facts.ts';
 
 export const storedReportJson = storedJson('report', Report, [
   (older) => {
@@ -12,15 +13,34 @@ export const storedReportJson = storedJson('report', Report, [
   },
 ]);
 
+const storedRowsJson = storedJson("report's rows", CountedRows);
+
+/** Null for a week that is not stored, or was stored before its rows were kept. */
+export async function storedRows(db: Db, { week, team }: Period): Promise<CountedRows | null> {
+  const row = await db.weeklyReport.findUnique({
+    where: { team_week: { team: team ?? '', week: week.name } },
+    select: { counted: true },
+  });
+  return row?.counted ? storedRowsJson.read(row.counted) : null;
+}
+
 export async function storedReport(db: Db, week: string, team: string | null): Promise<Report | null> {
-  const row = await db.weeklyReport.findUnique({ where: { team_week: { team: team ?? '', week } } });
+  const row = await db.weeklyReport.findUnique({
+    where: { team_week: { team: team ?? '', week } },
+    select: { report: true },
+  });
   return row && storedReportJson.read(row.report);
 }
 
 /** Returns its id, or null if another process stored this week first. */
-export async function storeReport(db: Db, report: Report): Promise<bigint | null> {
+export async function storeReport(db: Db, report: Report, rows: CountedRows): Promise<bigint | null> {
   const [row] = await db.weeklyReport.createManyAndReturn({
-    data: { week: report.week, team: report.team ?? '', report: storedReportJson.write(report) },
+    data: {
+      week: report.week,
+      team: report.team ?? '',
+      report: storedReportJson.write(report),
+      counted: storedRowsJson.write(rows),
+    },
     skipDuplicates: true,
     select: { id: true },
   });
@@ -30,7 +50,12 @@ export async function storeReport(db: Db, report: Report): Promise<bigint | null
 export function listReports(db: Db, query: ReportListQuery): Promise<Page<StoredReport>> {
   return pageNewestFirst(
     query,
-    (paging) => db.weeklyReport.findMany({ ...paging, where: { ...paging.where, team: query.team } }),
+    (paging) =>
+      db.weeklyReport.findMany({
+        ...paging,
+        where: { ...paging.where, team: query.team },
+        omit: { counted: true },
+      }),
     ({ id, createdAt, report }) => {
       const { week, team, coverage, drift } = storedReportJson.read(report);
       return { id: String(id), week, team, coverage, drift, createdAt: createdAt.toISOString() };

@@ -2,8 +2,13 @@ import type { Page } from '#contracts/page';
 import { ScanSummary, type ScanDetail, type ScanQuery } from '#contracts/scan';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import type { Scan } from '#db/generated/client';
+import { Prisma, type Scan } from '#db/generated/client';
 import { pageNewestFirst, rowId } from '#db/paging';
+import { allOf, countRows } from '#db/sql';
+
+const { sql } = Prisma;
+/** A large fleet has millions of scans, and counting them all would take ten times as long as the page. */
+const MOST_COUNTED = 50_000;
 
 const include = { workspace: { select: { name: true } } };
 
@@ -17,14 +22,21 @@ function toSummary(row: Omit<Scan, 'log'> & { workspace: { name: string } }): Sc
   });
 }
 
-export function listScans(db: Db, query: ScanQuery): Promise<Page<ScanSummary>> {
+export async function listScans(db: Db, query: ScanQuery): Promise<Page<ScanSummary>> {
   const filters = { workspaceId: query.workspaceId, status: { in: query.status } };
-  return pageNewestFirst(
+  const conditions = allOf([
+    query.workspaceId && sql`"workspaceId" = ${query.workspaceId}`,
+    query.status && sql`status = ANY(${query.status})`,
+  ]);
+  const most = query.workspaceId ? null : MOST_COUNTED;
+  const page = await pageNewestFirst(
     query,
     (paging) =>
       db.scan.findMany({ ...paging, where: { ...paging.where, ...filters }, include, omit: { log: true } }),
     toSummary,
+    () => countRows(db, sql`(SELECT FROM "Scan" WHERE ${conditions} LIMIT ${most}) counted`),
   );
+  return page.total === most ? { ...page, totalIsMinimum: true } : page;
 }
 
 export async function readScan(db: Db, id: string): Promise<ScanDetail> {

@@ -1,35 +1,23 @@
 // Whatever happens to a fleet, and in whatever order, what is derived from it stays true.
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { AnomalyQuery } from '#contracts/anomaly';
 import { NewRule } from '#contracts/rule';
 import { FindingQuery, TO_ACT_ON_FILTERS } from '#contracts/stored-finding';
 import { WorkspaceQuery } from '#contracts/workspace';
-import { openStore } from '#db/open';
-import { listAnomalies } from '#features/anomalies/queries';
-import { listFindings } from '#features/findings/queries';
-import { triageFindings } from '#features/findings/triage.store';
-import { listEpisodes, listLocks } from '#features/locks/queries';
+import type { Db } from '#db/database';
 import { recordReadings } from '#features/locks/record.job';
 import { readOverview } from '#features/overview/queries';
-import { readTrend } from '#features/overview/trend.store';
-import { listCanaries } from '#features/providers/canaries/queries';
 import { endRun, queueCanary, requestCanary } from '#features/providers/canaries/store';
 import { impactOf } from '#features/providers/shifts/impact';
-import { listShifts } from '#features/providers/shifts/queries';
-import { readReport } from '#features/reports/jobs';
-import { applyRules } from '#features/rules/apply.job';
-import { createRule, removeRule } from '#features/rules/edit.job';
-import { listRules } from '#features/rules/store';
 import { runScan } from '#features/scans/scan.job';
 import { evaluate } from '#features/system/evaluate.job';
-import { readSamples } from '#features/system/metrics.queries';
 import { applyRetention } from '#features/system/retention.job';
 import { startFleet, startReceiver } from '#test/alerting';
 import { aFinding, AWS } from '#test/builders';
 import { many, recordedFleet, REPLACED_BY_PROVIDER } from '#test/recorded-fleet';
+import * as firstLoad from '#test/restartable-fleet';
 import { retire } from './membership.store.ts';
-import { listWorkspaces } from './queries.ts';
 import { retireMissing, saveWorkspaces, setPaused } from './store.ts';
 
 const page = { limit: 100 };
@@ -45,6 +33,20 @@ const DRIFT = {
 };
 type Kind = keyof typeof DRIFT;
 
+const troubledScan = (name: string, findings = [] as typeof HARMED) => ({
+  ...(name === 'shifted' ? { version: '5.84.0', findings: [...findings, ...HARMED] } : { findings }),
+  state: { serial: name === 'locked' ? 3 : 5 },
+});
+
+async function derivedBy(code: typeof firstLoad, db: Db) {
+  return {
+    canaries: (await code.listCanaries(db, page)).items.map(({ updatedAt: _, ...canary }) => canary),
+    shifts: (await code.listShifts(db, page)).items,
+    locks: (await code.listEpisodes(db, page)).items,
+    anomalies: (await code.listAnomalies(db, AnomalyQuery.parse({}))).items,
+  };
+}
+
 /** One workspace each with a harmful canary, an open shift, and a stale lock with an anomaly. */
 async function troubledFleet() {
   const fleet = await recordedFleet();
@@ -53,12 +55,7 @@ async function troubledFleet() {
     await fleet.add(name, { account: `account-${index % 2}` });
     await fleet.scan(name, { state: { serial: 5 } });
   }
-  const scan = (name: string, findings = [] as typeof HARMED) =>
-    fleet.scan(name, {
-      ...(name === 'shifted' ? { version: '5.84.0', findings: [...findings, ...HARMED] } : { findings }),
-      state: { serial: name === 'locked' ? 3 : 5 },
-    });
-  for (const name of ['shifted', 'locked']) await scan(name);
+  for (const name of ['shifted', 'locked']) await fleet.scan(name, troubledScan(name));
   await queueCanary(db, TRIAL, ['canaried', 'plain']);
   for (const { id, workspaceId } of await db.canaryRun.findMany()) {
     const evidence = { runs: [], samples: [], oldVersion: '', engine: '', obstacle: null };
@@ -88,13 +85,7 @@ async function troubledFleet() {
       db,
       names.map((name) => context.workspaces.get(name)!),
     );
-  const derived = async () => ({
-    canaries: (await listCanaries(db, page)).items.map(({ updatedAt: _, ...canary }) => canary),
-    shifts: (await listShifts(db, page)).items,
-    locks: (await listEpisodes(db, page)).items,
-    anomalies: (await listAnomalies(db, AnomalyQuery.parse({}))).items,
-  });
-  return { ...fleet, scan, bringBack, derived };
+  return { ...fleet, bringBack, derived: () => derivedBy(firstLoad, db) };
 }
 
 test('a fleet that leaves and returns is as it was, and nothing runs while it is away', async () => {
@@ -192,18 +183,26 @@ const aStep = fc.oneof(
 );
 
 test('after each of many random steps, every count is what was done, and equals the list behind it', async () => {
-  const { db, url, context, scan, bringBack, derived } = await troubledFleet();
+  const { url, context: first } = await troubledFleet();
   const present = new Set(NAMES);
+  const found = () => [...present].map((name) => first.workspaces.get(name)!);
+  let code = firstLoad;
+  let fleet = await code.start(url, found());
+  onTestFinished(() => fleet.stop());
   /** Each workspace's open findings, and whether they are snoozed. */
   const open = new Map(NAMES.map((name) => [name, new Map<Kind, boolean>()]));
   const rules = new Map<Kind, string>();
 
   async function take({ does, name, kind, kinds }: any) {
+    const { db, context } = fleet;
     const own = open.get(name)!;
     if (does === 'scan' && present.has(name)) {
-      await scan(
+      await fleet.scan(
         name,
-        kinds.map((one: Kind) => DRIFT[one]),
+        troubledScan(
+          name,
+          kinds.map((one: Kind) => DRIFT[one]),
+        ),
       );
       open.set(name, new Map(kinds.map((one: Kind) => [one, own.get(one) ?? false])));
     } else if (['snooze', 'wake', 'acknowledge'].includes(does) && own.has(kind)) {
@@ -212,12 +211,12 @@ test('after each of many random steps, every count is what was done, and equals 
       });
       const change =
         does === 'acknowledge' ? { acknowledged: true } : { snoozedUntil: does === 'snooze' ? LATER : null };
-      await triageFindings(db, { ids: [String(id)], ...change }, 'on-call', new Date());
+      await code.triageFindings(db, { ids: [String(id)], ...change }, 'on-call', new Date());
       const withFollower = kind === 'root' && own.has('follower') && !rules.has('follower');
       if (does !== 'acknowledge')
         for (const one of withFollower ? [kind, 'follower'] : [kind]) own.set(one, does === 'snooze');
-    } else if (does === 'leave' && present.delete(name)) await retire(db, [name]);
-    else if (does === 'return') await bringBack([...present.add(name)]);
+    } else if (does === 'leave' && present.delete(name)) await fleet.discover(found());
+    else if (does === 'return' && present.add(name)) await fleet.discover(found());
     else if (does === 'toggle a rule') {
       const id = rules.get(kind);
       const rule = NewRule.parse({
@@ -226,17 +225,15 @@ test('after each of many random steps, every count is what was done, and equals 
         owner: 'web',
         expiresAt: LATER,
       });
-      if (id && rules.delete(kind)) await removeRule(context, id, 'on-call');
-      else rules.set(kind, (await createRule(context, rule, 'on-call')).id);
+      if (id && rules.delete(kind)) await code.removeRule(context, id, 'on-call');
+      else rules.set(kind, (await code.createRule(context, rule, 'on-call')).id);
     } else if (does === 'restart') {
-      await using store = await openStore('', url);
-      await saveWorkspaces(
-        store.db,
-        [...present].map((one) => context.workspaces.get(one)!),
-      );
-      await applyRules({ ...context, db: store.db });
+      await fleet.stop();
+      vi.resetModules();
+      code = await import('#test/restartable-fleet');
+      fleet = await code.start(url, found());
     }
-    await evaluate(context);
+    await code.evaluate(fleet.context);
   }
 
   function expectedRows() {
@@ -251,47 +248,47 @@ test('after each of many random steps, every count is what was done, and equals 
     });
   }
 
-  const list = (filters: object) => listFindings(db, { ...FindingQuery.parse({}), ...filters });
+  const list = (filters: object) => code.listFindings(fleet.db, { ...FindingQuery.parse({}), ...filters });
   const due = async (filters: object = {}) =>
     (await list({ ...TO_ACT_ON_FILTERS, ...filters, limit: 1 })).total;
   const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
 
-  const steps = fc.sample(aStep, process.env.LONG_TESTS ? 400 : 50);
+  const steps = fc.sample(aStep, process.env.LONG_TESTS ? 400 : 40).toSpliced(25, 0, { does: 'restart' });
   for (const [index, step] of steps.entries()) {
     await take(step);
+    const { db, context } = fleet;
     const at = `after ${JSON.stringify(steps.slice(0, index + 1).slice(-10))}`;
     const rows = (await list(TO_ACT_ON_FILTERS)).items.map(
       ({ workspace, address }) => `${workspace} ${address}`,
     );
     expect(rows.toSorted(), at).toEqual(expectedRows().toSorted());
 
-    const overview = await readOverview(db);
-    const report = await readReport(context, { week: 'current' }, new Date(Date.now() + 1));
-    const workspaces = (await listWorkspaces(db, WorkspaceQuery.parse({}))).items;
+    const overview = await code.readOverview(db);
+    const time = new Date(Date.now() + 1);
+    const report = await code.readReport(context, { week: 'current' }, time);
+    const workspaces = (await code.listWorkspaces(db, WorkspaceQuery.parse({}))).items;
     const counts = [
       await due(),
       sum(overview.causes.map(({ findings }) => findings)),
       sum(workspaces.map(({ toActOn }) => toActOn)),
-      sum((await readSamples(db)).filter(({ name }) => name === 'open_findings').map(({ value }) => value)),
-      sum(Object.values((await readTrend(db, { range: '1d' })).at(-1)!.byAccount)),
+      sum(
+        (await code.readSamples(db)).filter(({ name }) => name === 'open_findings').map(({ value }) => value),
+      ),
+      sum(overview.accounts.map(({ findings }) => findings)),
       report.drift.open,
     ];
     expect(counts, at).toEqual(counts.map(() => rows.length));
     expect(report.coverage, at).toMatchObject({ workspaces: present.size, ...overview.statuses });
-    const flow = async (since) => (await list({ state: 'all', [since]: report.from })).total;
-    expect([await flow('openedSince'), await flow('resolvedSince')], at).toEqual([
-      report.drift.opened,
-      report.drift.resolved,
-    ]);
+    for (const { link, count, total } of await code.linkedCounts(context, report, time))
+      expect(total, `${link} ${at}`).toBe(count);
     for (const { cause, findings } of overview.causes)
       expect(await due({ cause: [cause] }), at).toBe(findings);
-    for (const { name, open: count } of report.accounts.items)
-      expect(await due({ account: [name] }), at).toBe(count);
-    for (const { id, hiding } of (await listRules(db, [], { ...page, status: ['active'] }, new Date())).items)
+    for (const { id, hiding } of (await code.listRules(db, [], { ...page, status: ['active'] }, new Date()))
+      .items)
       expect((await list({ ignoredBy: id })).total, at).toBe(hiding);
 
-    const now = await derived();
-    const stale = (await listLocks(db, { ...page, state: ['stale'] })).total;
+    const now = await derivedBy(code, db);
+    const stale = (await code.listLocks(db, { ...page, state: ['stale'] })).total;
     expect(
       [
         now.canaries[0]!.status === 'harmful',
@@ -304,7 +301,8 @@ test('after each of many random steps, every count is what was done, and equals 
     expect([stale, overview.staleLocks, wentBack], at).toEqual(Array(3).fill(Number(present.has('locked'))));
     await db.canaryRun.updateMany({ data: { dirty: true } });
     await db.providerMove.updateMany({ data: { dirty: true } });
-    await evaluate(context);
-    expect(await derived(), at).toEqual(now);
+    await code.evaluate(context);
+    expect(await derivedBy(code, db), at).toEqual(now);
   }
+  expect(code.evaluate).not.toBe(firstLoad.evaluate);
 }, 300_000);

@@ -77,13 +77,18 @@ function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Prisma.S
   }[sort];
 }
 
-export async function listWorkspaces(db: Db, query: WorkspaceQuery): Promise<Page<WorkspaceSummary>> {
+/** The fleet, or else the workspaces with these `ids`, whether or not they have left it. */
+export async function listWorkspaces(
+  db: Db,
+  query: WorkspaceQuery,
+  ids?: string[],
+): Promise<Page<WorkspaceSummary>> {
   const [source = '', version] = query.provider?.split('@') ?? [];
   const key = sortKey(query.sort, source);
   const [direction, beyond] = query.order === 'asc' ? [sql`ASC`, sql`>`] : [sql`DESC`, sql`<`];
   const after = readCursor(query, z.tuple([z.string(), z.string(), z.string()]));
   const filters = allOf([
-    sql`w."removedAt" IS NULL`,
+    ids ? sql`w.id = ANY(${ids}::text[])` : sql`w."removedAt" IS NULL`,
     ...ownerConditions(query),
     query.search && sql`w.name ILIKE ${containing(query.search)}`,
     query.status && sql`w.status = ANY(${query.status})`,
@@ -158,10 +163,16 @@ export async function readTimeline(db: Db, id: string, query: PageQuery): Promis
     ) entries
     WHERE (at, key) < (${before}, ${after?.[1] ?? ''})
     ORDER BY at DESC, key DESC LIMIT ${query.limit + 1}`;
-  return toPage(
+  const page = toPage(
     rows,
     query,
     ({ key: _, ...row }) => ({ ...row, at: row.at.toISOString() }),
     (row) => [row.at, row.key],
+  );
+  const own = { where: { workspaceId: id } };
+  return withTotal(
+    page,
+    query,
+    async () => (await db.scan.count(own)) + (await db.workspaceEvent.count(own)),
   );
 }

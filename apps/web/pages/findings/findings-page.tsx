@@ -1,6 +1,6 @@
 import { IconCircleCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
-import { CAUSES } from '../../text/vocabulary.ts';
+import { CAUSES } from '#contracts/words';
 import {
   ChoiceFilter,
   FilterBar,
@@ -13,6 +13,7 @@ import { SEVERITY } from '../../ui/looks.ts';
 import { OWNER_FILTERS, OwnerFilters, WorkspaceFilter } from '../../ui/owner-filters.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { REPORT_FILTERS, ReportFilter } from '../../ui/report-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
@@ -61,24 +62,25 @@ export default function FindingsPage(): ReactNode {
     'acknowledged',
     'ignoredBy',
     'at',
-    'openedSince',
-    'resolvedSince',
+    ...REPORT_FILTERS,
     ...OWNER_FILTERS,
   );
-  const { workspaceId, root, assignee, search, at, ignoredBy, openedSince, resolvedSince } = filters.values;
-  // A report's link lists a week's findings, whatever became of them.
-  const ofWeek = openedSince ?? resolvedSince;
+  const { workspaceId, root, assignee, search, at, ignoredBy, report } = filters.values;
   const view = useUrlChoice('view', VIEWS);
   const sort = useUrlChoice('sort', SORTS);
   // These may name a follower and not its root, and then folding would hide the match.
-  const folded = !ofWeek && ['open', 'snoozed'].includes(view) && !(search ?? root ?? assignee);
+  const folded = !report && ['open', 'snoozed'].includes(view) && !(search ?? root ?? assignee);
   return (
     <Page
       title="Findings"
-      about="What differs, why, and what the next apply will do about it"
+      about={
+        report
+          ? 'The findings that the report counts, as they are today'
+          : 'What differs, why, and what the next apply will do about it'
+      }
       actions={<Tabs compact name="sort" label="Order" choices={SORTS} />}
     >
-      {!ofWeek && <Tabs name="view" label="Views" choices={VIEWS} />}
+      {!report && <Tabs name="view" label="Views" choices={VIEWS} />}
       <FilterBar filters={filters}>
         <SearchFilter label="Search by address or workspace" />
         <ChoiceFilter name="severity" label="Severity" options={optionsOf(SEVERITY)} />
@@ -89,16 +91,13 @@ export default function FindingsPage(): ReactNode {
         <LinkedFilter name="root">Follows: {root}</LinkedFilter>
         <LinkedFilter name="assignee">Assignee: {assignee}</LinkedFilter>
         <LinkedFilter name="ignoredBy">Ignored by rule {ignoredBy}</LinkedFilter>
-        <LinkedFilter name="openedSince">Opened since {timeOf(openedSince)}</LinkedFilter>
-        <LinkedFilter name="resolvedSince">Resolved since {timeOf(resolvedSince)}</LinkedFilter>
-        <LinkedFilter name="at">
-          {ofWeek ? 'Until' : 'As it stood on'} {timeOf(at)}
-        </LinkedFilter>
+        <ReportFilter />
+        <LinkedFilter name="at">As it stood on {timeOf(at)}</LinkedFilter>
       </FilterBar>
       <Panel>
         <FindingsTable
           query={{
-            ...(ofWeek ? ({ state: 'all' } as const) : VIEWS[view].query),
+            ...(!report && VIEWS[view].query),
             ...filters.values,
             sort,
             followers: folded ? false : undefined,

@@ -9,7 +9,8 @@ import type { FindingSummary } from '#contracts/stored-finding';
 import type { SystemStatus } from '#contracts/system';
 import { withQuery } from '../../api/client.ts';
 import { count, number, providerName, someOf, words } from '../../text/format.ts';
-import { CAUSES, holdScope } from '../../text/vocabulary.ts';
+import { CAUSES, reasonInWords } from '#contracts/words';
+import { holdScope } from '../../text/vocabulary.ts';
 import { SEVERITIES } from '../../ui/looks.ts';
 import { triedVersionOf, yetToBeHit } from '../providers/yet-to-be-hit.ts';
 
@@ -54,7 +55,7 @@ function ofUnknown({ reason, workspaces, example }: UnknownGroup): Concern {
   return {
     kind: 'Unknown',
     severity: waiting ? 'info' : 'medium',
-    title: `${words(reason)}: ${subject}`,
+    title: `${words(reasonInWords(reason))}: ${subject}`,
     why: example.message ?? 'Results appear here as the first scans finish.',
     to:
       workspaces === 1

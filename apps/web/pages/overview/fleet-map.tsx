@@ -50,7 +50,7 @@ function Accounts({ accounts, draw }: AccountsProps): ReactNode {
   return (
     <div className={css.accounts}>
       {accounts.length === 0 && <p className="muted">Workspaces appear here once they are discovered.</p>}
-      {accounts.map(({ account, statuses }) => (
+      {accounts.map(({ account, statuses, findings }) => (
         <div key={account}>
           <Link className={css.account} to={withQuery('/workspaces', { account: account ?? '' })}>
             <strong className="truncate">{account ?? 'No account'}</strong>
@@ -59,7 +59,7 @@ function Accounts({ accounts, draw }: AccountsProps): ReactNode {
               {number(STATUSES.reduce((sum, status) => sum + statuses[status], 0))} clean
             </span>
           </Link>
-          {draw({ account, statuses })}
+          {draw({ account, statuses, findings })}
         </div>
       ))}
     </div>

@@ -1,5 +1,4 @@
 import type { ReactNode } from 'react';
-import { Link } from 'react-router';
 import type { Freshness } from '#contracts/workspace';
 import type { Overview } from '#contracts/overview';
 import type { Status } from '#contracts/result';
@@ -34,7 +33,8 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
       <PanelBody>
         <Shares
           of={Object.entries(FRESHNESS).map(([age, { label, tone }]) => ({
-            label: <Link to={`/workspaces?freshness=${age}`}>{label}</Link>,
+            label,
+            to: `/workspaces?freshness=${age}`,
             value: freshness[age as Freshness],
             tone,
           }))}
@@ -93,13 +93,13 @@ export default function OverviewPage(): ReactNode {
             <>
               {!large && <FleetMapPanel {...overview} />}
               <Coverage {...overview} />
-              {large && <TrendsPanel />}
+              {large && <TrendsPanel {...overview} />}
             </>
           )
         }
       >
         <AttentionPanel overview={overview} />
-        {overview && (large ? <FleetMapPanel {...overview} /> : <TrendsPanel />)}
+        {overview && (large ? <FleetMapPanel {...overview} /> : <TrendsPanel {...overview} />)}
       </Columns>
     </Page>
   );

@@ -2,9 +2,9 @@ import { SimpleGrid } from '@mantine/core';
 import { IconChartLine } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Cause } from '#contracts/finding';
-import type { TrendPoint } from '#contracts/overview';
+import type { Overview, TrendPoint } from '#contracts/overview';
 import { useResource } from '../../api/queries.ts';
-import { CAUSES } from '../../text/vocabulary.ts';
+import { CAUSES } from '#contracts/words';
 import { Panel, PanelBody } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
@@ -50,11 +50,28 @@ function Charts({ points }: { points: TrendPoint[] }): ReactNode {
   );
 }
 
-export function TrendsPanel(): ReactNode {
+/** The chart ends with the overview's own figures, so that the two cannot disagree. */
+function pointOfNow({ statuses, causes, accounts }: Overview, last: TrendPoint | undefined): TrendPoint {
+  return {
+    // The browser's clock may be behind the server's.
+    at: new Date(Math.max(Date.now(), last ? Date.parse(last.at) + 1000 : 0)).toISOString(),
+    statuses,
+    byCause: Object.fromEntries(causes.map(({ cause, findings }) => [cause, findings])),
+    byAccount: Object.fromEntries(
+      accounts
+        .filter(({ findings }) => findings > 0)
+        .map(({ account, findings }) => [account ?? '', findings]),
+    ),
+  };
+}
+
+export function TrendsPanel(overview: Overview): ReactNode {
   const trend = useResource('overview/trend', { range: useUrlChoice('range', RANGES) });
   return (
     <Panel title="Trends" actions={<Tabs compact name="range" label="Time range" choices={RANGES} />}>
-      <Loaded query={trend}>{({ items }) => <Charts points={items} />}</Loaded>
+      <Loaded query={trend}>
+        {({ items }) => <Charts points={[...items, pointOfNow(overview, items.at(-1))]} />}
+      </Loaded>
     </Panel>
   );
 }

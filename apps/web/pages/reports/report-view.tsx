@@ -1,8 +1,9 @@
 import { IconCircleCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Action, OpenFinding, OwnerRow, Report } from '#contracts/report';
+import { findingsPath, workspacesPath } from '#contracts/report-links';
 import { duration, number, words } from '../../text/format.ts';
-import { CAUSES } from '../../text/vocabulary.ts';
+import { CAUSES } from '#contracts/words';
 import { Figures } from '../../ui/figures.tsx';
 import { SEVERITY, STATUS, STATUSES } from '../../ui/looks.ts';
 import { Columns } from '../../ui/page.tsx';
@@ -12,7 +13,6 @@ import { Empty } from '../../ui/states.tsx';
 import { byId, Clipped, RowLink, Table, type Column } from '../../ui/table.tsx';
 import { Mark } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { withQuery } from '../../api/client.ts';
 import { TextLink } from '../../ui/links.tsx';
 import { InventoryPanel } from '../inventory/report-panel.tsx';
 
@@ -48,21 +48,9 @@ const OLDEST: Column<OpenFinding>[] = [
   { title: 'Found', width: 96, end: true, cell: ({ firstSeenAt }) => <Ago at={firstSeenAt} /> },
 ];
 
-/** The number, as a link to exactly the findings that it counts. */
-function Counted({
-  report,
-  count,
-  by,
-}: {
-  report: Report;
-  count: number;
-  by: Record<string, string> | null;
-}): ReactNode {
-  return by && count > 0 ? <TextLink to={findingsPath(report, by)}>{number(count)}</TextLink> : number(count);
-}
-
-function findingsPath({ team, to, complete }: Report, by: Record<string, string> = {}): string {
-  return withQuery('/findings', { ...by, team: team ?? undefined, at: complete ? to : undefined });
+/** The number, as a link to exactly the rows that it counts. */
+function Counted({ count, to }: { count: number; to: string | null }): ReactNode {
+  return to && count > 0 ? <TextLink to={to}>{number(count)}</TextLink> : number(count);
 }
 
 function ByCause({ report }: { report: Report }): ReactNode {
@@ -72,23 +60,21 @@ function ByCause({ report }: { report: Report }): ReactNode {
       title: 'Opened',
       width: 68,
       end: true,
-      cell: ({ cause, opened }) => (
-        <Counted report={report} count={opened} by={{ cause, openedSince: report.from }} />
-      ),
+      cell: ({ cause, opened }) => <Counted count={opened} to={findingsPath(report, 'opened', { cause })} />,
     },
     {
       title: 'Resolved',
       width: 72,
       end: true,
       cell: ({ cause, resolved }) => (
-        <Counted report={report} count={resolved} by={{ cause, resolvedSince: report.from }} />
+        <Counted count={resolved} to={findingsPath(report, 'resolved', { cause })} />
       ),
     },
     {
       title: 'To act on',
       width: 88,
       end: true,
-      cell: ({ cause, open }) => <Counted report={report} count={open} by={{ cause }} />,
+      cell: ({ cause, open }) => <Counted count={open} to={findingsPath(report, 'open', { cause })} />,
     },
   ];
   if (report.causes.length === 0) return null;
@@ -107,13 +93,20 @@ function ByOwner({ report, owner }: { report: Report; owner: 'account' | 'enviro
       title: 'Drifted',
       width: 84,
       end: true,
-      cell: ({ drifted, workspaces }) => `${number(drifted)} of ${number(workspaces)}`,
+      cell: ({ name, drifted, workspaces }) => (
+        <>
+          <Counted count={drifted} to={name && workspacesPath(report, ['drifted'], { [owner]: name })} /> of{' '}
+          <Counted count={workspaces} to={name && workspacesPath(report, [], { [owner]: name })} />
+        </>
+      ),
     },
     {
       title: 'To act on',
       width: 88,
       end: true,
-      cell: ({ name, open }) => <Counted report={report} count={open} by={name ? { [owner]: name } : null} />,
+      cell: ({ name, open }) => (
+        <Counted count={open} to={name && findingsPath(report, 'open', { [owner]: name })} />
+      ),
     },
   ];
   if (!items.some(({ name }) => name)) return null;
@@ -136,8 +129,17 @@ export function ReportView({ report, archive }: { report: Report; archive: React
       ? `${figure} the week before`
       : 'The week before was not watched';
   const shares = [
-    ...STATUSES.map((status) => ({ ...STATUS[status], value: coverage[status] })),
-    { label: 'Not scanned', tone: 'neutral' as const, value: coverage.unscanned },
+    ...STATUSES.map((status) => ({
+      ...STATUS[status],
+      value: coverage[status],
+      to: workspacesPath(report, [status]),
+    })),
+    {
+      label: 'Not scanned',
+      tone: 'neutral' as const,
+      value: coverage.unscanned,
+      to: workspacesPath(report, ['unscanned']),
+    },
   ];
   return (
     <>
@@ -148,19 +150,19 @@ export function ReportView({ report, archive }: { report: Report; archive: React
               label: 'Findings opened',
               value: drift.opened,
               note: lastWeek(number(before.opened)),
-              to: findingsPath(report, { openedSince: report.from }),
+              to: findingsPath(report, 'opened'),
             },
             {
               label: 'Resolved',
               value: drift.resolved,
               note: lastWeek(number(before.resolved)),
-              to: findingsPath(report, { resolvedSince: report.from }),
+              to: findingsPath(report, 'resolved'),
             },
             {
               label: 'To act on',
               value: drift.open,
               note: `${report.snoozed > 0 ? `${number(report.snoozed)} more snoozed. ` : ''}${lastWeek(number(before.open))}`,
-              to: findingsPath(report),
+              to: findingsPath(report, 'open'),
             },
             {
               label: 'Median time to resolve',

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ScanDetail } from '#contracts/scan';
+import { reasonInWords } from '#contracts/words';
 import { usePageId, useResource } from '../../api/queries.ts';
 import { count, duration, providerName, words } from '../../text/format.ts';
 import { CodeBlock } from '../../ui/code.tsx';
@@ -51,7 +52,7 @@ function ScanView(scan: ScanDetail): ReactNode {
         }
       >
         {reason && (
-          <Callout tone="doubt" title={words(reason)}>
+          <Callout tone="doubt" title={words(reasonInWords(reason))}>
             {message}
           </Callout>
         )}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { WorkspaceDetail } from '#contracts/workspace';
+import { reasonInWords } from '#contracts/words';
 import { useList } from '../../api/queries.ts';
 import { words } from '../../text/format.ts';
 import { TextLink } from '../../ui/links.tsx';
@@ -28,7 +29,7 @@ export function Warnings({ workspace }: { workspace: WorkspaceDetail }): ReactNo
         </Callout>
       )}
       {reason && (
-        <Callout tone="doubt" title={words(reason)}>
+        <Callout tone="doubt" title={words(reasonInWords(reason))}>
           <p>{message ?? 'Its first scan has not finished.'}</p>
           {lastValidScanAt && (
             <p className="muted">

@@ -1,6 +1,7 @@
 import { IconStack2 } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { WorkspaceSummary } from '#contracts/workspace';
+import { reasonInWords } from '#contracts/words';
 import { useList } from '../../api/queries.ts';
 import { number, providerName, words } from '../../text/format.ts';
 import {
@@ -15,6 +16,7 @@ import { SEVERITY, STATUS } from '../../ui/looks.ts';
 import { OWNER_FILTERS, OwnerFilters, useFacets } from '../../ui/owner-filters.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
+import { REPORT_FILTERS, ReportFilter } from '../../ui/report-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Mark } from '../../ui/tag.tsx';
@@ -38,7 +40,7 @@ function Name(workspace: WorkspaceSummary): ReactNode {
       to={`/workspaces/${id}`}
       tags={
         <>
-          {reason && <span className="muted">{words(reason)}</span>}
+          {reason && <span className="muted">{words(reasonInWords(reason))}</span>}
           <Activity of={workspace} />
         </>
       }
@@ -111,10 +113,11 @@ export default function WorkspacesPage(): ReactNode {
     'provider',
     'freshness',
     'paused',
+    ...REPORT_FILTERS,
     ...OWNER_FILTERS,
   );
   const order = useUrlState('sort', 'order');
-  const { provider, reason, freshness, paused } = filters.values;
+  const { provider, reason, freshness, paused, report } = filters.values;
   const asked = order.values.sort === 'providerVersion' && !provider ? {} : order.values;
   const { sort = 'name', order: direction = 'asc' } = asked;
   const workspaces = useList('workspaces', { ...filters.values, sort, order: direction });
@@ -127,7 +130,14 @@ export default function WorkspacesPage(): ReactNode {
   }
 
   return (
-    <Page title="Workspaces" about="Every root module that Driftline watches">
+    <Page
+      title="Workspaces"
+      about={
+        report
+          ? 'The workspaces that the report counts, as they are today'
+          : 'Every root module that Driftline watches'
+      }
+    >
       <FilterBar filters={filters}>
         <SearchFilter label="Search by name" />
         <ChoiceFilter name="status" label="Status" options={optionsOf(STATUS)} />
@@ -138,7 +148,8 @@ export default function WorkspacesPage(): ReactNode {
           label="Provider"
           options={providers.map((value) => ({ value, label: providerName(value).replace('@', ' ') }))}
         />
-        <LinkedFilter name="reason">Reason: {words(reason ?? '')}</LinkedFilter>
+        <ReportFilter />
+        <LinkedFilter name="reason">Reason: {words(reasonInWords(reason ?? ''))}</LinkedFilter>
         <LinkedFilter name="freshness">
           {Object.entries(FRESHNESS).find(([age]) => age === freshness)?.[1].label ?? freshness}
         </LinkedFilter>

@@ -30,8 +30,9 @@ export async function listProviders(db: Db, query: PageQuery): Promise<Page<Prov
     WHERE s.until IS NULL AND s.kind = 'provider' AND s.name > ${readCursor(query, z.string()) ?? ''}
     GROUP BY 1, 2, 3 ORDER BY 1`;
   const total = (group: typeof rows): number => group.reduce((sum, { count }) => sum + count, 0);
-  return toPage(
-    [...groupBy(rows, ({ name }) => name)],
+  const providers = [...groupBy(rows, ({ name }) => name)];
+  const page = toPage(
+    providers,
     query,
     ([provider, group]) => ({
       provider,
@@ -43,6 +44,7 @@ export async function listProviders(db: Db, query: PageQuery): Promise<Page<Prov
     }),
     ([provider]) => provider,
   );
+  return withTotal(page, query, async () => providers.length);
 }
 
 export async function listMatrix(db: Db, query: MatrixQuery): Promise<Page<MatrixRow>> {
@@ -90,5 +92,6 @@ export function listVersionHistory(db: Db, query: HistoryQuery): Promise<Page<Ve
       since: row.since.toISOString(),
       until: row.until?.toISOString() ?? null,
     }),
+    () => db.versionSpan.count({ where: { workspaceId: query.workspaceId } }),
   );
 }

@@ -9,7 +9,7 @@ import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
 import { pageNewestFirst } from '#db/paging';
-import { allOf } from '#db/sql';
+import { allOf, countRows } from '#db/sql';
 import { storedJson } from '#db/stored-json';
 
 const storedSurvey = storedJson('survey', Survey);
@@ -105,33 +105,30 @@ export async function saveProductionFirsts(db: Db): Promise<void> {
   await announce(db, 'providers');
 }
 
+const EXPOSURES = sql`"Exposure" e JOIN "Workspace" w ON w.id = e."workspaceId" AND w."removedAt" IS NULL`;
+
 type ExposureRow = Exposure & { id: bigint };
 
 function findExposures(db: Db, filter: Prisma.Sql, order: Prisma.Sql, limit: number): Promise<ExposureRow[]> {
   return db.$queryRaw`
     SELECT e.id, json_build_object('id', w.id, 'name', w.name) AS workspace, kind, provider, file, line, summary, fix
-    FROM "Exposure" e JOIN "Workspace" w ON w.id = e."workspaceId" AND w."removedAt" IS NULL
-    WHERE ${filter} ORDER BY ${order} LIMIT ${limit}`;
+    FROM ${EXPOSURES} WHERE ${filter} ORDER BY ${order} LIMIT ${limit}`;
 }
 
 const withoutId = ({ id: _, ...exposure }: ExposureRow): Exposure => exposure;
 
 export function listExposures(db: Db, query: ExposureQuery): Promise<Page<Exposure>> {
-  const find = ({
-    where,
-    take,
-  }: {
-    where: { id?: { lt: bigint } };
-    take: number;
-  }): Promise<ExposureRow[]> => {
-    const filter = allOf([
-      where.id && sql`e.id < ${where.id.lt}`,
-      query.workspaceId && sql`w.id = ${query.workspaceId}`,
-      query.kind && sql`kind = ANY(${query.kind})`,
-    ]);
-    return findExposures(db, filter, sql`e.id DESC`, take);
-  };
-  return pageNewestFirst(query, find, withoutId);
+  const filters = allOf([
+    query.workspaceId && sql`w.id = ${query.workspaceId}`,
+    query.kind && sql`kind = ANY(${query.kind})`,
+  ]);
+  return pageNewestFirst(
+    query,
+    ({ where, take }) =>
+      findExposures(db, allOf([filters, where.id && sql`e.id < ${where.id.lt}`]), sql`e.id DESC`, take),
+    withoutId,
+    () => countRows(db, sql`${EXPOSURES} WHERE ${filters}`),
+  );
 }
 
 /** The ways by which one provider gets into these workspaces. */
