@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { chown, lstat, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
 import { execa } from 'execa';
 import pRetry from 'p-retry';
 import { UserError } from '#util/errors';
@@ -14,14 +15,13 @@ interface Owner {
 }
 
 /** Postgres refuses to run as root. */
-async function otherOwner(): Promise<Owner | null> {
+const otherOwner = memoize(async (): Promise<Owner | null> => {
   if (process.getuid?.() !== 0) return null;
-  const env = { PATH: process.env.PATH || '/usr/bin:/bin' };
-  const user = (await execa('id', ['postgres'], { env, reject: false })).failed ? 'nobody' : 'postgres';
-  const id = async (flag: string): Promise<number> =>
-    Number((await execa('id', [flag, user], { env })).stdout);
-  return { uid: await id('-u'), gid: await id('-g') };
-}
+  const id = execa({ env: { PATH: process.env.PATH || '/usr/bin:/bin', LC_ALL: 'C' } });
+  const { stdout } = await id`id postgres`.catch(() => id`id nobody`);
+  const [, uid, gid] = /^uid=(\d+).*? gid=(\d+)/.exec(stdout) ?? [];
+  return { uid: Number(uid), gid: Number(gid) };
+});
 
 /** The files and the process of a private Postgres. Callers hold the data folder's lock. */
 export class Cluster {
