@@ -9,7 +9,8 @@ const BUNDLED = `
   .trim()
   .split(/\s+/);
 // Nest and BullMQ load these only where they are used.
-const OPTIONAL = /^(@nestjs\/(microservices|websockets|platform-(express|socket\.io))|@fastify\/(view|multipart)|msgpackr-extract|class-(validator|transformer)|ioredis|pg-native|swagger-ui-dist)(\/|$)/;
+const OPTIONAL =
+  /^(@nestjs\/(microservices|websockets|platform-(express|socket\.io))|@fastify\/(view|multipart)|msgpackr-extract|class-(validator|transformer)|ioredis|pg-native|swagger-ui-dist)(\/|$)/;
 const OURS = /^[.#/\0]|^[A-Za-z]:|^apps\/|^@oxc-project\//;
 
 function isExternal(id: string, importer = ''): boolean {

@@ -2,7 +2,12 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const LONGEST = /(daemon\/faults|install|differential)\.test/;
+const LONGEST = /(\.scenario|provider-shifts|browser\/\w+|differential)\.test/;
+
+function leftOut(): string[] {
+  if (process.env.LONG_TESTS) return [];
+  return ['**/*.long.test.ts', ...(process.env.SCENARIO_TESTS ? [] : ['**/*.scenario.test.ts'])];
+}
 
 /** Started last, one of these would run on alone for minutes. */
 class LongestFirst extends BaseSequencer {
@@ -35,7 +40,7 @@ export default defineConfig({
         test: {
           name: 'end-to-end',
           include: ['test/**/*.test.ts'],
-          exclude: process.env.LONG_TESTS ? [] : ['**/*.long.test.ts'],
+          exclude: leftOut(),
           setupFiles: ['test/support/seed.ts'],
           testTimeout: 600_000,
           hookTimeout: 600_000,

@@ -7,7 +7,7 @@ import { startSite } from './site.ts';
 /** How often each fault strikes its site. `bench/faults.sh` sets more. */
 const ROUNDS = Number(process.env.FAULT_ROUNDS ?? 1);
 
-/** Those that `npm test` runs. `npm run test:long` runs the others too. */
+/** Those that CI runs. `npm run test:long` runs the others too. */
 export const EVERYDAY_FAULTS = [
   'kill -9 of the worker',
   'kill -9 of Postgres',
