@@ -70,11 +70,7 @@ export class ProviderPool {
 
   private start(): Promise<ProviderProcess> {
     if (this.closed) return Promise.reject(new Error('The relay has closed'));
-    // The first process trades memory for speed. With many aliases memory is what runs out, so the others do the opposite.
-    const env = { ...(this.started.length > 0 && { GOGC: '70' }), ...this.launch.env };
-    const starting = startProvider(this.provider, { ...this.launch, env }).then((running) =>
-      this.prepare(running),
-    );
+    const starting = startProvider(this.provider, this.launch).then((running) => this.prepare(running));
     this.started.push(starting);
     return starting;
   }

@@ -10,6 +10,9 @@ import { relayedSecrets } from '../prepare/secrets.ts';
 import type { ScanLog } from '../scan-log.ts';
 import type { WorkingCopy } from '../prepare/working-copy.ts';
 
+/** A lone provider trades memory for speed. Each alias is one more process, and then memory is what runs out. */
+const SPARING_MEMORY = { GOGC: '70' };
+
 class RelayFailure extends Error {}
 
 /** Plans through the relay, or with the plain engine where that is off or fails. Sets `copy.reads`. */
@@ -41,7 +44,7 @@ async function planThroughRelay(copy: WorkingCopy, log: ScanLog, mode: PlanMode)
   log.hideInErrors(() => relayedSecrets(recorder));
   const relay = await Relay.open({
     providers,
-    launch: engine,
+    launch: hasAliases(copy) ? { ...engine, env: { ...SPARING_MEMORY, ...engine.env } } : engine,
     cache,
     types: typesOf(copy),
     recorder,
@@ -67,6 +70,11 @@ async function planThroughRelay(copy: WorkingCopy, log: ScanLog, mode: PlanMode)
   } finally {
     await relay.close();
   }
+}
+
+function hasAliases({ code }: WorkingCopy): boolean {
+  const blocks = [...code.modules.values()].flatMap(({ providerBlocks }) => providerBlocks);
+  return blocks.some(({ attributes }) => attributes.has('alias'));
 }
 
 function typesOf({ code, stateTypes }: WorkingCopy): Set<string> | null {
