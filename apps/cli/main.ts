@@ -5,7 +5,10 @@ import { Command } from 'commander';
 import manifest from '#manifest' with { type: 'json' };
 import { UserError } from '#util/errors';
 import { addPrivateProgramsToPath } from '#system/private-programs';
-import { commands } from './commands.ts';
+import { fleetCommands } from './commands/fleet.commands.ts';
+import { planCommands } from './commands/plan.commands.ts';
+import { providerCommands } from './commands/provider.commands.ts';
+import { resultCommands } from './commands/result.commands.ts';
 
 // V8 would spend seconds of CPU optimising the HCL parser's WebAssembly, longer than most commands run.
 setFlagsFromString('--wasm-tiering-budget=1000000000');
@@ -16,7 +19,7 @@ const program = new Command('driftline')
   .description(manifest.description)
   .version(manifest.version)
   .showSuggestionAfterError();
-for (const register of commands) register(program);
+for (const register of [fleetCommands, resultCommands, planCommands, providerCommands]) register(program);
 
 // A reader such as `head` may leave early. The command still ends with its own exit code.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

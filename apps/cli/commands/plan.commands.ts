@@ -1,13 +1,24 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { lazily } from '../lazily.ts';
 import { withPlanOptions } from '../plan-options.ts';
-import type { GateCommandOptions } from './gate.run.ts';
 
 function exitCode(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a number, such as 0, 1 or 2.');
   return Number(text);
 }
 
-export function gateCommand(program: Command): void {
+/** The commands that judge one plan. */
+export function planCommands(program: Command): void {
+  withPlanOptions(program.command('explain'))
+    .description('say what changed in one plan, why, and what to do')
+    .option('--refresh-only', 'the plan is refresh-only, which Terraform 1.5 does not record')
+    .option('--json', 'print one JSON document')
+    .addOption(new Option('--moved', 'print only the moved blocks').conflicts(['json', 'stateMv']))
+    .addOption(new Option('--state-mv', 'print only the state mv commands').conflicts('json'))
+    .addOption(new Option('--brief', 'print one line for each kind of change').conflicts('verbose'))
+    .option('--verbose', 'print every finding in full, noise included')
+    .action(lazily(() => import('./explain.run.ts'), 'explain'));
+
   const formats = ['terminal', 'json', 'markdown', 'github'];
   withPlanOptions(program.command('gate'))
     .description('refuse a dangerous plan in CI: exits 0 to pass, 2 to refuse, 1 if it cannot judge')
@@ -24,7 +35,5 @@ export function gateCommand(program: Command): void {
     )
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
     .option('--verbose', 'on a terminal, print every finding in full')
-    .action(async (plan: string, options: GateCommandOptions) =>
-      (await import('./gate.run.ts')).runGate(plan, options),
-    );
+    .action(lazily(() => import('./gate.run.ts'), 'runGate'));
 }

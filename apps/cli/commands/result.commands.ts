@@ -1,8 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { withFleetPath, withWorkspaceOption } from '../fleet-options.ts';
-import type { FindingsFlags } from './findings.run.ts';
-import type { StatusFlags } from './status.run.ts';
-import type { TriageFlags } from './triage.run.ts';
+import { lazily } from '../lazily.ts';
 
 const list = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(',')];
 
@@ -32,15 +30,13 @@ function withSelection(command: Command): Command {
 }
 
 /** The commands that read and triage stored results. */
-export function statusCommands(program: Command): void {
+export function resultCommands(program: Command): void {
   withScope(withFleetPath(program.command('status')))
     .description(
       "show the last scans' results; exits 2 if any is drifted or pending, and 1 if any is unknown",
     )
     .option('--all', 'list clean workspaces too, and all of a long list', false)
-    .action(async (path: string, flags: StatusFlags) =>
-      (await import('./status.run.ts')).runStatus(path, flags),
-    );
+    .action(lazily(() => import('./status.run.ts'), 'runStatus'));
 
   withScope(withFleetPath(program.command('findings')))
     .description(
@@ -54,21 +50,15 @@ export function statusCommands(program: Command): void {
     .option('--all', 'list noise, followers, and what is snoozed or ignored too', false)
     .option('--resolved', 'list those that have ended instead', false)
     .option('--limit <count>', 'list at most this many; by default 100, or all with --json', count)
-    .action(async (path: string, flags: FindingsFlags) =>
-      (await import('./findings.run.ts')).runFindings(path, flags),
-    );
+    .action(lazily(() => import('./findings.run.ts'), 'runFindings'));
 
   withSelection(program.command('ack'))
     .description('acknowledge findings, which ends their reminders')
-    .action(async (words: string[], flags: TriageFlags) =>
-      (await import('./triage.run.ts')).runAck(words, flags),
-    );
+    .action(lazily(() => import('./triage.run.ts'), 'runAck'));
 
   withSelection(program.command('snooze'))
     .description('silence findings for a time, or until they get worse')
     .option('--for <duration>', 'such as 4h or 7d; by default, 24h')
     .option('--until <date>', 'such as 2027-03-01')
-    .action(async (words: string[], flags: TriageFlags) =>
-      (await import('./triage.run.ts')).runSnooze(words, flags),
-    );
+    .action(lazily(() => import('./triage.run.ts'), 'runSnooze'));
 }
