@@ -20,7 +20,7 @@ import {
 } from '@aws-sdk/client-s3';
 import { ListQueueTagsCommand, paginateListQueues, SQSClient } from '@aws-sdk/client-sqs';
 import { ListTagsForResourceCommand, paginateDescribeParameters, SSMClient } from '@aws-sdk/client-ssm';
-import { memoize, once } from 'es-toolkit';
+import { mapValues, memoize, once } from 'es-toolkit';
 import type { AwsSession } from '#cloud/aws/session';
 import { unlessNotFound } from '#cloud/fault';
 import {
@@ -94,6 +94,16 @@ const FROM_IAM = [
   'aws_iam_user_group_membership',
 ];
 
+/** The types that the tagging API covers and whose lists have no tags, each with its ARN after the partition. */
+const TAGGED_ARNS: Record<string, (one: CloudObject, place: string) => string> = {
+  aws_cloudwatch_log_group: ({ id }, place) => `logs:${place}:log-group:${id}`,
+  aws_dynamodb_table: ({ id }, place) => `dynamodb:${place}:table/${id}`,
+  aws_s3_bucket: ({ id }) => `s3:::${id}`,
+  aws_sns_topic: ({ name }, place) => `sns:${place}:${name}`,
+  aws_sqs_queue: ({ name }, place) => `sqs:${place}:${name}`,
+  aws_ssm_parameter: ({ id }, place) => `ssm:${place}:parameter/${id.replace(/^\//, '')}`,
+};
+
 /** `regions` are all of the account's, since a stack in any of them can own a global object. */
 export function awsLists(
   session: AwsSession,
@@ -152,6 +162,16 @@ export function awsLists(
   });
   const principal = async ({ type, id }: CloudObject): Promise<Values> =>
     (await iam()).byId.get(`${type} ${id}`)?.[0]?.attributes ?? {};
+
+  const arnIn = async (region: string, one: CloudObject): Promise<string> =>
+    `arn:${partitionOf(region)}:${TAGGED_ARNS[one.type]?.(one, `${region}:${await session.accountId()}`)}`;
+  const tagsByArn = memoize(async (region: string) => {
+    const client = new ResourceGroupsTaggingAPIClient(configOf('resource_groups_tagging_api', region));
+    const pages = paginateGetResources({ client, pageSize: 100 }, {}, options);
+    const all = await gather(pages, (page) => page.ResourceTagMappingList);
+    // A log group's ARN has two spellings.
+    return new Map(all.map(({ ResourceARN = '', Tags }) => [ResourceARN.replace(/:\*$/, ''), Tags]));
+  });
 
   const stackResources = memoize(async (region: string) => {
     const client = new CloudFormationClient(configOf('cloudformation', region));
@@ -249,35 +269,30 @@ export function awsLists(
         ),
     },
     owners: {
-      async [SYSTEM_TAGS](region) {
-        if (region === GLOBAL) return [];
-        const client = new ResourceGroupsTaggingAPIClient(configOf('resource_groups_tagging_api', region));
-        return gather(paginateGetResources({ client, pageSize: 100 }, {}, options), (page) =>
-          page.ResourceTagMappingList?.map(({ ResourceARN: arn, Tags = [] }) =>
-            object(SYSTEM_TAGS, arn, {
-              arn,
-              keys: Tags.map(({ Key }) => Key).filter((key) => key?.startsWith('aws:')),
-            }),
-          ),
-        );
-      },
+      [SYSTEM_TAGS]: async (region) =>
+        [...(region === GLOBAL ? [] : await tagsByArn(region))].map(([arn, tags = []]) =>
+          object(SYSTEM_TAGS, arn, {
+            arn,
+            keys: tags.map(({ Key }) => Key).filter((key) => key?.startsWith('aws:')),
+          }),
+        ),
       [STACK_RESOURCES]: async (region) =>
         (
           await Promise.all((region === GLOBAL ? regions : [region]).map((one) => stackResources(one)))
         ).flat(),
     },
+    tagsInBulk: mapValues(TAGGED_ARNS, () => async (one: CloudObject, region: string) => {
+      const arn = await arnIn(region, one);
+      return { arn, ...tagged((await tagsByArn(region)).get(arn)) };
+    }),
     tags: {
       aws_iam_user: principal,
       aws_iam_role: principal,
       // The provider makes four calls for a table.
-      async aws_dynamodb_table({ id }, region) {
-        const arn = `arn:${partitionOf(region)}:dynamodb:${region}:${await session.accountId()}:table/${id}`;
-        return {
-          arn,
-          ...tagged(
-            (await dynamodb(region).send(new ListTagsOfResourceCommand({ ResourceArn: arn }), options)).Tags,
-          ),
-        };
+      async aws_dynamodb_table(table, region) {
+        const arn = await arnIn(region, table);
+        const command = new ListTagsOfResourceCommand({ ResourceArn: arn });
+        return { arn, ...tagged((await dynamodb(region).send(command, options)).Tags) };
       },
       async aws_s3_bucket({ id }, region) {
         const answer = await unlessNotFound(

@@ -10,6 +10,8 @@ export interface ExtraLists {
   owners: ListsByType;
   /** Cheaper ways than the provider's to the tags of one object. */
   tags: Record<string, (object: CloudObject, region: string) => Promise<Values>>;
+  /** The same for types whose tags can be read for a whole region at once. Rejects where that fails. */
+  tagsInBulk: Record<string, (object: CloudObject, region: string) => Promise<Values>>;
 }
 
-export const NO_EXTRA_LISTS: ExtraLists = { global: {}, regional: {}, owners: {}, tags: {} };
+export const NO_EXTRA_LISTS: ExtraLists = { global: {}, regional: {}, owners: {}, tags: {}, tagsInBulk: {} };

@@ -1,3 +1,4 @@
+import { partition } from 'es-toolkit';
 import pLimit from 'p-limit';
 import { cloudOf } from '#features/inventory/clouds/registry';
 import type { Holdings } from '#features/inventory/holdings';
@@ -20,6 +21,8 @@ import type { ListResult } from './list-client.ts';
 const CALLS_AT_ONCE = 10;
 /** Up to this share of a list, reading objects one by one costs less than listing again with attributes. */
 const FEW = 0.2;
+/** A region's tags can lag behind an object that was just made, so up to this many new ones are read by themselves. */
+const FEW_NEW = 20;
 
 /** An object that an earlier list or a state says should exist. */
 export type Expected = Pick<CloudObject, 'id' | 'identity'>;
@@ -98,7 +101,8 @@ export class ScopeLister {
     if (bySdk) return this.describe(type, await this.limit(() => bySdk(scope.region)));
 
     // Where no state has the type, every object will need its tags.
-    const hopesForTags = !withAttributes && !extra.tags[type] && holdings.ofType(type, scope).length === 0;
+    const hasTags = withAttributes ?? extra.tags[type] ?? extra.tagsInBulk[type];
+    const hopesForTags = !hasTags && holdings.ofType(type, scope).length === 0;
     let found = await this.fromProvider(type, withAttributes ?? hopesForTags);
     if (hopesForTags && found.error !== null && !['unsupported', 'throttled'].includes(reasonOf(found.error)))
       found = await this.fromProvider(type, false);
@@ -177,11 +181,31 @@ export class ScopeLister {
     return errors.find((error) => error !== null) ?? null;
   }
 
+  /** Returns the objects that are still to be read. */
+  private async describeInBulk(type: string, objects: CloudObject[]): Promise<CloudObject[]> {
+    const tagsOf = this.connection.extra.tagsInBulk[type];
+    if (!tagsOf) return objects;
+    const known = new Set(this.request.open.get(type)?.map(({ id }) => id));
+    const [old, fresh] = partition(objects, ({ id }) => known.has(id));
+    const isFew = fresh.length <= FEW_NEW;
+    try {
+      for (const object of isFew ? old : objects)
+        object.attributes = { ...object.attributes, ...(await tagsOf(object, this.request.scope.region)) };
+      return isFew ? fresh : [];
+    } catch {
+      // The list of owners reports the fault.
+      return objects;
+    }
+  }
+
   /** Adds tags and other attributes to the objects that no state holds, whose owner they may tell. */
   private async describe(type: string, objects: CloudObject[]): Promise<Found> {
     const { scope, holdings } = this.request;
     const tagsOf = this.connection.extra.tags[type];
-    const wanted = objects.filter((one) => (tagsOf ?? !one.attributes) && !holdings.holderOf(one, scope));
+    const wanted = await this.describeInBulk(
+      type,
+      objects.filter((one) => (tagsOf ?? !one.attributes) && !holdings.holderOf(one, scope)),
+    );
     let attributesOf = (object: CloudObject): Promise<Values | null> => this.read(type, object);
     if (tagsOf) attributesOf = (object) => this.limit(() => tagsOf(object, scope.region));
     else if (wanted.length > Math.max(1, objects.length * FEW)) {
