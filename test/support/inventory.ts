@@ -26,6 +26,10 @@ export async function fencedEnvironment(endpoint: string) {
     strays.push(String(headers.host));
     return [404, ''];
   });
+  fence.server.on('connect', ({ url }, socket) => {
+    strays.push(String(url));
+    socket.destroy();
+  });
   onTestFinished(fence.stop);
   const proxy = { HTTP_PROXY: fence.origin, HTTPS_PROXY: fence.origin, NO_PROXY: '127.0.0.1' };
   const folders = { DRIFTLINE_DATA_DIR: tempFolder(), DRIFTLINE_KEY_DIR: tempFolder() };

@@ -101,6 +101,11 @@ function isIn({ use, region }: Held, scope: Scope): boolean {
   return isHere && (use.account ?? scope.account) === scope.account;
 }
 
+function keyOf(type: string, values: unknown[]): string {
+  const key = JSON.stringify(values.map(text));
+  return cloudOf(type).ignoresCase ? key.toLowerCase() : key;
+}
+
 /** Everything that the states which were read hold, to be looked up by what a list says of an object. */
 export class Holdings {
   private readonly byType = new Map<string, Held[]>();
@@ -131,7 +136,7 @@ export class Holdings {
 
   find({ type, attribute, value }: Reference, scope: Scope): Held | undefined {
     return this.index(type, [attribute])
-      .get(JSON.stringify([value]))
+      .get(keyOf(type, [value]))
       ?.find((held) => isIn(held, scope));
   }
 
@@ -141,14 +146,13 @@ export class Holdings {
     const names = identityNames(identity ?? {});
     const claim = cloudOf(type).rules(type).claim?.(object);
     const inScope = [
-      names.length > 0 &&
-        this.index(type, names).get(JSON.stringify(names.map((name) => text(identity?.[name])))),
-      this.index(type, ['id']).get(JSON.stringify([id])),
+      names.length > 0 && this.index(type, names).get(keyOf(type, names.map((name) => identity?.[name]))),
+      this.index(type, ['id']).get(keyOf(type, [id])),
       claim !== undefined && this.byClaim.get(claim),
     ].flatMap((found) => found || []);
     const arn = arnOf(object);
     // An ARN names one object anywhere, so a state of another account can hold it.
-    const anywhere = arn && (this.index(type, ['arn']).get(JSON.stringify([arn])) ?? this.byClaim.get(arn));
+    const anywhere = arn && (this.index(type, ['arn']).get(keyOf(type, [arn])) ?? this.byClaim.get(arn));
     return inScope.find((held) => isIn(held, scope)) ?? (anywhere ? anywhere[0] : undefined);
   }
 
@@ -157,7 +161,7 @@ export class Holdings {
     const index =
       this.indexes.get(key) ??
       groupBy(this.byType.get(type) ?? [], ({ attributes }) =>
-        JSON.stringify(names.map((name) => text(attributes[name]))),
+        keyOf(type, names.map((name) => attributes[name])),
       );
     this.indexes.set(key, index);
     return index;

@@ -66,6 +66,8 @@ export interface TypeRules {
 
 /** What the inventory knows of one provider. */
 export interface Cloud {
+  /** Its names and ids mean the same in any case. */
+  ignoresCase?: true;
   /** Where an object in a state says that it is. */
   placeOf(object: StateObject): { account?: string; region?: string };
   /** False for a type that is only a setting of another, or a record of past work. */
