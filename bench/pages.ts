@@ -9,7 +9,7 @@ const SAMPLES = 3;
 const TARGET_MS = 1000;
 const TARGET_KB = 300;
 
-const daemon = await serveLargeFleet(process.argv[2]);
+const daemon = await serveLargeFleet(process.argv[2], 1_000_000);
 const browser = await launchBrowser();
 const { page } = await openPage(browser);
 const devtools = await page.context().newCDPSession(page);
@@ -72,6 +72,7 @@ const paths = [
     '/providers',
     '/providers?tab=matrix',
     '/inventory',
+    '/inventory?type=aws_type_7&search=api',
     '/locks',
     '/anomalies',
     '/reports',

@@ -8,6 +8,7 @@ import { tempFolder } from '#test/folders';
 import { labEnvironment } from '#test/lab';
 import { seedActivity } from './large-activity.ts';
 import { LARGE, seedLargeFleet } from './large-fleet.ts';
+import { seedInventory } from './large-inventory.ts';
 import { seedVersions } from './large-versions.ts';
 
 /** Gives a data folder's empty database something in every list, for a daemon with `--role api` to serve. */
@@ -29,8 +30,12 @@ export async function seedEveryList(dataDir: string, size = LARGE): Promise<void
 }
 
 /** Serves the large fleet. A `keptIn` folder is filled once, which takes most of a run's time, and then used again. */
-export async function serveLargeFleet(keptIn?: string): Promise<Daemon> {
+export async function serveLargeFleet(keptIn?: string, listedObjects = 0): Promise<Daemon> {
   const dataDir = keptIn ?? tempFolder();
   if (!keptIn || !existsSync(keptIn)) await seedEveryList(dataDir);
+  if (listedObjects > 0) {
+    await using store = await openStore(dataDir, '');
+    await seedInventory(store.url, listedObjects);
+  }
   return launchDaemon([tempFolder(), '--role', 'api'], { ...labEnvironment(), DRIFTLINE_DATA_DIR: dataDir });
 }

@@ -77,6 +77,10 @@ export const InventoryQuery = z.strictObject({
   account: z.string().max(200).optional(),
   type: z.string().max(200).optional(),
   days: z.coerce.number().int().min(1).max(400).default(90).describe('How far back the history goes'),
+  history: z
+    .enum(['accounts', 'total'])
+    .default('accounts')
+    .describe('total: one row a day for all accounts, whose account is "*"'),
 });
 export type InventoryQuery = z.infer<typeof InventoryQuery>;
 

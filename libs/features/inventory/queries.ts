@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
-import type {
-  InventoryObject,
-  InventoryQuery,
-  InventoryScope,
-  InventorySummary,
+import {
   ObjectCounts,
-  ObjectQuery,
-  UnreadState,
+  ObjectStatus,
+  type InventoryObject,
+  type InventoryQuery,
+  type InventoryScope,
+  type InventorySummary,
+  type ObjectQuery,
+  type UnreadState,
 } from '#contracts/inventory';
 import type { Page } from '#contracts/page';
 import type { Database, Db } from '#db/database';
@@ -15,14 +16,14 @@ import { Prisma, type InventoryObject as Row } from '#db/generated/client';
 import { readCursor, RowId, toPage } from '#db/paging';
 import { allOf } from '#db/sql';
 import { findObjects } from '#features/objects/queries';
+import { unique } from '#util/collections';
 import { importBlock } from './import-block.ts';
 import { EVERY_TYPE, GLOBAL, OWNER_LISTS, type Scope } from './objects.ts';
-import { wholeTerm, wordsOf } from './search.ts';
+import { ATTACHED_TERM, filterTerm, wholeTerm, wordsOf } from './search.ts';
 import { toEntry } from './store.ts';
 
 const { sql } = Prisma;
-/** With more matches than this, a walk in the list's order soon fills a page. */
-const FEW_MATCHES = 3000;
+const LONGEST_WALK = 2000;
 const DAY_MS = 24 * 3_600_000;
 const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
 const COLUMNS = sql`o.id, o.account, o.region, o.type, o."objectId", o.name, o.arn, o.identity, o.status, o.owner, o.note, o."workspaceId",
@@ -110,48 +111,75 @@ async function fromIndex(db: Db, query: ObjectQuery, listed: InventoryObject[]):
     }));
 }
 
-/** The objects of exactly this id, ARN or name or, where there are none, those whose names have all its words. */
-function matching(database: Database, search: string): Promise<Prisma.Sql> {
+/** Postgres cannot tell which terms go together, and would walk the whole table for a page that they never fill. */
+function byTerms<Result>(database: Database, query: Prisma.Sql): Promise<Result[]> {
   return database.$transaction(async (db) => {
-    // Postgres cannot tell a rare term from a common one, and would read the whole table for an id.
-    await db.$executeRaw`SET LOCAL enable_seqscan = off`;
-    for (const terms of [[wholeTerm(search)], wordsOf(search)].filter(({ length }) => length > 0)) {
-      const hasTerms = sql`terms @> ${terms}::text[]`;
-      const rows = await db.$queryRaw<
-        { id: bigint }[]
-      >`SELECT id FROM "InventoryObject" WHERE ${hasTerms} LIMIT ${FEW_MATCHES}`;
-      if (rows.length === FEW_MATCHES) return hasTerms;
-      if (rows.length > 0) return sql`id = ANY(${rows.map(({ id }) => id)}::bigint[])`;
-    }
-    return sql`FALSE`;
+    await db.$executeRaw`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_indexscan}'::text[]) name`;
+    return db.$queryRaw<Result[]>(query);
   });
 }
 
-export async function listObjects(db: Database, query: ObjectQuery): Promise<Page<InventoryObject>> {
+/** Exactly this id, ARN or name or, where no object has it, all the words of a name. */
+async function searchTerms(db: Database, search: string): Promise<string[]> {
+  const [whole, words] = [wholeTerm(search), wordsOf(search)];
+  if (words.length === 0 || words[0] === whole) return whole ? [whole] : [];
+  const exact = await byTerms(db, sql`SELECT 1 FROM "InventoryObject" WHERE terms @> ${[whole]}::text[] LIMIT 1`);
+  return exact.length > 0 ? [whole] : words;
+}
+
+/** The ids on a page, and of one object more. */
+async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }[]> {
   const { status, owner, account, region, type, workspaceId, attached, search = '', limit } = query;
   const after = readCursor(query, z.tuple([z.int().min(0).max(4), RowId]));
-  const where = allOf([
-    status && (status.length === 1 ? sql`status = ${status[0]}` : sql`status = ANY(${status})`),
+  const statuses = unique(status ?? ObjectStatus.options).filter((one) => !owner || one === 'expected');
+  if (statuses.length === 0) return [];
+  const others = [
+    workspaceId && sql`"workspaceId" = ${workspaceId}`,
+    attached === false && sql`(status = 'managed' OR "workspaceId" IS NULL)`,
+    after && sql`("severityRank", id) < (${after[0]}, ${after[1]}::bigint)`,
+  ];
+  const byColumns = allOf([
     owner && sql`owner = ANY(${owner})`,
     account && sql`account = ${account}`,
     region && sql`region = ${region}`,
     type && sql`type = ${type}`,
-    workspaceId && sql`"workspaceId" = ${workspaceId}`,
-    attached !== undefined &&
-      (attached
-        ? sql`status <> 'managed' AND "workspaceId" IS NOT NULL`
-        : sql`(status = 'managed' OR "workspaceId" IS NULL)`),
-    search.trim() && (await matching(db, search)),
-    // Only what is unmanaged has a severity, and saying so spares a walk past all of that.
-    (owner ?? status?.includes('unmanaged') === false) && sql`"severityRank" = 0`,
-    after && sql`("severityRank", id) < (${after[0]}, ${after[1]}::bigint)`,
+    ...others,
   ]);
+  const first = (count: number, from: Prisma.Sql): Prisma.Sql =>
+    sql`(SELECT id, "severityRank", terms FROM ${from} ORDER BY "severityRank" DESC, id DESC LIMIT ${count})`;
+  // The indexes have the list's order within each status.
+  const walk = (count: number): Prisma.Sql => {
+    const parts = statuses.map((one) =>
+      first(count, sql`"InventoryObject" WHERE status = ${one} AND ${byColumns}`),
+    );
+    return first(count, sql`(${Prisma.join(parts, ' UNION ALL ')}) parts`);
+  };
+  const ids = (rows: Prisma.Sql): Prisma.Sql => sql`SELECT id FROM ${rows} page`;
+  const wanted = [...(await searchTerms(db, search)), ...(attached ? [ATTACHED_TERM] : [])];
+  if (wanted.length === 0) return db.$queryRaw(ids(walk(limit + 1)));
+
+  // A common term fills a page within a short walk in the list's order. A rare one has few rows in the index of terms.
+  const walked = await db.$queryRaw<{ id: bigint }[]>(
+    ids(first(limit + 1, sql`${walk(LONGEST_WALK)} start WHERE terms @> ${wanted}::text[]`)),
+  );
+  if (walked.length > limit) return walked;
+  const anyOf = (filter: Parameters<typeof filterTerm>[0], values?: string | string[]): Prisma.Sql | undefined =>
+    values ? sql`terms && ${[values].flat().map((value) => filterTerm(filter, value))}::text[]` : undefined;
+  const where = allOf([
+    sql`terms @> ${wanted}::text[]`,
+    ...[anyOf('STATUS', status), anyOf('OWNER', owner), anyOf('ACCOUNT', account)],
+    ...[anyOf('REGION', region), anyOf('TYPE', type), ...others],
+  ]);
+  return byTerms(db, ids(first(limit + 1, sql`"InventoryObject" WHERE ${where}`)));
+}
+
+export async function listObjects(db: Database, query: ObjectQuery): Promise<Page<InventoryObject>> {
+  const ids = (await pageIds(db, query)).map(({ id }) => id);
   const rows = await db.$queryRaw<NamedRow[]>`
-    SELECT ${COLUMNS} FROM (SELECT * FROM "InventoryObject" WHERE ${where} ORDER BY "severityRank" DESC, id DESC LIMIT ${limit + 1}) o
-    ORDER BY o."severityRank" DESC, o.id DESC`;
+    SELECT ${COLUMNS} FROM "InventoryObject" o WHERE id = ANY(${ids}::bigint[]) ORDER BY "severityRank" DESC, id DESC`;
   const page = toPage(rows, query, toObject, (row) => [row.severityRank, String(row.id)]);
   if (page.nextCursor !== null) return page;
-  return { ...page, items: [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, limit) };
+  return { ...page, items: [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, query.limit) };
 }
 
 /** Every object of these scopes that no state was seen to hold, the worst first. */
@@ -195,12 +223,26 @@ export function totalOf(parts: ObjectCounts[]): ObjectCounts {
   };
 }
 
+function historyOf(db: Db, { account, type, days, history }: InventoryQuery): Promise<InventorySummary['history']> {
+  const rows = sql`"InventoryDay" WHERE type = ${type ?? EVERY_TYPE}
+    AND day >= ${new Date(Date.now() - days * DAY_MS)}::date AND ${allOf([account && sql`account = ${account}`])}`;
+  if (history === 'accounts')
+    return db.$queryRaw`SELECT day::text, account, managed, unmanaged, expected, unknown FROM ${rows} ORDER BY day, account`;
+  const each = (column: (name: string) => string): Prisma.Sql =>
+    Prisma.raw(ObjectCounts.keyof().options.map((name) => `${column(name)} AS ${name}`).join());
+  // An account's counts hold from one day with a list to the next, so the total is the running sum of their changes.
+  return db.$queryRaw`
+    SELECT day::text, ${account ?? '*'}::text AS account, ${each((name) => `(sum(sum(${name})) OVER (ORDER BY day))::int`)}
+    FROM (SELECT day, ${each((name) => `${name} - lag(${name}, 1, 0) OVER (PARTITION BY account ORDER BY day)`)} FROM ${rows}) changes
+    GROUP BY changes.day ORDER BY changes.day`;
+}
+
 /** Counts come from the lists' rows, so that no page counts objects. */
 export async function summarise(
   db: Db,
   query: InventoryQuery,
 ): Promise<Omit<InventorySummary, 'enabled' | 'running'>> {
-  const { account, type, days } = query;
+  const { account, type } = query;
   const inAccount = allOf([account && sql`account = ${account}`]);
   const ofType = allOf([type && sql`type = ${type}`]);
   const [scopes, accounts, types, history, unread] = await Promise.all([
@@ -211,9 +253,7 @@ export async function summarise(
     db.$queryRaw<InventorySummary['types']>`
       SELECT type, ${SUMS} FROM "InventoryList" WHERE ${inAccount} AND managed + unmanaged + expected + unknown > 0
       GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1`,
-    db.$queryRaw<InventorySummary['history']>`
-      SELECT day::text, account, managed, unmanaged, expected, unknown FROM "InventoryDay"
-      WHERE type = ${type ?? EVERY_TYPE} AND day >= ${new Date(Date.now() - days * DAY_MS)}::date AND ${inAccount} ORDER BY day, account`,
+    historyOf(db, query),
     unreadStates(db),
   ]);
   return { totals: totalOf(scopes), accounts, types, scopes, history, unreadStates: unread };

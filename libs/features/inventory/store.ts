@@ -62,7 +62,7 @@ export async function saveChanges(db: Db, scope: Scope, changes: Change<StoredEn
             ...scope,
             id: before?.rowId.toString(),
             identity: after.identity && storedIdentity.write(after.identity),
-            terms: termsOf(after),
+            terms: termsOf({ ...after, ...scope }),
           }
         : [],
     );

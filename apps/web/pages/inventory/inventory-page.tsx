@@ -64,8 +64,8 @@ function NotYet({ enabled, running }: InventorySummary): ReactNode {
 }
 
 export default function InventoryPage(): ReactNode {
-  const summary = useResource('inventory', useUrlState('account', 'type').values);
-  const whole = useResource('inventory', {});
+  const summary = useResource('inventory', { ...useUrlState('account', 'type').values, history: 'total' });
+  const whole = useResource('inventory', { history: 'total' });
   const running = whole.data?.running;
   return (
     <Page

@@ -55,24 +55,13 @@ function Breakdown<By extends 'account' | 'type'>({
   );
 }
 
-/** An account's counts hold from one day with a list to the next. */
-function overTime(history: InventorySummary['history']): { at: number; counts: ObjectCounts[] }[] {
-  const latest = new Map<string, ObjectCounts>();
-  const days = new Map<string, ObjectCounts[]>();
-  for (const [index, point] of history.entries()) {
-    latest.set(point.account, point);
-    if (history[index + 1]?.day !== point.day) days.set(point.day, [...latest.values()]);
-  }
-  return [...days].map(([day, counts]) => ({ at: Date.parse(day), counts }));
-}
-
 export function ManagedShare({ history, accounts, types }: InventorySummary): ReactNode {
   const now = useNow();
-  const days = overTime(history);
-  const points = [...days, { at: now, counts: days.at(-1)?.counts ?? [] }];
+  const days = history.map((counts) => ({ at: Date.parse(counts.day), counts }));
+  const points = [...days, { at: now, counts: history.at(-1) }];
   const series = IN_SHARE.map((status) => ({
     ...OBJECT_STATUS[status],
-    values: points.map(({ counts }) => counts.reduce((sum, one) => sum + one[status], 0)),
+    values: points.map(({ counts }) => counts?.[status] ?? 0),
   })).filter(({ values }) => values.some((value) => value > 0));
   return (
     <SimpleGrid minColWidth={340} autoFlow="auto-fit">
