@@ -7,7 +7,9 @@ export async function seedInventory(url: string, objects: number): Promise<void>
   try {
     if ((await pool.query('SELECT FROM "InventoryObject" LIMIT 1')).rowCount) return;
     // The index of terms is built several times faster afterwards.
-    const { rows } = await pool.query(`SELECT pg_get_indexdef('"InventoryObject_terms_idx"'::regclass) AS index`);
+    const { rows } = await pool.query(
+      `SELECT pg_get_indexdef('"InventoryObject_terms_idx"'::regclass) AS index`,
+    );
     await pool.query(`
       DROP INDEX "InventoryObject_terms_idx";
       INSERT INTO "InventoryObject" (account, region, type, "objectId", name, arn, status, owner, "workspaceId", address,

@@ -64,6 +64,14 @@ test('objects made by hand are found, and resolve when imported, deleted or igno
 test('a failed list or an unreadable state is said, and makes nothing unmanaged or resolved', async () => {
   const estate = new Estate();
   const [, data] = [await estate.add('web', GROUP), await estate.add('data', VOLUME)];
+  const accounts = ['web', 'data'].map((account) => ({ match: account, account }));
+  writeFiles(estate.folder, {
+    'driftline.yaml': JSON.stringify({
+      accounts: { web: {}, data: {} },
+      sources: [{ path: '.', workspaces: accounts }],
+    }),
+  });
+  const listsOf = (id: string) => estate.cloud.calls().filter((one) => one.call === 'list' && one.id === id);
   const run = (...args: string[]) => inventory(estate.folder, estate.env, ...args);
   const stateFile = path.join(data.folder, 'terraform.tfstate');
   const state = readFileSync(stateFile);
@@ -86,6 +94,8 @@ test('a failed list or an unreadable state is said, and makes nothing unmanaged 
     unknown: [],
     unreadStates: [],
   });
+  // Once a run, though both accounts lead to this cloud account.
+  expect(listsOf('database')).toHaveLength(2);
 
   await estate.cloud.edit((cloud) => {
     delete cloud.objects['db-1'];

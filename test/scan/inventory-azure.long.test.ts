@@ -45,7 +45,11 @@ test('the real Azure provider lists a subscription, and only reads', async () =>
 
   const fleet = tempFolder({ 'app/main.tf': CODE });
   const cwd = path.join(fleet, 'app');
-  const terraform = execa({ cwd, env: { ...env, ARM_RESOURCE_PROVIDER_REGISTRATIONS: 'none' }, extendEnv: false });
+  const terraform = execa({
+    cwd,
+    env: { ...env, ARM_RESOURCE_PROVIDER_REGISTRATIONS: 'none' },
+    extendEnv: false,
+  });
   const adopt = async (type: string, id: string) => {
     writeFiles(cwd, { [`${type}.tf`]: `resource "${type}" "main" {}\n` });
     await terraform`terraform import ${type}.main ${id}`;
@@ -54,8 +58,17 @@ test('the real Azure provider lists a subscription, and only reads', async () =>
   for (const [type, id] of Object.entries(managed)) await adopt(type, id);
 
   const quiet = await inventory(fleet, env);
-  expect(quiet).toMatchObject({ exitCode: 0, actionable: [], failed: [], scopes: [{ account: SUBSCRIPTION, managed: 6, unsupported: [] }] });
-  expect(quiet.unmanaged.map(({ owner }: any) => owner).toSorted()).toEqual(['default', 'kubernetes', 'kubernetes']);
+  expect(quiet).toMatchObject({
+    exitCode: 0,
+    actionable: [],
+    failed: [],
+    scopes: [{ account: SUBSCRIPTION, managed: 6, unsupported: [] }],
+  });
+  expect(quiet.unmanaged.map(({ owner }: any) => owner).toSorted()).toEqual([
+    'default',
+    'kubernetes',
+    'kubernetes',
+  ]);
 
   const group = azure.put('scratch');
   const address = azure.put(`${NETWORK}/publicIPAddresses/test`);

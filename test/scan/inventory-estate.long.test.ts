@@ -1,5 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { partition } from 'es-toolkit';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { packagePath } from '#system/package-root';
@@ -27,7 +28,7 @@ const OTHERS = [
   ...['aws_iam_group_membership', 'aws_iam_policy_attachment'],
 ];
 
-test('an untouched estate is quiet, and each object that no state holds is found until one does', async () => {
+test('an untouched estate is quiet, and each object that no state holds is found until one does or it is deleted', async () => {
   const moto = await startMoto();
   onTestFinished(() => moto.stop());
   const { env, strays } = await fencedEnvironment(moto.endpoint);
@@ -39,10 +40,10 @@ test('an untouched estate is quiet, and each object that no state holds is found
   });
   const [own, other] = [path.join(fleet, 'own'), tempFolder(root('other'))];
   writeFiles(own, root('own'));
-  const apply = async (cwd: string) => {
+  const apply = async (cwd: string, ...options: string[]) => {
     const terraform = execa({ cwd, env, extendEnv: false });
     await terraform`terraform init`;
-    await terraform`terraform apply -auto-approve -parallelism=80`;
+    await terraform`terraform apply -auto-approve -parallelism=80 ${options}`;
   };
   await Promise.all([apply(own), apply(other)]);
   const stateFile = path.join(own, 'terraform.tfstate');
@@ -56,12 +57,15 @@ test('an untouched estate is quiet, and each object that no state holds is found
   expect(untouched).toMatchObject({ exitCode: 0, actionable: [], failed: [] });
 
   // To the fleet, what a state outside it made is made by hand.
-  rmSync(path.join(fleet, 'other'), { recursive: true });
   const state = readFileSync(stateFile, 'utf8');
   const withoutChildren = JSON.parse(state);
   withoutChildren.resources = withoutChildren.resources.filter(({ type }: any) => !CHILDREN.includes(type));
-  writeFiles(own, { 'terraform.tfstate': JSON.stringify(withoutChildren) });
-  const { actionable } = await inventory(fleet, env);
+  const leave = () => {
+    rmSync(path.join(fleet, 'other'), { recursive: true });
+    writeFiles(own, { 'terraform.tfstate': JSON.stringify(withoutChildren) });
+    return inventory(fleet, env);
+  };
+  const { actionable } = await leave();
   const expected = types.filter((type) => !OTHERS.includes(type)).toSorted();
   expect(expected.length).toBeGreaterThanOrEqual(40);
   expect([...new Set(actionable.map(({ type }: any) => type))].toSorted()).toEqual(expected);
@@ -92,5 +96,27 @@ test('an untouched estate is quiet, and each object that no state holds is found
   writeFiles(own, { 'terraform.tfstate': state });
   join();
   expect(await inventory(fleet, env)).toMatchObject({ exitCode: 0, actionable: [] });
+
+  expect((await leave()).actionable).toHaveLength(actionable.length);
+  const children = tempFolder({ ...root('own'), 'terraform.tfstate': state });
+  const targets = JSON.parse(state)
+    .resources.filter(({ type }: any) => CHILDREN.includes(type))
+    .map(({ type, name }: any) => `-target=${type}.${name}`);
+  // The provider would wait for ever for moto to delete an endpoint.
+  const [endpoints, resources] = partition<any>(
+    JSON.parse(otherState).resources,
+    ({ type }) => type === 'aws_vpc_endpoint',
+  );
+  await moto.call('ec2', {
+    ...{ Action: 'DeleteVpcEndpoints', Version: '2016-11-15' },
+    'VpcEndpointId.1': endpoints[0].instances[0].attributes.id,
+  });
+  writeFiles(other, {
+    'terraform.tfstate': JSON.stringify({ ...JSON.parse(otherState), resources }),
+    'estate.tf': 'variable "name" {}\n',
+  });
+  await Promise.all([apply(other), apply(children, '-destroy', ...targets)]);
+  const { exitCode, failed, actionable: left } = await inventory(fleet, env);
+  expect({ exitCode, failed, left }).toEqual({ exitCode: 0, failed: [], left: [] });
   expect(strays).toEqual([]);
 });

@@ -46,8 +46,14 @@ test("the tags of many objects cost few calls, or one each where the region's ta
       await fetch(`${moto.endpoint}/${name}?tagging`, { method: 'PUT', body });
     },
     aws_sns_topic: (Name, Key) =>
-      moto.call('sns', { Action: 'CreateTopic', Name, 'Tags.member.1.Key': Key, 'Tags.member.1.Value': 'yes' }),
-    aws_sqs_queue: (QueueName, Key) => json('sqs', 'AmazonSQS.CreateQueue', { QueueName, tags: { [Key]: 'yes' } }),
+      moto.call('sns', {
+        Action: 'CreateTopic',
+        Name,
+        'Tags.member.1.Key': Key,
+        'Tags.member.1.Value': 'yes',
+      }),
+    aws_sqs_queue: (QueueName, Key) =>
+      json('sqs', 'AmazonSQS.CreateQueue', { QueueName, tags: { [Key]: 'yes' } }),
     aws_ssm_parameter: (name, Key) =>
       json('ssm', 'AmazonSSM.PutParameter', {
         ...{ Name: name.endsWith('1') ? name : `/app/${name}`, Type: 'String', Value: 'value' },
@@ -80,6 +86,6 @@ test("the tags of many objects cost few calls, or one each where the region's ta
     expect(unmanaged).toHaveLength(EACH * types.length);
     expect(failed).toHaveLength(Number(isRefused));
     // moto does not say where a bucket is in its list, which costs a call for each.
-    if (!isRefused) expect(calls).toBeLessThan(2 * EACH);
+    expect(calls < 2 * EACH).toBe(!isRefused);
   }
 });

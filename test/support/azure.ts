@@ -40,11 +40,22 @@ export async function startAzure() {
     (call): Answer => {
       const { origin, pathname } = call.url;
       if (pathname === '/metadata/endpoints') {
-        const authentication = { loginEndpoint: origin, audiences: [origin], tenant: 'common', identityProvider: 'AAD' };
+        const authentication = {
+          loginEndpoint: origin,
+          audiences: [origin],
+          tenant: 'common',
+          identityProvider: 'AAD',
+        };
         const suffixes = { storage: 'storage.test', keyVaultDns: 'vault.test' };
         return [
           200,
-          { name: 'Lab', authentication, resourceManager: origin, microsoftGraphResourceId: origin, suffixes },
+          {
+            name: 'Lab',
+            authentication,
+            resourceManager: origin,
+            microsoftGraphResourceId: origin,
+            suffixes,
+          },
         ];
       }
       if (pathname.endsWith('/token')) {

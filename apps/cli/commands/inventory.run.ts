@@ -1,8 +1,8 @@
 import { deliverNow } from '#features/alerts/jobs';
 import { attributeBriefly } from '#features/attribution/jobs';
 import type { Progress } from '#features/inventory/list.job';
+import { listInCommand } from '#features/inventory/list.task';
 import { listObjects, listScopes, objectsInNoState, unreadStates } from '#features/inventory/queries';
-import { runInventory } from '#features/inventory/run.job';
 import { counted } from '#util/wording';
 import { printJson } from '../output.ts';
 import { renderFound, renderInventory } from '../render-inventory.ts';
@@ -10,6 +10,7 @@ import { printable } from '../render-result.ts';
 import { narrow, withFleet, type FleetContext } from '../with-fleet.ts';
 
 const PROGRESS_EVERY_MS = 3000;
+const WAIT_NOTICE_MS = 5000;
 
 export interface InventoryFlags {
   workspace?: string[];
@@ -35,15 +36,22 @@ async function find({ db }: FleetContext, search: string, json: boolean): Promis
 
 async function list(fleet: FleetContext, flags: InventoryFlags): Promise<void> {
   const { db, problems } = fleet;
-  const workspaceIds = [...narrow(fleet, flags.workspace).workspaces.keys()];
+  const { workspaces } = narrow(fleet, flags.workspace);
   console.error(`Reading ${counted(fleet.workspaces.size, 'state')}.`);
   const doubt = problems.length > 0 ? 'A source could not be read, and one of its states may hold it.' : null;
-  const outcome = await runInventory(fleet, {
-    workspaceIds,
-    readAll: true,
+  const waiting = new Set([...workspaces.values()].map(({ account }) => account ?? ''));
+  const notice = setTimeout(() => {
+    if (waiting.size > 0)
+      console.error(
+        `Not begun yet: ${counted(waiting.size, 'account')}. Each waits for its states, its limit and any inventory of it that is running.`,
+      );
+  }, WAIT_NOTICE_MS);
+  const outcome = await listInCommand(fleet, {
+    workspaceIds: [...workspaces.keys()],
     doubt,
+    onStart: (account) => waiting.delete(account),
     onProgress: progressPrinter(),
-  });
+  }).finally(() => clearTimeout(notice));
 
   const visited = new Set(outcome.scopes.map(({ account, region }) => `${account} ${region}`));
   const objects = await objectsInNoState(db, outcome.scopes);

@@ -146,7 +146,13 @@ export class Holdings {
     const names = identityNames(identity ?? {});
     const claim = cloudOf(type).rules(type).claim?.(object);
     const inScope = [
-      names.length > 0 && this.index(type, names).get(keyOf(type, names.map((name) => identity?.[name]))),
+      names.length > 0 &&
+        this.index(type, names).get(
+          keyOf(
+            type,
+            names.map((name) => identity?.[name]),
+          ),
+        ),
       this.index(type, ['id']).get(keyOf(type, [id])),
       claim !== undefined && this.byClaim.get(claim),
     ].flatMap((found) => found || []);
@@ -161,7 +167,10 @@ export class Holdings {
     const index =
       this.indexes.get(key) ??
       groupBy(this.byType.get(type) ?? [], ({ attributes }) =>
-        keyOf(type, names.map((name) => attributes[name])),
+        keyOf(
+          type,
+          names.map((name) => attributes[name]),
+        ),
       );
     this.indexes.set(key, index);
     return index;

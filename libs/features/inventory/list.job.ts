@@ -13,6 +13,7 @@ import { cloudOf } from './clouds/registry.ts';
 import type { ProviderUse } from './holdings.ts';
 import { judgeScope } from './judge.ts';
 import { EVERY_TYPE, GLOBAL, type Scope, type TypeList } from './objects.ts';
+import type { RecentList } from './schedule.store.ts';
 import type { FleetStates } from './states.job.ts';
 import { entriesOf } from './store.ts';
 
@@ -50,6 +51,8 @@ export interface AccountRequest extends Narrowing {
   /** Of one provider in that account, the best to start it with first. */
   uses: ProviderUse[];
   regions: string[];
+  /** What is known of the lists that other credentials make of the account. */
+  shared: RecentList[];
   onProgress?: (progress: Progress) => void;
 }
 
@@ -62,7 +65,10 @@ async function listScope(
 ): Promise<ScopeLists> {
   const all = ScopeLister.typesIn(connection, scope);
   const allowed = all.filter((type) => matchesGlobs(context.config.inventory.types, type, true));
-  const types = allowed.filter((type) => request.types?.includes(type) ?? true);
+  const made = request.shared.filter(({ region, isDone }) => region === scope.region && isDone);
+  const types = allowed.filter(
+    (type) => (request.types?.includes(type) ?? true) && !made.some((list) => list.type === type),
+  );
   const explaining = types
     .flatMap((type) => cloudOf(type).rules(type).needs ?? [])
     .filter((type) => all.includes(type));
@@ -150,5 +156,16 @@ export async function listAccount(
   }
   problem ??= { reason: 'unsupported', message: 'Its credentials are kept in HCP Terraform.' };
   const lists = [{ type: EVERY_TYPE, objects: [], failure: { type: EVERY_TYPE, ...problem } }];
-  return { scopes: scopes.map((scope) => ({ scope, lists, types: new Set<string>() })), session: null };
+  const isCovered = (scope: Scope): boolean => {
+    const known = request.shared.filter((list) => list.region === scope.region);
+    return known.length > 0 && known.every(({ isDone }) => isDone);
+  };
+  return {
+    scopes: scopes.map((scope) => ({
+      scope,
+      lists: isCovered(scope) ? [] : lists,
+      types: new Set<string>(),
+    })),
+    session: null,
+  };
 }

@@ -5,12 +5,15 @@ import { announce } from '#db/live';
 import type { JobContext } from '#features/scheduling/context.job';
 import { endLease } from '#features/scheduling/leases.store';
 import { PRIORITY, type NewTask, type TaskKind } from '#features/scheduling/kind.task';
-import { requestTasks, throttleAccount } from '#features/scheduling/tasks.store';
+import { inCommand, type CommandContext } from '#features/scheduling/run-task.job';
+import { requestTasks } from '#features/scheduling/tasks.store';
 import { groupBy, unique } from '#util/collections';
 import { sha256 } from '#util/digest';
 import type { Narrowing } from './list.job.ts';
-import { retireLists, runInventory } from './run.job.ts';
-import { dueAccounts, scheduleNext, typesTouchedByApplies } from './schedule.store.ts';
+import type { Scope } from './objects.ts';
+import { retireLists, runInventory, type InventoryRequest } from './run.job.ts';
+import { askedAt, dueAccounts, scheduleNext, typesTouchedByApplies } from './schedule.store.ts';
+import { FleetStates } from './states.job.ts';
 import { forgetDaysBefore, knownLists, newestList } from './store.ts';
 
 const MINUTE = 60_000;
@@ -78,11 +81,14 @@ export const inventoryTask: TaskKind<Narrowing> = {
     const workspaceIds = [...context.workspaces.values()]
       .filter((one) => (one.account ?? '') === account)
       .map(({ id }) => id);
+    const since = lease.requests.some(isWhole)
+      ? ((await askedAt(db, lease.token, digestOf(config))) ??
+        new Date(Date.now() - config.inventory.every / 2))
+      : undefined;
     await announce(db, 'inventory');
     const again: NewTask[] = [];
     for (const request of merged(lease.requests)) {
-      const { failures, inDoubt } = await runInventory(context, { ...request, workspaceIds });
-      if (failures.includes('throttled')) await throttleAccount(db, account);
+      const { failures, inDoubt } = await runInventory(context, { ...request, workspaceIds, lease, since });
       if (attempt < RETRIES && (inDoubt || failures.some((reason) => PASSING_FAULTS.includes(reason))))
         again.push({ ...inventoryRequest(account, request), attempt: attempt + 1, delayMs: RETRY_AFTER_MS });
     }
@@ -97,6 +103,37 @@ export const inventoryTask: TaskKind<Narrowing> = {
   giveUp: (db, { config }, { account }) =>
     scheduleNext(db, account, digestOf(config), new Date(Date.now() + config.inventory.every)),
 };
+
+export interface CommandRequest extends Pick<InventoryRequest, 'workspaceIds' | 'doubt' | 'onProgress'> {
+  /** Called when the turn of an account of `driftline.yaml` has come. */
+  onStart: (account: string) => void;
+}
+
+/** Lists in this process, with a lease for each account. `unreadable` has the ids of the workspaces whose states were not read. */
+export async function listInCommand(
+  context: CommandContext,
+  request: CommandRequest,
+): Promise<{ scopes: Scope[]; unreadable: string[] }> {
+  const since = new Date();
+  const fleet = await FleetStates.open(context);
+  await fleet.read([...context.workspaces.keys()]);
+  const byAccount = groupBy(request.workspaceIds, (id) => context.workspaces.get(id)?.account ?? '');
+  const outcomes = await inCommand(context, [...byAccount], ([account, workspaceIds], runHere) =>
+    runHere(
+      {
+        name: inventoryTask.name,
+        data: Data,
+        run(_, lease) {
+          request.onStart(account);
+          return runInventory(context, { ...request, workspaceIds, fleet, lease, since });
+        },
+      },
+      inventoryRequest(account),
+    ),
+  );
+  await announce(context.db, 'inventory');
+  return { scopes: outcomes.flatMap(({ scopes }) => scopes), unreadable: [...fleet.unreadable.keys()] };
+}
 
 /** Forgets accounts and regions that no state has used for a week, and old history. */
 export async function pruneInventory(context: JobContext): Promise<void> {

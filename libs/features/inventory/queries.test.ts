@@ -6,12 +6,22 @@ import type { Entry } from './reconcile.ts';
 import { saveChanges } from './store.ts';
 
 function entry(n: number): Entry {
-  const status = n % 50 === 0 ? 'unmanaged' : n % 50 === 1 ? 'expected' : 'managed';
+  const status = (['unmanaged', 'expected'] as const)[n % 50] ?? 'managed';
   const workspaceId = status === 'managed' || n % 100 < 2 ? 'w' : null;
   return {
     ...{ type: `type_${n % 3}`, objectId: `id-${n}`, name: `${n < 150 ? 'Old' : 'new'} web-${n}`, arn: null },
-    ...{ status, owner: status === 'expected' ? 'service' : null, workspaceId, address: workspaceId && 'a.b' },
-    ...{ identity: null, note: null, grantsAccess: false, severityRank: status === 'unmanaged' ? 2 + (n % 3) : 0 },
+    ...{
+      status,
+      owner: status === 'expected' ? 'service' : null,
+      workspaceId,
+      address: workspaceId && 'a.b',
+    },
+    ...{
+      identity: null,
+      note: null,
+      grantsAccess: false,
+      severityRank: status === 'unmanaged' ? 2 + (n % 3) : 0,
+    },
     ...{ actionable: false, backlog: false, madeBy: null, firstSeenAt: new Date(), absentAt: null },
   };
 }
@@ -43,7 +53,10 @@ test('pages of a search with filters have each match once, whether it is near th
       found.push(...page.items.map(({ id }) => id));
       cursor = page.nextCursor ?? undefined;
     } while (cursor);
-    const wanted = all.filter(matches).toReversed().toSorted((a, b) => b.severityRank - a.severityRank);
+    const wanted = all
+      .filter(matches)
+      .toReversed()
+      .toSorted((a, b) => b.severityRank - a.severityRank);
     expect(found, filter).toEqual(wanted.map(({ objectId }) => objectId));
   }
 });

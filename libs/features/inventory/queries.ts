@@ -123,7 +123,10 @@ function byTerms<Result>(database: Database, query: Prisma.Sql): Promise<Result[
 async function searchTerms(db: Database, search: string): Promise<string[]> {
   const [whole, words] = [wholeTerm(search), wordsOf(search)];
   if (words.length === 0 || words[0] === whole) return whole ? [whole] : [];
-  const exact = await byTerms(db, sql`SELECT 1 FROM "InventoryObject" WHERE terms @> ${[whole]}::text[] LIMIT 1`);
+  const exact = await byTerms(
+    db,
+    sql`SELECT 1 FROM "InventoryObject" WHERE terms @> ${[whole]}::text[] LIMIT 1`,
+  );
   return exact.length > 0 ? [whole] : words;
 }
 
@@ -163,7 +166,10 @@ async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }
     ids(first(limit + 1, sql`${walk(LONGEST_WALK)} start WHERE terms @> ${wanted}::text[]`)),
   );
   if (walked.length > limit) return walked;
-  const anyOf = (filter: Parameters<typeof filterTerm>[0], values?: string | string[]): Prisma.Sql | undefined =>
+  const anyOf = (
+    filter: Parameters<typeof filterTerm>[0],
+    values?: string | string[],
+  ): Prisma.Sql | undefined =>
     values ? sql`terms && ${[values].flat().map((value) => filterTerm(filter, value))}::text[]` : undefined;
   const where = allOf([
     sql`terms @> ${wanted}::text[]`,
@@ -179,7 +185,10 @@ export async function listObjects(db: Database, query: ObjectQuery): Promise<Pag
     SELECT ${COLUMNS} FROM "InventoryObject" o WHERE id = ANY(${ids}::bigint[]) ORDER BY "severityRank" DESC, id DESC`;
   const page = toPage(rows, query, toObject, (row) => [row.severityRank, String(row.id)]);
   if (page.nextCursor !== null) return page;
-  return { ...page, items: [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, query.limit) };
+  return {
+    ...page,
+    items: [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, query.limit),
+  };
 }
 
 /** Every object of these scopes that no state was seen to hold, the worst first. */
@@ -223,13 +232,20 @@ export function totalOf(parts: ObjectCounts[]): ObjectCounts {
   };
 }
 
-function historyOf(db: Db, { account, type, days, history }: InventoryQuery): Promise<InventorySummary['history']> {
+function historyOf(
+  db: Db,
+  { account, type, days, history }: InventoryQuery,
+): Promise<InventorySummary['history']> {
   const rows = sql`"InventoryDay" WHERE type = ${type ?? EVERY_TYPE}
     AND day >= ${new Date(Date.now() - days * DAY_MS)}::date AND ${allOf([account && sql`account = ${account}`])}`;
   if (history === 'accounts')
     return db.$queryRaw`SELECT day::text, account, managed, unmanaged, expected, unknown FROM ${rows} ORDER BY day, account`;
   const each = (column: (name: string) => string): Prisma.Sql =>
-    Prisma.raw(ObjectCounts.keyof().options.map((name) => `${column(name)} AS ${name}`).join());
+    Prisma.raw(
+      ObjectCounts.keyof()
+        .options.map((name) => `${column(name)} AS ${name}`)
+        .join(),
+    );
   // An account's counts hold from one day with a list to the next, so the total is the running sum of their changes.
   return db.$queryRaw`
     SELECT day::text, ${account ?? '*'}::text AS account, ${each((name) => `(sum(sum(${name})) OVER (ORDER BY day))::int`)}

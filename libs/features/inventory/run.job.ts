@@ -1,27 +1,29 @@
 import { lockUntilCommit } from '#db/database';
 import { announce } from '#db/live';
 import type { JobContext } from '#features/scheduling/context.job';
+import { throttleAccount } from '#features/scheduling/tasks.store';
 import { groupBy, unique } from '#util/collections';
 import { matchesGlobs } from '#util/globs';
 import { listAccount, type AccountRequest, type Narrowing } from './list.job.ts';
 import { EVERY_TYPE, GLOBAL, OWNER_LISTS, type Scope } from './objects.ts';
 import { applyChanges, recordAccount } from './record.job.ts';
+import { listedByOthers, type Turn } from './shared-account.job.ts';
 import { FleetStates } from './states.job.ts';
 import { entriesOf, forgetLists, knownLists, saveUnread } from './store.ts';
 
-export interface InventoryRequest extends Narrowing, Pick<AccountRequest, 'onProgress'> {
+export interface InventoryRequest
+  extends Narrowing, Pick<AccountRequest, 'onProgress'>, Partial<Pick<Turn, 'since'>> {
+  lease: Turn['lease'];
   /** The accounts and regions that these use are listed. */
   workspaceIds: string[];
-  /** Reads every state of the context, and not only those that the index points to. */
-  readAll?: boolean;
+  /** The states that have been read already. */
+  fleet?: FleetStates;
   /** Why the fleet may have states that the context does not know. */
   doubt?: string | null;
 }
 
 export interface InventoryOutcome {
   scopes: Scope[];
-  /** The workspaces whose states could not be read. */
-  unreadable: string[];
   /** The reasons of the lists that failed. */
   failures: string[];
   /** An object was left `unknown`, which another try may settle. */
@@ -53,10 +55,10 @@ export async function runInventory(
   request: InventoryRequest,
 ): Promise<InventoryOutcome> {
   const { db, config } = context;
-  const { workspaceIds, cloudAccount, types } = request;
-  const fleet = await FleetStates.open(context);
-  await fleet.read(request.readAll ? [...context.workspaces.keys()] : workspaceIds);
-  const outcome: InventoryOutcome = { scopes: [], unreadable: [], failures: [], inDoubt: false };
+  const { workspaceIds, cloudAccount, types, lease, since } = request;
+  const fleet = request.fleet ?? (await FleetStates.open(context));
+  await fleet.read(workspaceIds);
+  const outcome: InventoryOutcome = { scopes: [], failures: [], inDoubt: false };
 
   const own = fleet
     .usesOf(workspaceIds)
@@ -71,11 +73,14 @@ export async function runInventory(
     const regions = unique([...uses.flatMap((use) => use.regions), ...more]).filter(
       (region) => region !== GLOBAL,
     );
+    const shared = since ? await listedByOthers(context, fleet, account, { lease, since }) : [];
     const at = new Date();
-    const listed = await listAccount(context, fleet, { ...request, account, uses, regions });
+    const listed = await listAccount(context, fleet, { ...request, account, uses, regions, shared });
     const inDoubt = await recordAccount(context, fleet, account, listed, at, request.doubt ?? null);
     outcome.inDoubt ||= inDoubt;
-    outcome.scopes.push(...listed.scopes.flatMap(({ scope, lists }) => (lists.length > 0 ? scope : [])));
+    for (const { scope, lists } of listed.scopes)
+      if (lists.length > 0 || shared.some(({ region }) => region === scope.region))
+        outcome.scopes.push(scope);
     outcome.failures.push(
       ...listed.scopes.flatMap(({ lists }) => lists.flatMap(({ failure }) => failure?.reason ?? [])),
     );
@@ -88,8 +93,9 @@ export async function runInventory(
     );
   }
 
+  if (outcome.failures.includes('throttled')) await throttleAccount(db, lease.account);
   const unread = [...fleet.unreadable.values()].map(({ workspace: _, ...state }) => state);
   await saveUnread(db, fleet.tried, unread);
   await announce(db, 'inventory');
-  return { ...outcome, unreadable: [...fleet.unreadable.keys()] };
+  return outcome;
 }

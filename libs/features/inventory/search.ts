@@ -14,7 +14,10 @@ export function wordsOf(text: string): string[] {
 }
 
 /** A filter's value as a term, so that one index answers a search with its filters. No search has capitals. */
-export function filterTerm(filter: 'STATUS' | 'OWNER' | 'ACCOUNT' | 'REGION' | 'TYPE', value: string): string {
+export function filterTerm(
+  filter: 'STATUS' | 'OWNER' | 'ACCOUNT' | 'REGION' | 'TYPE',
+  value: string,
+): string {
   return `${filter} ${value}`;
 }
 

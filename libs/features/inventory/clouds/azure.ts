@@ -34,7 +34,9 @@ const firewallRule = (first: string, last: string): TypeRules => ({
 });
 
 const RULES: Record<string, TypeRules> = {
-  azurerm_virtual_network: { under: { azurerm_resource_group: ({ name }) => ({ resource_group_name: name }) } },
+  azurerm_virtual_network: {
+    under: { azurerm_resource_group: ({ name }) => ({ resource_group_name: name }) },
+  },
   azurerm_subnet: childOf('virtual_network', undefined, { inPlans: true }),
   azurerm_route: childOf('route_table', undefined, { inPlans: true }),
   azurerm_network_security_rule: childOf('network_security_group', undefined, {
