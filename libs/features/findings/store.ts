@@ -86,16 +86,21 @@ export async function saveFindings(
     await db.finding.updateMany({ where: { id: change.id }, data });
   }
   if (opened.length === 0) return [];
-  const created = await db.finding.createManyAndReturn({
-    data: opened.map((ruled: Omit<OpenFinding, 'id'>) => ({
-      ...toColumns(ruled, at),
-      waitingSince: ruled.waitingFor && at,
-      workspaceId,
-      firstSeenAt: at,
-      absentAt: before,
-    })),
-    select: { id: true, address: true, cause: true },
-  });
+  const rows = opened.map((ruled: Omit<OpenFinding, 'id'>) => ({
+    ...toColumns(ruled, at),
+    ...{ workspaceId, firstSeenAt: at, absentAt: before, waitingSince: ruled.waitingFor && at },
+    ...(ruled.own === undefined && { own: null }),
+  }));
+  // A first scan can have thousands, on which createMany spends as long as the analysis did.
+  const columns = Prisma.raw(
+    Object.keys(rows[0] ?? {})
+      .map((name) => `"${name}"`)
+      .join(),
+  );
+  const created = await db.$queryRaw<{ id: bigint; address: string; cause: string }[]>`
+    INSERT INTO "Finding" (${columns})
+    SELECT ${columns} FROM jsonb_populate_recordset(NULL::"Finding", ${JSON.stringify(rows)}::jsonb)
+    RETURNING id, address, cause`;
   const ids = new Map(created.map((row) => [findingKey({ ...row, cause: Cause.parse(row.cause) }), row.id]));
   return opened.map((ruled) => ({ ...ruled, id: ids.get(findingKey(ruled.finding)) ?? 0n }));
 }
