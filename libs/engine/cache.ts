@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import {
   existsSync,
   lstatSync,
@@ -94,7 +95,7 @@ export async function trimCache(dataDir: string, maxBytes: number): Promise<void
       const usedAt = lstatSync(home, { throwIfNoEntry: false })?.mtimeMs ?? 0;
       return { key, home, usedAt, bytes: readRecord(home)?.bytes ?? 0 };
     });
-  let total = entries.reduce((sum, { bytes }) => sum + bytes, 0);
+  let total = sumBy(entries, ({ bytes }) => bytes);
   if (total <= maxBytes) return;
   await using bin = await openScratch(dataDir, 'evicted');
   for (const { key, home, bytes } of entries.toSorted((a, b) => a.usedAt - b.usedAt)) {
@@ -129,5 +130,5 @@ function measure(folder: string): { bytes: number; stamp: string } {
       const stats = lstatSync(path.join(folder, name), { throwIfNoEntry: false });
       return { name, size: stats?.size ?? 0, modified: stats?.mtimeMs, mode: stats?.mode };
     });
-  return { bytes: files.reduce((sum, { size }) => sum + size, 0), stamp: sha256(JSON.stringify(files)) };
+  return { bytes: sumBy(files, ({ size }) => size), stamp: sha256(JSON.stringify(files)) };
 }

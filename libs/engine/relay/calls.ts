@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { fieldAt, fieldsOf } from './wire.ts';
+import { fieldAt, repeated } from './wire.ts';
 
 /** What the relay does with each call that a plan needs, in the words of protocols 5 and 6. It refuses the rest. */
 const KINDS = {
@@ -46,7 +46,7 @@ export function kindOfCall(protocol: Protocol, method: string): CallKind | undef
   return KIND_BY_PATH.get(`${protocol} ${method}`);
 }
 
-const SEVERITY = 1;
+const DIAGNOSTIC = { severity: 1, summary: 2, detail: 3 };
 const WARNING = 2;
 
 /** The field that holds the diagnostics, in the answer to a configure, read, validate or plan call. */
@@ -56,8 +56,12 @@ function diagnosticsField(name: string): number {
 }
 
 export function reportsError(method: string, answer: Buffer): boolean {
-  const diagnostics = diagnosticsField(path.posix.basename(method));
-  return fieldsOf(answer).some(
-    ({ number, value }) => number === diagnostics && fieldAt(value, SEVERITY)?.[0] !== WARNING,
-  );
+  return errorIn(answer, diagnosticsField(path.posix.basename(method))) !== null;
+}
+
+/** The first error among the diagnostics in this field of an answer. */
+export function errorIn(answer: Buffer, field: number): { summary: string; detail: string } | null {
+  const error = repeated(answer, field).find((one) => fieldAt(one, DIAGNOSTIC.severity)?.[0] !== WARNING);
+  const text = (number: number): string => String(fieldAt(error, number) ?? '');
+  return error ? { summary: text(DIAGNOSTIC.summary), detail: text(DIAGNOSTIC.detail) } : null;
 }

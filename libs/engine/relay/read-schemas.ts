@@ -12,11 +12,10 @@ import type { RunOptions } from '../process.ts';
 import type { Protocol } from './calls.ts';
 import type { ProviderPackage } from './provider-process.ts';
 import { loadSchema } from './schema-cache.ts';
-import { fieldAt, fieldsOf } from './wire.ts';
+import { fieldAt, fieldsOf, mapAt, repeated } from './wire.ts';
 
 // Field numbers of the plugin protocol's messages.
 const RESOURCES = 2;
-const ENTRY = { key: 1, value: 2 };
 const SCHEMA_BLOCK = 2;
 const BLOCK = { attributes: 2, blocks: 3 };
 const NESTED_BLOCK = { block: 2, nesting: 3 };
@@ -37,17 +36,16 @@ export async function readSchemas(
   const schemas = new Map<string, Field>();
   for (const provider of providers.filter(({ source }) => types.some((one) => one.provider === source))) {
     const { protocol, schema } = await loadSchema(cache, provider, launch);
-    for (const entry of repeated(schema, RESOURCES)) {
-      const key = schemaKey({ provider: provider.source, type: String(fieldAt(entry, ENTRY.key)) });
-      if (!wanted.has(key)) continue;
-      schemas.set(key, fieldOfBlock(blockOf(fieldAt(entry, ENTRY.value, SCHEMA_BLOCK), protocol)));
+    for (const [type, resource] of mapAt(schema, RESOURCES)) {
+      const key = schemaKey({ provider: provider.source, type });
+      if (wanted.has(key)) schemas.set(key, fieldOfBlock(blockOfSchema(resource, protocol)));
     }
   }
   return schemas;
 }
 
-function repeated(message: Buffer | undefined, number: number): Buffer[] {
-  return (message ? fieldsOf(message) : []).filter((one) => one.number === number).map(({ value }) => value);
+export function blockOfSchema(schema: Buffer | undefined, protocol: Protocol): WireBlock {
+  return blockOf(fieldAt(schema, SCHEMA_BLOCK), protocol);
 }
 
 function byName<Value>(messages: Buffer[], read: (message: Buffer) => Value): Record<string, Value> {

@@ -35,3 +35,25 @@ export function fieldAt(message: Buffer | undefined, ...numbers: number[]): Buff
     message,
   );
 }
+
+/** The values of a field that repeats. */
+export function repeated(message: Buffer | null | undefined, number: number): Buffer[] {
+  return (message ? fieldsOf(message) : []).filter((one) => one.number === number).map(({ value }) => value);
+}
+
+/** A field that maps names to messages. */
+export function mapAt(message: Buffer | null, number: number): Map<string, Buffer | undefined> {
+  return new Map(repeated(message, number).map((entry) => [String(fieldAt(entry, 1)), fieldAt(entry, 2)]));
+}
+
+/** Encodes a message from its fields by number, as the plugin protocol's definition gives them. */
+export function messageOfFields(
+  fields: Record<number, string | number | Uint8Array | undefined>,
+): Uint8Array {
+  const writer = protobuf.Writer.create();
+  for (const [number, value] of Object.entries(fields)) {
+    if (typeof value === 'number') writer.uint32(Number(number) << 3).uint32(value);
+    else if (value !== undefined) writer.uint32((Number(number) << 3) | 2).bytes(Buffer.from(value));
+  }
+  return writer.finish();
+}

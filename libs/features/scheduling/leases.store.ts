@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { sumBy } from 'es-toolkit';
 import { concurrencyOf } from '#config/account-templates';
 import type { Config } from '#config/schema';
 import { lockUntilCommit, type Database, type Db } from '#db/database';
@@ -87,7 +88,7 @@ export function grantLeases(
   return database.$transaction(async (db) => {
     const dead = await beginGranting(db);
     const workers = await liveWorkers(db);
-    const slots = workers.reduce((sum, worker) => sum + worker.slots, 0);
+    const slots = sumBy(workers, (worker) => worker.slots);
     const due = await dueTasks(db, slots);
     const chosen =
       due.length > 0 ? assign(due, workers, await runningTasks(db), await readLimits(db, config, due)) : [];

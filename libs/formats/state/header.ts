@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sumBy } from 'es-toolkit';
 import type { StateHeader } from '#contracts/state';
 
 const Identity = z.object({
@@ -46,7 +47,7 @@ export function parseStateHeader(text: string): StateFacts | null {
     serial,
     lineage,
     engineVersion: state.terraform_version ?? null,
-    resourceCount: managed.reduce((count, { instances }) => count + (instances?.length ?? 0), 0),
+    resourceCount: sumBy(managed, ({ instances }) => instances?.length ?? 0),
     types: [...new Set(state.resources?.map(({ type }) => type))],
   };
 }

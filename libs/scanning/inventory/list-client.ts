@@ -1,19 +1,16 @@
 import { decode, encode } from '@msgpack/msgpack';
-import protobuf from 'protobufjs/minimal.js';
 import type { RunOptions } from '#engine/process';
-import { callPath, schemaCallPath } from '#engine/relay/calls';
+import { callPath, errorIn, schemaCallPath } from '#engine/relay/calls';
 import { startProvider, type ProviderPackage, type ProviderProcess } from '#engine/relay/provider-process';
 import { needsSchemaCall, type ProviderSchema } from '#engine/relay/schema-cache';
-import { fieldAt, fieldsOf } from '#engine/relay/wire';
+import { fieldAt, messageOfFields } from '#engine/relay/wire';
 import type { Values } from '#features/inventory/objects';
-import { shaped, type Block, type ListSchema } from './list-schema.ts';
+import { shaped, type ListSchema } from './list-schema.ts';
 
 /** A provider stops at the limit without a word, and takes none for zero. */
 const NO_LIMIT = 2 ** 31 - 1;
 /** Providers refuse some features to an engine older than this. */
 const ENGINE_VERSION = '1.14.0';
-const ERROR = 1;
-const EMPTY: Block = { attributes: [], blocks: [] };
 
 export interface ListResult {
   displayName: string;
@@ -28,34 +25,20 @@ export interface ListAnswer {
   error: string | null;
 }
 
-type Fields = Record<number, string | number | Uint8Array | undefined>;
-
-/** Encodes a message from its fields by number, as the plugin protocol's definition gives them. */
-function message(fields: Fields): Uint8Array {
-  const writer = protobuf.Writer.create();
-  for (const [number, value] of Object.entries(fields)) {
-    if (typeof value === 'number') writer.uint32(Number(number) << 3).uint32(value);
-    else if (value !== undefined) writer.uint32((Number(number) << 3) | 2).bytes(Buffer.from(value));
-  }
-  return writer.finish();
-}
-
-const packed = (values: Values): Uint8Array => message({ 1: encode(values) });
+const packed = (values: Values): Uint8Array => messageOfFields({ 1: encode(values) });
 
 function unpacked(value: Buffer | undefined): Values | null {
   const bytes = fieldAt(value, 1);
   return bytes ? (decode(bytes) as Values | null) : null;
 }
 
-function errorIn(answer: Buffer, diagnostics: number): string | null {
-  const error = fieldsOf(answer).find(
-    ({ number, value }) => number === diagnostics && fieldAt(value, 1)?.[0] === ERROR,
-  );
-  return error ? [fieldAt(error.value, 2), fieldAt(error.value, 3)].filter(Boolean).join(': ') : null;
+function errorText(answer: Buffer, diagnostics: number): string | null {
+  const error = errorIn(answer, diagnostics);
+  return error && [error.summary, error.detail].filter(Boolean).join(': ');
 }
 
 function checked(answer: Buffer, diagnostics: number): Buffer {
-  const error = errorIn(answer, diagnostics);
+  const error = errorText(answer, diagnostics);
   if (error !== null) throw new Error(error);
   return answer;
 }
@@ -77,7 +60,7 @@ export class ListClient {
     try {
       const { protocol } = running;
       if (needsSchemaCall(provider.schema)) await running.call(schemaCallPath(protocol), Buffer.alloc(0));
-      const request = message({ 1: ENGINE_VERSION, 2: packed(shaped(schema.provider, settings)) });
+      const request = messageOfFields({ 1: ENGINE_VERSION, 2: packed(shaped(schema.provider, settings)) });
       checked(
         await running.call(callPath(protocol, protocol === 5 ? 'Configure' : 'ConfigureProvider'), request),
         1,
@@ -90,11 +73,11 @@ export class ListClient {
   }
 
   async list(type: string, settings: Values, withResources: boolean): Promise<ListAnswer> {
-    const config = shaped(this.schema.lists.get(type)?.config ?? EMPTY, settings);
-    const request = message({ 1: type, 2: packed(config), 3: Number(withResources), 4: NO_LIMIT });
+    const config = shaped(this.schema.lists.get(type)?.config ?? {}, settings);
+    const request = messageOfFields({ 1: type, 2: packed(config), 3: Number(withResources), 4: NO_LIMIT });
     const answer: ListAnswer = { results: [], error: null };
     for (const event of await this.running.stream(this.path('ListResource'), request)) {
-      const error = errorIn(event, 4);
+      const error = errorText(event, 4);
       const identity = unpacked(fieldAt(event, 1, 1));
       answer.error ??= error;
       if (error !== null || !identity) continue;
@@ -106,7 +89,7 @@ export class ListClient {
 
   /** One object, as an import would read it. Null where it is gone. */
   async readByIdentity(type: string, identity: Values): Promise<Values | null> {
-    const request = message({ 1: type, 4: message({ 1: packed(identity) }) });
+    const request = messageOfFields({ 1: type, 4: messageOfFields({ 1: packed(identity) }) });
     const imported = fieldAt(
       checked(await this.running.call(this.path('ImportResourceState'), request), 2),
       1,
@@ -120,7 +103,7 @@ export class ListClient {
   readByAttributes(type: string, attributes: Values): Promise<Values | null> {
     return this.read({
       1: type,
-      2: packed(shaped(this.schema.lists.get(type)?.resource() ?? EMPTY, attributes)),
+      2: packed(shaped(this.schema.lists.get(type)?.resource() ?? {}, attributes)),
     });
   }
 
@@ -128,9 +111,9 @@ export class ListClient {
     return this.running.stop();
   }
 
-  private async read(request: Fields): Promise<Values | null> {
+  private async read(request: Parameters<typeof messageOfFields>[0]): Promise<Values | null> {
     return unpacked(
-      fieldAt(checked(await this.running.call(this.path('ReadResource'), message(request)), 2), 1),
+      fieldAt(checked(await this.running.call(this.path('ReadResource'), messageOfFields(request)), 2), 1),
     );
   }
 

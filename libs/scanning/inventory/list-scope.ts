@@ -67,12 +67,9 @@ export class ScopeLister {
     const isGlobal = region === GLOBAL;
     const own = [...client.schema.lists].filter(([type, { config }]) => {
       const cloud = cloudOf(type);
-      const canList = cloud.rules(type).under ?? !config.attributes.some(({ required }) => required);
-      return (
-        canList &&
-        cloud.isWorthListing(type) &&
-        config.attributes.some(({ name }) => name === 'region') !== isGlobal
-      );
+      const canList =
+        cloud.rules(type).under ?? !Object.values(config.attributes ?? {}).some(({ required }) => required);
+      return canList && cloud.isWorthListing(type) && Boolean(config.attributes?.region) !== isGlobal;
     });
     return unique([
       ...own.map(([type]) => type),

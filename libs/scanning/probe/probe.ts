@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Finding } from '#contracts/finding';
 import { answerDigest } from '#engine/relay/answers';
 import type { KnownAnswers } from '#engine/relay/known-answers';
@@ -154,7 +155,7 @@ function resultDigest({ lastNormalPlan }: Snapshot): string {
 }
 
 function countReads(sessions: Session[]): number {
-  return sessions.reduce((sum, { reads }) => sum + reads.length, 0);
+  return sumBy(sessions, ({ reads }) => reads.length);
 }
 
 function outline(findings: Finding[]): string {

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { groupBy, unique } from '#util/collections';
 import { severityRank, type Finding, type Harm, type NextApply, type Severity } from '#contracts/finding';
 import type { Impact, Signature } from '#contracts/impact';
@@ -72,7 +73,7 @@ export function impactOf(findings: Finding[]): Impact {
 
 export function totalImpact(impacts: Impact[]): Impact {
   const sum = (field: 'roots' | 'followers' | 'replaces' | 'destroys' | 'creates' | 'updates'): number =>
-    impacts.reduce((total, impact) => total + impact[field], 0);
+    sumBy(impacts, (impact) => impact[field]);
   return {
     roots: sum('roots'),
     followers: sum('followers'),

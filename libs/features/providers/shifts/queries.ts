@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Impact, PinPatch, Reproduction } from '#contracts/impact';
 import type { Page } from '#contracts/page';
 import { NAMES_SHOWN, type Shift, type ShiftDetail, type ShiftQuery } from '#contracts/shift';
@@ -43,7 +44,7 @@ async function toShifts(db: Db, rows: Row[]): Promise<Shift[]> {
       row,
       summary,
       names.slice(0, NAMES_SHOWN),
-      behind.reduce((sum, { count }) => sum + count, 0),
+      sumBy(behind, ({ count }) => count),
     );
   });
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { sumBy } from 'es-toolkit';
 import { groupBy } from '#util/collections';
 import type { Page, PageQuery } from '#contracts/page';
 import type {
@@ -29,7 +30,7 @@ export async function listProviders(db: Db, query: PageQuery): Promise<Page<Prov
     FROM "VersionSpan" s JOIN "Workspace" w ON w.id = s."workspaceId" AND w."removedAt" IS NULL
     WHERE s.until IS NULL AND s.kind = 'provider' AND s.name > ${readCursor(query, z.string()) ?? ''}
     GROUP BY 1, 2, 3 ORDER BY 1`;
-  const total = (group: typeof rows): number => group.reduce((sum, { count }) => sum + count, 0);
+  const total = (group: typeof rows): number => sumBy(group, ({ count }) => count);
   const providers = [...groupBy(rows, ({ name }) => name)];
   const page = toPage(
     providers,
