@@ -88,6 +88,7 @@ test('waits out a rate limit', async () => {
 test('a quiet workspace costs one refresh-only run, and news a normal plan too', async () => {
   hcp.org.adopt('web', web.folder, { 'auto-apply': true });
   const scans = scanner();
+  scans.full = false;
   expect((await scans.scan()).result).toMatchObject({
     status: 'clean',
     providers: { 'driftline.test/examples/demo': '1.0.0' },
@@ -95,7 +96,9 @@ test('a quiet workspace costs one refresh-only run, and news a normal plan too',
   expect((await scans.scan()).result.status).toBe('clean');
   await web.change('demo_instance.web', { instance_type: 'large' });
   expect(actionable(await scans.scan())).toEqual(['demo_instance.web out-of-band-change']);
-  expect(modes()).toEqual(['normal', 'refresh-only', 'refresh-only', 'normal']);
+  scans.full = true;
+  await scans.scan();
+  expect(modes()).toEqual(['normal', 'refresh-only', 'refresh-only', 'normal', 'normal']);
   for (const { attributes } of hcp.queued())
     expect(attributes).toMatchObject({ 'plan-only': true, 'auto-apply': false });
 });

@@ -16,7 +16,7 @@ export class Scanner {
     private readonly target: string,
     private readonly env: Record<string, string> & { DRIFTLINE_DATA_DIR: string },
     /** False lets a probe stand in for the engine. */
-    private readonly full = true,
+    public full = true,
   ) {}
 
   /** Makes `env` this process's whole environment until the test ends. */

@@ -23,7 +23,7 @@ const NORMAL_PLAN_EVERY_MS = 23 * HOUR_MS;
 
 interface ScanOptions {
   previous: PreviousScan | null;
-  /** Queue a run, even where an assessment would do. */
+  /** Queue a normal plan, even where an assessment or a refresh-only run would do. */
   full: boolean;
 }
 
@@ -103,7 +103,7 @@ async function planAndJudge(
     const known = sameBasis && before.lastPlanAt === assessment.at.toISOString() ? again(assessment) : null;
     return known ?? withNotes(await judgeRemote(target, assessment, attempt, previous), fromAssessment);
   }
-  if (sameBasis && Math.abs(Date.now() - Date.parse(before.lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS) {
+  if (!full && sameBasis && Math.abs(Date.now() - Date.parse(before.lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS) {
     const refreshed = assessment ?? (await planRemotely(target, true, attempt));
     const known =
       !refreshed.plan.errored &&
