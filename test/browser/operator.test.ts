@@ -206,6 +206,12 @@ test('the resize during an outage: told apart from the rest, triaged, accepted a
   await press('Comment');
   await expectText(panel(page, 'Comments').getByRole('listitem'), 'Resized during the outage.');
 
+  await press('Accept');
+  await submitDialog(page, 'Accept', { Note: 'Fine until Monday.' });
+  await expectText(page.locator('main'), 'Accepted by on-call', 'The next apply still reverts it');
+  await press('Stop accepting');
+  await page.getByRole('button', { name: 'Accept', exact: true }).waitFor();
+
   await press('Prepare a fix');
   const patch = panel(page, 'Fix it in the code').locator('pre');
   await patch.waitFor({ timeout: 300_000 });

@@ -16,7 +16,7 @@ export function AcceptButton({ finding }: { finding: FindingDetail }): ReactNode
   if (accepted) {
     return (
       <ActionButton icon={IconThumbUp} run={() => save(false)}>
-        Undo the acceptance by {accepted.by}
+        Stop accepting
       </ActionButton>
     );
   }
@@ -30,6 +30,10 @@ export function AcceptButton({ finding }: { finding: FindingDetail }): ReactNode
       confirm="Accept"
       submit={({ optional }) => save(true, optional('note'))}
     >
+      <p>
+        It stops alerting and no longer counts towards the status. The code stays as it is
+        {nextApply === 'updates' && ', so the next apply still reverts it'}.
+      </p>
       <NoteField />
     </FormDialog>
   );

@@ -79,9 +79,12 @@ function Change({
 export function DiffPanel({
   diff,
   origin,
+  isInState,
 }: {
   diff: AttributeDiff[];
   origin: AttributeDiff['origin'];
+  /** The state has the cloud's value too, so it is not what the cloud is compared with. */
+  isInState?: boolean;
 }): ReactNode {
   const { title, before, after } = ORIGINS[origin];
   const changes = diff
@@ -92,7 +95,7 @@ export function DiffPanel({
     <Panel title={title}>
       <div className={css.sides}>
         <span>Attribute</span>
-        <span>− {before}</span>
+        <span>− {isInState && origin === 'drift' ? 'Expected' : before}</span>
         <span>+ {after}</span>
       </div>
       {changes.map((change, index) => (

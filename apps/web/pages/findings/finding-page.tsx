@@ -115,6 +115,7 @@ function Details({ finding }: Props): ReactNode {
           'Changed since': changes > 0 && count(changes, 'time'),
           Resolved: resolvedAt && <LocalTime at={resolvedAt} />,
           Acknowledged: finding.acknowledgedBy && `by ${finding.acknowledgedBy}`,
+          Accepted: finding.accepted && `by ${finding.accepted.by}`,
           Assignee: assignee && <TextLink to={withQuery('/findings', { assignee })}>{assignee}</TextLink>,
         }}
       />
@@ -172,7 +173,7 @@ function FindingView({ finding }: Props): ReactNode {
           <Badge {...(resolvedAt ? RESOLVED : SEVERITY[severity])} />
           <Tag>{CAUSES[cause].label}</Tag>
           {harm && <Tag tone="danger">{HARMS[harm]}</Tag>}
-          {!actionable && (ignoredBy ? <TextLink to="/rules">Ignored by a rule</TextLink> : <Tag>Noise</Tag>)}
+          {!actionable && (ignoredBy ? <TextLink to="/rules">Ignored by a rule</TextLink> : <Tag>{finding.accepted ? 'Accepted' : 'Noise'}</Tag>)}
           <TriageTags of={finding} />
         </>
       }
@@ -204,7 +205,7 @@ function FindingView({ finding }: Props): ReactNode {
       >
         <Verdict finding={finding} />
         {cause === 'provider-change' && <ShiftLink finding={finding} />}
-        <DiffPanel diff={diff} origin={drifted ? 'drift' : 'plan'} />
+        <DiffPanel diff={diff} origin={drifted ? 'drift' : 'plan'} isInState={cause === 'undeclared' || finding.absorbed} />
         {finding.lastValues && <LastValues of={finding.lastValues} />}
         <Fixes fixes={finding.fixes} />
         <ProvenFix key={id} finding={finding} />
