@@ -18,7 +18,7 @@ export interface AnalysisInput {
   mode?: 'normal' | 'refresh-only';
   code?: Code | null;
   /** The arguments that the engine worked out for the objects of a type and id. Only a scan's relay sees them. */
-  givenArguments?: (type: string, id: Json) => Json[];
+  givenArguments?: (type: string, id: Json, ignored?: string[]) => Json[];
   /** The same folder before the change. */
   baseCode?: Code | null;
   /** Source address to version. */

@@ -3,6 +3,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { Code, ModuleCode } from '#formats/hcl/code';
 import { LOCK_FILE, parseLockFile, type LockedProvider } from '#formats/hcl/lock-file';
+import { parsePieces } from '#formats/hcl/parse-syntax';
+import type { Expression } from '#formats/hcl/syntax';
 import { NotFoundError } from '#util/errors';
 import { MEGABYTE, readText } from '#system/files';
 import { readModuleFolder, type ModuleFolder, type ReadOptions } from '#config/module-folder';
@@ -50,7 +52,12 @@ export function readCode(folder: string, options: CodeOptions = {}): Code {
   }
 
   const root = visit('', '.', []);
-  return { root, modules, missingModules, problems: [...folders.values()].flatMap((read) => read.problems) };
+  const problems = [...folders.values()].flatMap((read) => read.problems);
+  return { root, modules, missingModules, problems, parse };
+}
+
+function parse(source: string): Expression | undefined {
+  return parsePieces('', `value = ${source}`)?.[0]?.body.arguments[0]?.value;
 }
 
 /** Null where the folder has no lock file. */

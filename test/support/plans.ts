@@ -18,6 +18,8 @@ export interface Sketch {
   actions?: string[];
   /** Arguments that the code sets, each to the references it makes. */
   sets?: Record<string, string[]>;
+  /** More of the block's expressions, as a plan writes them. */
+  expressions?: Values;
   /** The blocks that the state says it depends on. */
   dependsOn?: string[];
   /** More fields of the change, such as `after_unknown`, and of the entry that holds it. */
@@ -55,7 +57,14 @@ export function planJson(sketches: Sketch[], more: Values = {}): string {
       change: [{ ...head, ...sketch.entry, change: { actions, before: actual, after, ...sketch.change } }],
       state:
         actual && !sketch.entry?.deposed ? [{ ...head, values: actual, depends_on: sketch.dependsOn }] : [],
-      block: after ? [{ address: blockAddress(address), expressions: Object.fromEntries(expressions) }] : [],
+      block: after
+        ? [
+            {
+              address: blockAddress(address),
+              expressions: { ...Object.fromEntries(expressions), ...sketch.expressions },
+            },
+          ]
+        : [],
     };
   });
   const blocks = new Map(parts.flatMap(({ block }) => block).map((block) => [block.address, block]));

@@ -62,7 +62,7 @@ function fixesByCause(finding: Finding, draft: Draft, context: Context): Fix[] {
     case 'cascade':
       return [fix('other', 'Deal with the resource that it follows; this change then goes with it')];
     case 'config-change': {
-      if (finding.pattern === 'state-ahead') return [];
+      if (finding.pattern === 'state-ahead' || finding.pattern === 'perpetual') return [];
       const edited =
         sourceOf(context, address)?.attributes.get(finding.attributes[0] ?? '')?.location ?? location;
       const apply = fix('other', 'Apply the change, or undo it in the code', null, edited);

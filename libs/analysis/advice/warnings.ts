@@ -3,6 +3,7 @@ import { unique } from '#util/collections';
 import { listed } from '#util/wording';
 import type { Context } from '../context.ts';
 import { isFlapping } from '../causes/flapping.ts';
+import { givesValue } from '../fleet/expression.ts';
 import { revertedAndLeft } from './left-behind.ts';
 import { ignoreOf, isConfigured } from '../source.ts';
 import type { Draft } from '../causes/cause.ts';
@@ -41,7 +42,8 @@ function neverRepaired(
     if (ignore)
       return [`ignore_changes = [${ignore.entry}] hides this from every plan, so no apply will repair it.`];
     if (nextApply !== 'leaves' || revertsSome) return [];
-    return isConfigured(context, subject, attribute) === true
+    return isConfigured(context, subject, attribute) === true &&
+      givesValue(context, subject, attribute) !== false
       ? [
           `The plan leaves ${attribute} although the code sets it, as under ignore_changes. No apply will repair it.`,
         ]

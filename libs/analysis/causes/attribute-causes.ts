@@ -19,7 +19,7 @@ import { withinEntry } from './same-entry.ts';
 import { unchangedCode } from './unchanged-code.ts';
 import { unread } from './unread.ts';
 import { emptyUpdate, volatile } from './volatile.ts';
-import { wentBack } from './went-back.ts';
+import { backToIntended, wentBack } from './went-back.ts';
 import type { Context } from '../context.ts';
 import type { Difference } from '../diff/diff.ts';
 import { shiftedAttribute } from '../moves/index-shift.ts';
@@ -45,6 +45,7 @@ const CAUSES: Record<'drift' | 'plan', Record<string, AttributeCause>> = {
     withinEntry: withinEntry([ofItsProvider, providerRead, volatile, settled, expectedMovement]),
     wholeType,
     acceptedInCode,
+    backToIntended,
     movedByApply,
   },
   plan: {

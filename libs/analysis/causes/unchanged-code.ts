@@ -1,4 +1,5 @@
 import type { AttributeCause } from './cause.ts';
+import { OUTLASTED_PATTERNS } from './outlasting.ts';
 import { referencesOf } from './references.ts';
 
 /** A planned change that is new although the code and the provider are as at the last scan. */
@@ -9,6 +10,9 @@ export const unchangedCode: AttributeCause = ({ attribute }, subject, context) =
   const known = open.find(
     ({ cause, attributes }) => cause === 'config-change' && attributes.includes(attribute),
   );
+  // A change that had outlasted an apply, and were still the same, would not have come this far.
+  const hadOutlasted = Object.values(OUTLASTED_PATTERNS).includes(known?.pattern ?? '');
+  if (known && hadOutlasted) return null;
   if (known) return { cause: 'config-change', pattern: known.pattern, evidence: known.evidence };
 
   const since = `The code is as at the last scan, which planned no such change of ${attribute}.`;

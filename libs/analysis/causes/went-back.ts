@@ -1,10 +1,13 @@
 import { valueAt, type Json, type Path } from '#formats/json';
 import type { Context } from '../context.ts';
+import { equivalent } from '../diff/compare.ts';
 import { overlap } from '../diff/diff.ts';
+import { intendedValue } from '../fleet/intended.ts';
 import { movedIn, type Moved } from '../fleet/movement.ts';
+import { exposes } from '../risk/exposure.ts';
 import { applyLeaves } from '../source.ts';
 import type { Subject } from '../subject.ts';
-import type { AttributeCause } from './cause.ts';
+import type { AttributeCause, Verdict } from './cause.ts';
 import { isTimestamp } from './volatile.ts';
 
 /** A version or a date counts writes, the one that undoes a change included, so it never goes back. */
@@ -31,11 +34,25 @@ function countedRepair(path: Path, subject: Subject, context: Context): boolean 
 export const wentBack: AttributeCause = ({ attribute, path }, subject, context) => {
   const moved = movedIn(subject, context).filter((one) => overlap(one.path, path));
   const isUndone = (moved.length > 0 && moved.every(isRestored)) || countedRepair(path, subject, context);
-  if (!isUndone || applyLeaves(subject, path) === false) return null;
+  return isUndone && applyLeaves(subject, path) !== false ? undone(attribute) : null;
+};
+
+/** The same for a change from before the first scan: the value is again what the code, or its silence, asks for. */
+export const backToIntended: AttributeCause = (difference, subject, context) => {
+  const { attribute, path } = difference;
+  const setting = typeof path.at(-1) === 'number' ? path.slice(0, -1) : path;
+  const intended = intendedValue(subject, setting, context);
+  const isBack = intended && equivalent(intended.value, valueAt(subject.actual, setting));
+  return isBack && applyLeaves(subject, path) !== false && !exposes(difference, subject, context)
+    ? undone(attribute)
+    : null;
+};
+
+function undone(attribute: string): Verdict {
   return {
     cause: 'representation-only',
     actionable: false,
     pattern: 'went-back',
     evidence: [`The change of ${attribute} was undone; only the state is behind.`],
   };
-};
+}

@@ -8,6 +8,7 @@ import { indexedObjects, type IndexedObject } from './indexed-object.ts';
 import { saltOf } from './movement.ts';
 import { rememberObjects } from './remember.ts';
 import { fingerprint, type Seen } from './seen.ts';
+import { undeclaredSettings } from './settings.ts';
 
 /** The part of a snapshot that a scan learns from its plan, for the fleet and for the next scan. */
 export interface Learned {
@@ -38,10 +39,12 @@ export function analyseScan(input: AnalysisInput & { salt: string }): { result: 
   const salt = saltOf(context) ?? input.salt;
   const result = analyseContext(context);
   const findings = result.findings.map((finding) => withFingerprints(finding, context, salt));
-  const entries = looseEntries(context, salt).map(({ finding, ...entry }) => ({
+  const loose = [...looseEntries(context, salt), ...undeclaredSettings(context, findings)];
+  const entries = loose.map(({ finding, ...entry }) => ({
     ...entry,
     finding: finding && masked(withFingerprints(finding, context, salt), context.masks),
   }));
-  const seen = { salt, objects: rememberObjects(context, findings, salt), entries };
+  const objects = rememberObjects(context, findings, salt);
+  const seen = { salt, objects, entries, stateWasCurrent: context.plan.drift.length === 0 };
   return { result: { ...result, findings }, learned: { objects: indexedObjects(context), seen } };
 }

@@ -6,15 +6,15 @@ import { callsForAction, type Verdict } from '../causes/cause.ts';
 import type { Context } from '../context.ts';
 import { equivalent, isZero, meaningOf } from '../diff/compare.ts';
 import { differences, isUnknown, type Difference } from '../diff/diff.ts';
-import { findingOf } from '../finding.ts';
 import { hooksOf } from '../providers/hooks.ts';
 import { exposes } from '../risk/exposure.ts';
 import type { Subject } from '../subject.ts';
 import { entriesOf, type Held } from './declarations.ts';
 import { isPlain } from './indexed-object.ts';
 import type { EntryKind } from './links.ts';
+import { looseFinding } from './loose-finding.ts';
 import { lastSeen, mayHaveMovedByCode, movedIn, wasApplied, watchedSubjects } from './movement.ts';
-import { isDeclaredHere, writtenOut } from './own-children.ts';
+import { isDeclaredHere, isInOwnBlock } from './own-children.ts';
 import { placeOf, scopeOf } from './place.ts';
 import { entryKey, fingerprint, type Entry } from './seen.ts';
 import { earlierEntries, slots, type Slot } from './slots.ts';
@@ -109,31 +109,13 @@ function hasSharedPast({ subject, slot, context }: Site): boolean {
   return earlierEntries(subject, slot.attribute, context).length > 0;
 }
 
-function findingFor(site: Site, difference: Difference, verdict: Verdict): Finding {
-  const { cause } = verdict;
-  const subject = {
-    ...asDrift(site.subject, [difference]),
-    change: site.subject.change && { ...site.subject.change, action: 'no-op' as const },
-    pending: [],
-  };
-  const judged = [{ origin: 'drift' as const, difference, verdict }];
-  // Advice and risk are the same whether or not a scan saw it arrive.
-  const draft = {
-    subject,
-    cause: 'out-of-band-change' as const,
-    verdicts: [verdict],
-    judged,
-    ownsAction: false,
-  };
-  const finding = findingOf(draft, site.context);
-  return {
-    ...finding,
-    cause,
-    diff: finding.diff.map(({ moved: _, ...diff }) => diff),
-    // Nothing is hidden by an apply that a scan does not go on to report.
-    warnings: finding.warnings.filter((warning) => !warning.startsWith('A refresh-only apply')),
-    ...(site.isInState && cause !== 'undeclared' && { absorbed: true }),
-  };
+function findingFor(
+  { subject, context, isInState }: Site,
+  difference: Difference,
+  verdict: Verdict,
+): Finding {
+  const finding = looseFinding(subject, difference, verdict, context);
+  return { ...finding, ...(isInState && verdict.cause !== 'undeclared' && { absorbed: true }) };
 }
 
 function changed({ slot: { attribute } }: Site, gone: boolean): Verdict {
@@ -159,7 +141,8 @@ function judgePresent(
 ): Judgement {
   const { subject, slot, context, salt } = site;
   const { value } = held;
-  const presumedCode = slot.shared && writtenOut(subject, slot, context) === null;
+  const isOwn = slot.shared && isInOwnBlock(held, subject, slot, context);
+  const presumedCode = isOwn !== false;
   const kind = kindOf(value, site);
   const usualOf = (of: Json): Entry['usual'] => ({
     mark: fingerprint(salt, slot.attribute, of),
@@ -189,12 +172,15 @@ function judgePresent(
       (slot.shared ? wasApplied(subject, context) : kind !== 'grant' && mayHaveMovedByCode(subject, context));
     const byCode =
       applied || (!wasChange && kind !== 'grant' && context.upgradeOf(subject.provider) !== null);
-    const restored = kind === 'default' && !earlier.usual;
+    const restored = (kind === 'default' || isOwn === true) && !earlier.usual;
     return !byCode && !restored && isRealChange(site, before, value)
       ? asChange(before, earlier.usual)
       : asItIs();
   }
-  const before = kind === 'default' ? undefined : valueBefore(site, held, kind);
+  const before =
+    kind === 'default' || (isOwn === true && !slot.whole && storedValue(site, held) === null)
+      ? undefined
+      : valueBefore(site, held, kind);
   if (before === undefined || !isRealChange(site, before, value)) return asItIs();
   const wasHarmless = !isZero(before) && kindOf(before, site) !== 'grant';
   return asChange(isZero(before) ? null : before, wasHarmless ? usualOf(before) : undefined);

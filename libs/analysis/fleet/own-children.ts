@@ -5,9 +5,11 @@ import { accountFor } from '../causes/mirror-match.ts';
 import { isBadNews } from '../causes/progress.ts';
 import { childrenOf } from '../causes/relatives.ts';
 import { indexed, type Context } from '../context.ts';
-import { isZero, meaningOf } from '../diff/compare.ts';
+import { equivalent, isZero, meaningOf } from '../diff/compare.ts';
+import { widensPolicy } from '../diff/policy.ts';
 import type { Subject } from '../subject.ts';
 import { declaredBy, entriesOf, knownList, type Held } from './declarations.ts';
+import { valueInCode } from './expression.ts';
 import { childKeys } from './indexed-object.ts';
 import { mayBeSamePlace, placeOf, scopeOf } from './place.ts';
 import { slotOf, type Slot } from './slots.ts';
@@ -29,11 +31,24 @@ function asksFor(child: Subject, value: Json): boolean {
   return scalarsOf(value).every((scalar) => isZero(scalar) || asked.has(meaningOf(scalar)));
 }
 
-/** The entries that the parent's own block writes out, which count even under `ignore_changes`. */
-export function writtenOut(parent: Subject, { attribute, whole }: Slot, context: Context): Held[] | null {
-  const constant = valueAt(parent.block?.expressions ?? null, [attribute, 'constant_value']);
-  if (whole || constant === null || !knownList(parent.type, attribute)) return null;
-  return entriesOf(parent.type, { ...parent.actual, [attribute]: constant }, attribute, context.knowledge);
+/** Whether the parent's own block gives an entry or setting, under `ignore_changes` too; null where that is not known. */
+export function isInOwnBlock(
+  { keys, value }: Held,
+  parent: Subject,
+  slot: Slot,
+  context: Context,
+): boolean | null {
+  const { attribute, whole } = slot;
+  const given = valueInCode(context, parent, [attribute]);
+  if (given === undefined) return null;
+  if (whole) return equivalent(given, value) || (widensPolicy(given, value) ? false : null);
+  const written = entriesOf(
+    parent.type,
+    { ...parent.actual, [attribute]: given },
+    attribute,
+    context.knowledge,
+  );
+  return written && written.some((one) => one.keys.some((key) => keys.includes(key)));
 }
 
 /** Whether a resource in the parent's own state declares an entry. An edit of the entry then shows on that child. */
@@ -49,8 +64,7 @@ export function isDeclaredHere(
   const byKey = keys.some(
     (key) =>
       existing.get(key)?.some(isHere) ||
-      planned.get(key)?.some((child) => isHere(child) && asksFor(child, value)) ||
-      writtenOut(parent, slot, context)?.some((written) => written.keys.includes(key)),
+      planned.get(key)?.some((child) => isHere(child) && asksFor(child, value)),
   );
   if (byKey || slot.whole || knownList(parent.type, slot.attribute)) return byKey;
   const types = context.knowledge.childTypes('mirrors', parent.type, slot.attribute);

@@ -8,7 +8,7 @@ import { isZero, meaningOf } from '../diff/compare.ts';
 export const Entry = z.object({
   address: z.string(),
   attribute: z.string(),
-  /** A child that declares any of these accounts for it. */
+  /** A child that declares any of these accounts for it. None, for a setting that only the object's own code can give. */
   keys: z.array(z.string()),
   /** Where that child must be. Both are null if the parent's id alone says which object it is. */
   account: z.string().nullable(),
@@ -34,6 +34,8 @@ export const Seen = z.object({
   /** By address, a `SeenObject` as JSON. A probe copies these, and never looks inside. */
   objects: z.record(z.string(), z.string()),
   entries: z.array(Entry),
+  /** The state had all that the scan read, so a refresh-only apply had nothing to write. */
+  stateWasCurrent: z.boolean().optional(),
 });
 export type Seen = z.infer<typeof Seen>;
 

@@ -1,4 +1,4 @@
-import type { Path } from '#formats/json';
+import type { Json, Path } from '#formats/json';
 import { BUILT_IN_FACTS } from './built-in.ts';
 import type { TypeFacts } from './type-facts.ts';
 
@@ -27,6 +27,7 @@ export class Knowledge {
   readonly #facts: TypeFacts[];
   readonly #patterns = new Map<string, RegExp>();
   readonly #children = new Map<string, string[]>();
+  readonly #defaults = new Map<string, Map<string, Json>>();
   readonly #answers = new Map<string, boolean>();
 
   constructor(extra: TypeFacts = {}) {
@@ -49,6 +50,20 @@ export class Knowledge {
   /** The argument that an attribute reads back; for most, the attribute itself. */
   argumentOf(type: string, attribute: string): string {
     return this.#facts.map(({ writtenAs }) => writtenAs?.[`${type}.${attribute}`]).find(Boolean) ?? attribute;
+  }
+
+  /** What a new object of a type has where its code says nothing, by the names that lead to each value. */
+  defaultsOf(type: string): ReadonlyMap<string, Json> {
+    const defaults =
+      this.#defaults.get(type) ??
+      new Map(
+        this.#facts
+          .flatMap((facts) => Object.entries(facts.defaults ?? {}))
+          .filter(([name]) => name.startsWith(`${type}.`))
+          .map(([name, value]) => [name.slice(type.length + 1), value]),
+      );
+    this.#defaults.set(type, defaults);
+    return defaults;
   }
 
   childTypes(list: ChildList, type: string, attribute: string): string[] {

@@ -10,6 +10,8 @@ export interface TypeFacts {
   openings?: string[];
   safeguards?: string[];
   publicSwitches?: string[];
+  /** `TYPE.ATTRIBUTE`, with no `*`, to what a new object has there if its code says nothing. */
+  defaults?: Record<string, boolean | string | number>;
   volatile?: string[];
   elastic?: string[];
   neverEmpty?: string[];

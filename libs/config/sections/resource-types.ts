@@ -16,6 +16,13 @@ export const ResourceTypes = z.strictObject({
   openings: patterns('TYPE.ATTRIBUTE where an added or changed entry grants access'),
   safeguards: patterns('TYPE.ATTRIBUTE that is an exposure when turned off'),
   publicSwitches: patterns('TYPE.ATTRIBUTE that is an exposure when turned on'),
+  defaults: z
+    .record(
+      z.string().regex(/^[\w-]+(?:\.[\w-]+)+$/, 'Write TYPE.ATTRIBUTE, with no *'),
+      z.union([z.boolean(), z.string(), z.number()]),
+    )
+    .optional()
+    .describe('TYPE.ATTRIBUTE, to what a new object has there if its code says nothing'),
   volatile: patterns('TYPE.ATTRIBUTE that the cloud changes for its own bookkeeping'),
   elastic: patterns('TYPE.ATTRIBUTE that the cloud scales, patches or renews'),
   neverEmpty: patterns('TYPE.ATTRIBUTE that the cloud always has, so that an empty one is a failed read'),

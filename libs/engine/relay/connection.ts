@@ -101,6 +101,8 @@ export class Connection {
     const answer = await this.relayed.answers.answer(key, method, ask);
     if (key !== null) this.relayed.recorder.planning.set(key, answer);
     if (method.endsWith('/PlanResourceChange')) this.relayed.recorder.planRequests.push(request);
+    if (/\/ValidateResource(?:Type)?Config$/.test(method))
+      this.relayed.recorder.validateRequests.push(request);
     return answer;
   }
 

@@ -20,6 +20,8 @@ export class Recorder {
   readonly planning = new Map<string, Buffer>();
   /** What the engine sent to have each object planned. */
   readonly planRequests: Buffer[] = [];
+  /** What it sent to have each validated, which is before it applies `ignore_changes`. */
+  readonly validateRequests: Buffer[] = [];
   /** All that the providers answered, for the secrets in it. */
   readonly answers: Buffer[] = [];
   private readonly configured = new Map<string, Omit<Session, 'reads'> & { reads: Map<string, Exchange> }>();

@@ -153,7 +153,7 @@ export function judgeWithFleet(workspace: WorkspaceFacts, fleet: FleetFacts): Ju
     if (declarer ?? formerName) declaredBy[entryId(entry)] = declarer ?? former;
     if (!entry.finding || declarer) continue;
     if (formerName) lapsed.push(awaitingRead(entry.finding, formerName));
-    else loose.push(withDoubt(entry.finding, doubt));
+    else loose.push(entry.keys.length > 0 ? withDoubt(entry.finding, doubt) : entry.finding);
   }
 
   const parts = [...own, ...loose, ...lapsed, ...ledger.attached];

@@ -1,5 +1,6 @@
 import type { FileLocation } from '#contracts/finding';
 import type { HclAttribute } from './body.ts';
+import type { Expression } from './syntax.ts';
 
 /** Everything here is as written, so it can hold secrets. Files are relative to the root module. */
 export interface CodeAttribute extends Pick<HclAttribute, 'source' | 'value'> {
@@ -92,4 +93,6 @@ export interface Code {
   missingModules: string[];
   /** Files that could not be read, each with its place and cause. Their facts are missing. */
   problems: string[];
+  /** Parses an argument's source. It comes with the code, since loading the grammar is slow. */
+  parse(source: string): Expression | undefined;
 }

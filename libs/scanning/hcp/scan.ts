@@ -103,7 +103,11 @@ async function planAndJudge(
     const known = sameBasis && before.lastPlanAt === assessment.at.toISOString() ? again(assessment) : null;
     return known ?? withNotes(await judgeRemote(target, assessment, attempt, previous), fromAssessment);
   }
-  if (!full && sameBasis && Math.abs(Date.now() - Date.parse(before.lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS) {
+  if (
+    !full &&
+    sameBasis &&
+    Math.abs(Date.now() - Date.parse(before.lastNormalPlanAt)) < NORMAL_PLAN_EVERY_MS
+  ) {
     const refreshed = assessment ?? (await planRemotely(target, true, attempt));
     const known =
       !refreshed.plan.errored &&

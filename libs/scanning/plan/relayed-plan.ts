@@ -56,7 +56,7 @@ async function planThroughRelay(copy: WorkingCopy, log: ScanLog, mode: PlanMode)
     const planned = await plan({ ...engine, env: { ...engine.env, ...relay.env } }, mode);
     if (relay.trouble !== null) throw new RelayFailure(relay.trouble);
     const { blocker, planning } = recorder;
-    copy.givenArguments = givenArguments(recorder.planRequests);
+    copy.givenArguments = givenArguments(recorder.planRequests, recorder.validateRequests);
     copy.reads = blocker === null ? { sessions: recorder.sessions(), planning } : { blocker };
     // As with a wrapper that drops the environment: the engine then starts providers that nobody records.
     if (providers.length > 0 && !relay.wasUsed) copy.reads = { blocker: 'The engine did not use the relay.' };

@@ -173,7 +173,12 @@ function FindingView({ finding }: Props): ReactNode {
           <Badge {...(resolvedAt ? RESOLVED : SEVERITY[severity])} />
           <Tag>{CAUSES[cause].label}</Tag>
           {harm && <Tag tone="danger">{HARMS[harm]}</Tag>}
-          {!actionable && (ignoredBy ? <TextLink to="/rules">Ignored by a rule</TextLink> : <Tag>{finding.accepted ? 'Accepted' : 'Noise'}</Tag>)}
+          {!actionable &&
+            (ignoredBy ? (
+              <TextLink to="/rules">Ignored by a rule</TextLink>
+            ) : (
+              <Tag>{finding.accepted ? 'Accepted' : 'Noise'}</Tag>
+            ))}
           <TriageTags of={finding} />
         </>
       }
@@ -205,7 +210,11 @@ function FindingView({ finding }: Props): ReactNode {
       >
         <Verdict finding={finding} />
         {cause === 'provider-change' && <ShiftLink finding={finding} />}
-        <DiffPanel diff={diff} origin={drifted ? 'drift' : 'plan'} isInState={cause === 'undeclared' || finding.absorbed} />
+        <DiffPanel
+          diff={diff}
+          origin={drifted ? 'drift' : 'plan'}
+          isInState={cause === 'undeclared' || finding.absorbed}
+        />
         {finding.lastValues && <LastValues of={finding.lastValues} />}
         <Fixes fixes={finding.fixes} />
         <ProvenFix key={id} finding={finding} />

@@ -60,7 +60,7 @@ function policyKind(type: string, statements: JsonObject[], account: string | nu
     if (isEndpointDefault) return 'default';
     return others.every(byLogDelivery) ? 'controller' : 'grant';
   }
-  const hasDefault = /^aws_(?:sns_topic|kms_key|sqs_queue)$/.test(type);
+  const hasDefault = /^aws_(?:sns_topic|kms_\w*key|sqs_queue)$/.test(type);
   return hasDefault && statements.length === 1 && allowing.length === 1 ? 'default' : 'plain';
 }
 
@@ -110,6 +110,9 @@ export function awsEntryKind(
       return has(value, true) ? 'plain' : 'default';
     case 'server_side_encryption_configuration':
       return has(value, 'AES256') ? 'default' : 'plain';
+    case 'sqs_managed_sse_enabled':
+      // A key of the queue's own takes the place of this encryption.
+      return childOf(values, 'kms_master_key_id') ? 'default' : null;
     case 'request_payer':
       return value === 'BucketOwner' ? 'default' : 'plain';
     case 'ebs_block_device':

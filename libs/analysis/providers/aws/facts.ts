@@ -1,4 +1,5 @@
 import type { TypeFacts } from '../type-facts.ts';
+import { AWS_DEFAULTS } from './defaults.ts';
 
 export const AWS: TypeFacts = {
   stateful: [
@@ -183,9 +184,12 @@ export const AWS: TypeFacts = {
     'aws_*.associate_public_ip_address',
     'aws_*.assign_public_ip',
     'aws_*.auto_accept_shared_*',
+    'aws_opensearch_domain.advanced_security_options.anonymous_auth_enabled',
     'aws_cognito_identity_pool.allow_unauthenticated_identities',
     'aws_eks_cluster.vpc_config.endpoint_public_access',
+    'aws_msk_cluster.broker_node_group_info.connectivity_info.public_access.type',
   ],
+  defaults: AWS_DEFAULTS,
   volatile: [
     'aws_cloudfront_*.etag',
     'aws_wafv2_*.lock_token',
@@ -275,6 +279,8 @@ export const AWS: TypeFacts = {
     'aws_api_gateway_stage.web_acl_arn': ['aws_wafv2_web_acl_association'],
     'aws_sns_topic.policy': ['aws_sns_topic_policy'],
     'aws_kms_key.policy': ['aws_kms_key_policy'],
+    'aws_kms_external_key.policy': ['aws_kms_key_policy'],
+    'aws_kms_replica_key.policy': ['aws_kms_key_policy'],
     'aws_secretsmanager_secret.policy': ['aws_secretsmanager_secret_policy'],
     'aws_vpc_endpoint.policy': ['aws_vpc_endpoint_policy'],
     'aws_s3_access_point.policy': ['aws_s3control_access_point_policy'],
