@@ -32,6 +32,8 @@ export function earlierEntries(subject: Subject, attribute: string, context: Con
 /** An argument can give null, and a dynamic block no blocks. That shows when the plan leaves a change in it. */
 function actsAsUnset(subject: Subject, attribute: string, context: Context): boolean {
   const earlier = earlierEntries(subject, attribute, context);
+  const given = context.input.givenArguments?.(subject.type, childOf(subject.actual, 'id')) ?? [];
+  if (given.length > 0 && given.every((one) => !isZero(childOf(one, attribute)))) return false;
   if (givesValue(context, subject, attribute) === true) return false;
   if (earlier.length > 0) return earlier.some(({ shared }) => shared);
   const wasReverted = context
