@@ -1,5 +1,4 @@
-// GitHub and GitLab on loopback, over a real git remote. GitHub's requests are checked against its published
-// description. GitLab's are checked against the parameters that its API declares, written out here.
+// GitHub and GitLab on loopback, over a real git remote. Requests are checked against their published API descriptions.
 import { createVerify } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -14,28 +13,9 @@ import { serveLoopback, type Answer, type Call } from './loopback.ts';
 export const FORGE_TOKEN = 'token-that-may-push-0123456789';
 export const PROJECT = 'acme/infra';
 
-const { operations } = JSON.parse(
-  readFileSync(packagePath('test', 'fixtures', 'forges', 'github.json'), 'utf8'),
+const [GITHUB, GITLAB] = ['github', 'gitlab'].map(
+  (name) => JSON.parse(readFileSync(packagePath('test', 'fixtures', 'forges', `${name}.json`), 'utf8')).operations,
 );
-
-const text = z.string().min(1);
-const GITLAB: Record<string, z.ZodType> = {
-  'GET ': z
-    .strictObject({ state: z.enum(['opened', 'closed', 'locked', 'merged', 'all']), source_branch: text })
-    .partial(),
-  'POST ': z.strictObject({
-    title: text.max(255),
-    source_branch: text,
-    target_branch: text,
-    description: text.optional(),
-    remove_source_branch: z.boolean().optional(),
-  }),
-  'GET /N': z.strictObject({}),
-  'PUT /N': z
-    .strictObject({ title: text.max(255), description: text, state_event: z.enum(['close', 'reopen']) })
-    .partial(),
-  'POST /N/notes': z.strictObject({ body: text }),
-};
 
 export interface Request {
   number: number;
@@ -47,12 +27,12 @@ export interface Request {
   comments: string[];
 }
 
-function checkGitHub({ method, url, body }: Call) {
-  const pattern = (template: string) => new RegExp(`^/api/v3${template.replaceAll(/\{\w+\}/g, '[^/]+')}$`);
+function checked(operations: any[], { method, url, body }: Call) {
+  const pattern = (template: string) => new RegExp(`^/api/v[34]${template.replaceAll(/\{\w+\}/g, '[^/]+')}$`);
   const operation = operations.find(
     (one: any) => one.method === method && pattern(one.path).test(url.pathname),
   );
-  if (!operation) throw new Error(`GitHub has no ${method} ${url.pathname}`);
+  if (!operation) throw new Error(`The API has no ${method} ${url.pathname}`);
   for (const [name, value] of url.searchParams) z.fromJSONSchema(operation.query[name]).parse(value);
   if (!operation.body) return {};
   return z
@@ -81,7 +61,7 @@ export async function startForge(workTree: string, appKey?: string) {
     requests.filter((one) => one.state === 'open' && one.head === head);
 
   async function gitHub(call: Call): Promise<Answer> {
-    const given = checkGitHub(call);
+    const given = checked(GITHUB, call);
     const { pathname, searchParams } = call.url;
     const token = call.headers.authorization?.split(' ')[1] ?? '';
     if (/\/(installation|access_tokens)$/.test(pathname)) {
@@ -108,12 +88,12 @@ export async function startForge(workTree: string, appKey?: string) {
     return [200, shown(Object.assign(request, given))];
   }
 
-  async function gitLab({ method, url, headers, body }: Call): Promise<Answer> {
+  async function gitLab(call: Call): Promise<Answer> {
+    const { method, url, headers } = call;
     if (headers['private-token'] !== FORGE_TOKEN) return [401, { message: '401 Unauthorized' }];
     const [, rest] = url.pathname.split(`/api/v4/projects/${encodeURIComponent(PROJECT)}/merge_requests`);
     if (rest === undefined) return [404, { message: '404 Project Not Found' }];
-    const sent = method === 'GET' ? Object.fromEntries(url.searchParams) : JSON.parse(body.toString());
-    const given: any = GITLAB[`${method} ${rest.replace(/\d+/, 'N')}`]!.parse(sent);
+    const given = checked(GITLAB, call);
     const shown = ({ number, state }: Request) => ({
       ...{
         iid: number,
@@ -124,7 +104,7 @@ export async function startForge(workTree: string, appKey?: string) {
       state: state === 'open' ? 'opened' : state,
     });
     const request = requests[Number(/\d+/.exec(rest)?.[0]) - 1];
-    if (!request && method === 'GET') return [200, openOn(given.source_branch).map(shown)];
+    if (!request && method === 'GET') return [200, openOn(url.searchParams.get('source_branch')).map(shown)];
     if (!request)
       return [
         201,
