@@ -9,6 +9,7 @@ import { DashboardController } from './dashboard/dashboard.controller.ts';
 import { DeliveriesController } from './deliveries/deliveries.controller.ts';
 import { EventsController } from './events/events.controller.ts';
 import { FindingsController } from './findings/findings.controller.ts';
+import { AdoptionsController } from './fixes/adoptions.controller.ts';
 import { FixesController } from './fixes/fixes.controller.ts';
 import { InventoryController } from './inventory/inventory.controller.ts';
 import { LocksController } from './locks/locks.controller.ts';
@@ -42,6 +43,7 @@ import { WorkspacesController } from './workspaces/workspaces.controller.ts';
     DeliveriesController,
     EventsController,
     FindingsController,
+    AdoptionsController,
     FixesController,
     InventoryController,
     LocksController,

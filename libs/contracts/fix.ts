@@ -1,6 +1,9 @@
 // GET  /findings/:id/fix           FixStatus
 // POST /findings/:id/fix           (operator) FixRequest, answers 202 with FixStatus
 // POST /findings/:id/pull-request  (operator), answers 202 with FixStatus
+// GET  /inventory/adoption               AdoptionRequest -> FixStatus
+// POST /inventory/adoption               (operator) AdoptionRequest, answers 202 with FixStatus
+// POST /inventory/adoption/pull-request  (operator) the same
 import { z } from 'zod';
 import { Cause } from './finding.ts';
 import { Timestamp } from './page.ts';
@@ -65,6 +68,12 @@ export const FixRequest = z.strictObject({
   ignore: z.boolean().default(false).describe('Add a narrow ignore_changes in place of the value'),
 });
 export type FixRequest = z.infer<typeof FixRequest>;
+
+export const AdoptionRequest = z.strictObject({
+  workspaceId: z.string().max(200),
+  object: z.string().max(2000).describe('Its type and id with a colon between'),
+});
+export type AdoptionRequest = z.infer<typeof AdoptionRequest>;
 
 export const PullRequest = z.object({
   number: z.number(),

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { openStore } from '#db/open';
 import { driftline } from '#test/cli';
 import { startDaemon } from '#test/daemon';
+import { Estate } from '#test/demo';
 import { tempFolder, writeFiles } from '#test/folders';
 import { CODE, forgeFleet, rule } from '#test/forge-fleet';
 import { eventually } from '#test/lab';
@@ -61,4 +62,57 @@ test('fix --pr in a fresh clone finds the request of an earlier run', async () =
     exitCode: 1,
     stderr: expect.stringContaining('changes that are not committed'),
   });
+});
+
+test('an object that the inventory found is adopted through the API, in a pull request', async () => {
+  const { estate, forge, config, env, diffOf } = await forgeFleet('gitlab');
+  await estate.cloud.edit(({ objects }) => (objects['vol-1'] = { name: 'exports', size: 40 }));
+  const daemon = await startDaemon([config], { ...env, DRIFTLINE_INVENTORY_DELAY: '0s' });
+  const key = { workspaceId: (await daemon.workspace('app')).id, object: 'demo_volume:vol-1' };
+  await eventually(async () => expect((await daemon.get('inventory')).totals.unmanaged).toBe(1));
+  const ask = async (path: string) => {
+    await daemon.post(path, key);
+    return eventually(async () => {
+      const status = await daemon.get(`inventory/adoption?${new URLSearchParams(key)}`);
+      expect(status.state).not.toMatch(/ing$/);
+      return status;
+    });
+  };
+
+  expect((await daemon.request('POST', 'inventory/adoption', { ...key, object: 'demo_volume:typo' })).status).toBe(409);
+  expect((await daemon.request('POST', 'inventory/adoption/pull-request', key)).status).toBe(409);
+  expect(await ask('inventory/adoption')).toMatchObject({
+    state: 'proven',
+    result: { proof: [{ after: { import: 1, change: 0 } }] },
+  });
+  expect(forge.requests).toEqual([]);
+  expect(await ask('inventory/adoption/pull-request')).toMatchObject({ problem: null, pullRequest: { number: 1 } });
+  expect(await diffOf(1)).toMatch(/resource "demo_volume" "exports"[^]*id = "vol-1"/);
+});
+
+test("a workspace that shares an edited file is planned only when its own account has room", async () => {
+  const estate = new Estate();
+  const provider = 'terraform {\n  required_providers {\n    demo = { source = "driftline.test/examples/demo" }\n  }\n}\n';
+  writeFiles(estate.folder, { 'module/main.tf': provider + CODE });
+  const call = 'module "web" {\n  source = "../module"\n}\n';
+  const [dev] = [await estate.add('dev', call), await estate.add('prod', call)];
+  await dev.change('module.web.demo_volume.data', { size: 200 });
+  const workspaces = ['dev', 'prod'].map((account) => ({ match: account, account }));
+  const config = { defaults: { schedule: '0 0 29 2 *' }, accounts: { dev: {}, prod: {} }, sources: [{ path: '.', workspaces }] };
+  writeFiles(estate.folder, { 'driftline.yaml': JSON.stringify(config) });
+  const daemon = await startDaemon([estate.folder], estate.env);
+  await Promise.all([daemon.workspace('dev'), daemon.workspace('prod')]);
+  await using store = await openStore(estate.env.DRIFTLINE_DATA_DIR, '');
+  await store.db.throttle.create({ data: { account: 'prod', strikes: 1, until: new Date(Date.now() + 600_000) } });
+
+  const [{ id }] = (await daemon.get('findings')).items;
+  await daemon.post(`findings/${id}/fix`, {});
+  await eventually(async () =>
+    expect(await store.db.lease.findMany({ where: { kind: 'fix' } })).toMatchObject([{ account: 'prod' }]),
+  );
+  expect(await daemon.get(`findings/${id}/fix`)).toMatchObject({ state: 'preparing' });
+  await store.db.throttle.deleteMany();
+  await eventually(async () =>
+    expect(await daemon.get(`findings/${id}/fix`)).toMatchObject({ state: 'proven', result: { proof: { length: 2 } } }),
+  );
 });

@@ -1,5 +1,4 @@
 import type { Workspace } from '#config/workspace';
-import { findingKey } from '#contracts/finding';
 import type { PullRequest } from '#contracts/fix';
 import { recordAudit } from '#features/audit/store';
 import type { JobContext } from '#features/scheduling/context.job';
@@ -7,7 +6,7 @@ import type { ProvenFix } from '#scanning/fixes/repository';
 import { destinationOf, openRequestOf, publish, type Destination } from '#sources/forges/publish';
 import { openRequestIn, saveRequest, storiesOf, type OpenRequest } from './pull-requests.store.ts';
 import { requestText } from './request-text.ts';
-import type { Selection } from './selection.ts';
+import { keyOfTarget, type Selection } from './selection.ts';
 
 const GONE = 'The drift that this request accepts is gone, so Driftline closed it.';
 
@@ -64,7 +63,7 @@ export async function deliver(
   // Drift that could not be planned or patched is not gone.
   const held = new Set([...(open?.chosen.map(({ key }) => key) ?? []), ...(open?.objects ?? [])]);
   const [lost] = result.leftOut.filter(
-    ({ cause, address }) => !open || held.has(cause ? findingKey({ cause, address }) : address),
+    (target) => !open || held.has(keyOfTarget(target)),
   );
   if (lost && open)
     await saveRequest(db, workspace.id, {

@@ -1,18 +1,20 @@
 import type { Config } from '#config/schema';
 import { identifySource } from '#config/sources';
 import type { Workspace } from '#config/workspace';
-import { findingKey } from '#contracts/finding';
+import type { FixResult, FixStatus } from '#contracts/fix';
+import type { Db } from '#db/database';
 import type { JobContext } from '#features/scheduling/context.job';
 import type { TaskKind } from '#features/scheduling/kind.task';
 import { GIVEN_UP } from '#features/scheduling/retry';
 import { acrossAccounts } from '#features/scheduling/run-task.job';
 import type { FixOptions, ProvenFix } from '#scanning/fixes/repository';
 import { UserError } from '#util/errors';
+import { pendingAdoptions, settleAdoption } from './adoptions.store.ts';
 import { deliver, openDelivery, withContents } from './deliver.job.ts';
 import { openProver } from './prepare.job.ts';
 import { markLookedAt, saveRequest, upkeepOf } from './pull-requests.store.ts';
-import { NOTHING, type Selection } from './selection.ts';
-import { fixTaskFor, FixWork, pendingFixes, settleFix, workspacesBeyond, type Pending } from './store.ts';
+import { keyOfTarget, NOTHING, type Selection } from './selection.ts';
+import { fixTaskFor, FixWork, pendingFixes, settleFix, workspacesBeyond } from './store.ts';
 
 const ACTOR = 'Driftline';
 const CHECK_EVERY_MS = 10 * 60_000;
@@ -37,21 +39,42 @@ async function prove(context: FixContext, workspace: Workspace, selection: Selec
   return fix;
 }
 
-async function settle(
-  { db }: JobContext,
-  pending: Pending[],
-  { result, chosen }: ProvenFix,
-  problem?: string,
-): Promise<void> {
+/** What an operator asked for: a finding's fix, or an object's adoption. */
+interface Pending {
+  state: string;
+  /** A finding's key, or an object's `TYPE:ID`. */
+  key: string;
+  selection: Partial<Selection>;
+  settle(outcome: { state: FixStatus['state']; result?: FixResult; problem?: string }): Promise<void>;
+}
+
+async function pendingIn(db: Db, workspaceId: string): Promise<Pending[]> {
+  return [
+    ...(await pendingFixes(db, workspaceId)).map((one): Pending => ({
+      ...{ state: one.state, key: one.key, selection: { chosen: [one] } },
+      settle: (outcome) => settleFix(db, one, outcome),
+    })),
+    ...(await pendingAdoptions(db, workspaceId)).map((one): Pending => ({
+      ...{ state: one.state, key: one.object, selection: { addresses: [one.object] } },
+      settle: (outcome) => settleAdoption(db, one, outcome),
+    })),
+  ];
+}
+
+function selectionOf(pending: Pending[]): Selection {
+  return {
+    ...NOTHING,
+    chosen: pending.flatMap(({ selection }) => selection.chosen ?? []),
+    addresses: pending.flatMap(({ selection }) => selection.addresses ?? []),
+  };
+}
+
+async function settle(pending: Pending[], { result }: ProvenFix): Promise<void> {
   for (const one of pending) {
-    const isProven = chosen.some(({ key }) => key === one.key);
-    const isGone =
-      !isProven &&
-      !result.leftOut.some(({ cause, address }) => cause && findingKey({ cause, address }) === one.key);
-    const said = isGone
-      ? 'A new plan no longer shows this finding. Scan the workspace to close it.'
-      : problem;
-    await settleFix(db, one, { state: isProven ? 'proven' : 'refused', result, problem: said });
+    const isProven = result.fixed.some((target) => keyOfTarget(target) === one.key);
+    const isGone = !isProven && !result.leftOut.some((target) => keyOfTarget(target) === one.key);
+    const problem = isGone ? 'A new plan no longer shows this finding. Scan the workspace to close it.' : undefined;
+    await one.settle({ state: isProven ? 'proven' : 'refused', result, problem });
   }
 }
 
@@ -70,17 +93,17 @@ async function orProblem(
   }
 }
 
-async function fail({ db }: Pick<JobContext, 'db'>, pending: Pending[], problem: string): Promise<void> {
+async function fail(pending: Pending[], problem: string): Promise<void> {
   // A patch that could not be delivered is still proven.
   for (const one of pending)
-    await settleFix(db, one, { state: one.state === 'publishing' ? 'proven' : 'failed', problem });
+    await one.settle({ state: one.state === 'publishing' ? 'proven' : 'failed', problem });
 }
 
 async function publishAsked(context: FixContext, workspace: Workspace, pending: Pending[]): Promise<void> {
   const delivery = await openDelivery(context, workspace);
-  const fix = await prove(context, workspace, withContents(delivery, { ...NOTHING, chosen: pending }));
+  const fix = await prove(context, workspace, withContents(delivery, selectionOf(pending)));
   await deliver(context, delivery, fix, ACTOR);
-  await settle(context, pending, fix);
+  await settle(pending, fix);
 }
 
 /** Follows the forge and the drift: notes a merge, and updates, closes or, where opted in, opens the request. */
@@ -130,10 +153,9 @@ export const fixTask: TaskKind<FixWork> = {
     const inAccount = acrossAccounts(job, lease);
     const context: FixContext = { ...job, limit: ({ account }, plan) => inAccount(account, plan) };
     const workspace = context.workspaces.get(workspaceId ?? '');
-    const pending = await pendingFixes(context.db, workspaceId ?? '');
+    const pending = await pendingIn(context.db, workspaceId ?? '');
     if (!workspace)
       return fail(
-        context,
         pending,
         'The worker could not read this workspace from its source. The system page says why.',
       );
@@ -143,14 +165,14 @@ export const fixTask: TaskKind<FixWork> = {
       const work = async (): Promise<void> =>
         state === 'publishing'
           ? publishAsked(context, workspace, own)
-          : settle(context, own, await prove(context, workspace, { ...NOTHING, chosen: own }));
-      await orProblem(context, work, (problem) => fail(context, own, problem));
+          : settle(own, await prove(context, workspace, selectionOf(own)));
+      await orProblem(context, work, (problem) => fail(own, problem));
     }
     if (requests.includes('upkeep')) await keepUp(context, workspace);
   },
   async giveUp(db, _, { workspaceId }) {
-    for (const one of await pendingFixes(db, workspaceId ?? ''))
-      await settleFix(db, one, { state: 'failed', problem: GIVEN_UP });
+    for (const one of await pendingIn(db, workspaceId ?? ''))
+      await one.settle({ state: 'failed', problem: GIVEN_UP });
     await saveRequest(db, workspaceId ?? '', { note: GIVEN_UP, failed: true });
   },
 };

@@ -39,7 +39,7 @@ export async function saveRequest(
     ...(contents && { contents: storedContents.write(contents), publishedAt: now }),
   };
   await db.pullRequest.upsert({ where: { workspaceId }, create: { workspaceId, ...data }, update: data });
-  await announce(db, 'findings');
+  await announce(db, 'findings', 'inventory');
 }
 
 export async function storiesOf(db: Db, workspaceId: string, dashboardUrl: string | null): Promise<Stories> {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { meaningOf } from '#analysis/diff/compare';
 import { findingKey, type Finding } from '#contracts/finding';
+import type { LeftOut } from '#contracts/fix';
 import { blockAddress } from '#formats/address';
 import type { Json } from '#formats/json';
 import { sha256 } from '#util/digest';
@@ -83,4 +84,9 @@ export function asChosen(finding: Finding, { acceptExposure, ignore }: Choice): 
 export function objectNamed(address: string): { type: string; id: string } | null {
   const [, type, id] = /^([a-z]\w*):(.+)$/.exec(address) ?? [];
   return type && id ? { type, id } : null;
+}
+
+/** A finding's key, or an object's `TYPE:ID`. */
+export function keyOfTarget({ cause, address }: Pick<LeftOut, 'cause' | 'address'>): string {
+  return cause ? findingKey({ cause, address }) : address;
 }

@@ -16,7 +16,7 @@ import { ConflictError, NotFoundError } from '#util/errors';
 import { storedContents } from './pull-requests.store.ts';
 import { driftDigest, type Chosen } from './selection.ts';
 
-const storedResult = storedJson('fix', FixResult);
+export const storedResult = storedJson('fix', FixResult);
 
 export const FixWork = z.enum(['asked', 'upkeep']);
 export type FixWork = z.infer<typeof FixWork>;
@@ -43,6 +43,11 @@ async function findingWithFix(
   return row;
 }
 
+/** Whether a scan has seen another commit since the proof. */
+export function hasMovedSince(result: FixResult | null, { commit, lastScanAt }: { commit: string | null; lastScanAt: Date | null }): boolean {
+  return result !== null && result.commit !== commit && (lastScanAt ?? 0) > new Date(result.provenAt);
+}
+
 /** `hasForge` says whether a source, by its id, can have pull requests. */
 export async function readFixStatus(
   db: Db,
@@ -59,15 +64,11 @@ export async function readFixStatus(
   const isLinked =
     request && isItsOwn && storedContents.read(request.contents).chosen.some((one) => one.key === key);
   const result = fix?.result ? storedResult.read(fix.result) : null;
-  const hasMoved =
-    result !== null &&
-    result.commit !== workspace.commit &&
-    (workspace.lastScanAt ?? 0) > new Date(result.provenAt);
   return {
     state: (fix?.state ?? 'none') as FixStatus['state'],
     requestedBy: fix?.requestedBy ?? null,
     result,
-    outdated: fix !== null && (hasMoved || fix.digest !== driftDigest(storedFinding.read(detail))),
+    outdated: fix !== null && (hasMovedSince(result, workspace) || fix.digest !== driftDigest(storedFinding.read(detail))),
     problem: fix?.problem ?? null,
     canOpenPullRequest: hasForge(workspace.sourceId),
     pullRequest: isLinked ? PullRequest.parse(request) : null,
@@ -128,12 +129,12 @@ function request(
   });
 }
 
-export interface Pending extends Chosen {
+export interface PendingFix extends Chosen {
   findingId: bigint;
   state: string;
 }
 
-export async function pendingFixes(db: Db, workspaceId: string): Promise<Pending[]> {
+export async function pendingFixes(db: Db, workspaceId: string): Promise<PendingFix[]> {
   const rows = await db.fix.findMany({
     where: { state: { in: ['preparing', 'publishing'] }, finding: { workspaceId } },
     include: { finding: { select: { address: true, cause: true } } },
@@ -147,7 +148,7 @@ export async function pendingFixes(db: Db, workspaceId: string): Promise<Pending
 /** A request that was made again meanwhile, with other choices, stays pending. */
 export async function settleFix(
   db: Db,
-  { findingId, state, acceptExposure, ignore }: Pending,
+  { findingId, state, acceptExposure, ignore }: PendingFix,
   outcome: { state: FixStatus['state']; result?: FixResult; problem?: string },
 ): Promise<void> {
   const { result, problem = null } = storable(outcome);

@@ -1,7 +1,7 @@
 import { Checkbox, Group, Loader, Stack } from '@mantine/core';
 import { IconGitPullRequest, IconWand } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
-import type { FixResult, FixStatus, PlanCounts, PullRequest } from '#contracts/fix';
+import type { FixResult, FixStatus, LeftOut, PlanCounts, PullRequest } from '#contracts/fix';
 import type { FindingDetail } from '#contracts/stored-finding';
 import { api } from '../../api/client.ts';
 import { useResource } from '../../api/queries.ts';
@@ -74,77 +74,36 @@ function RequestLink({ number, url, state, note }: PullRequest): ReactNode {
   );
 }
 
-function Actions({
-  finding: { id, harm, cause },
-  status,
-}: {
-  finding: FindingDetail;
+export function isWaiting({ state }: FixStatus): boolean {
+  return state in WAITING;
+}
+
+export function Buttons({ status, prepare, publish, disabled }: {
   status: FixStatus;
+  prepare: () => Promise<unknown>;
+  publish: () => Promise<unknown>;
+  disabled?: boolean;
 }): ReactNode {
-  const [acceptExposure, setAcceptExposure] = useState(false);
-  const [ignore, setIgnore] = useState(false);
-  const isProven = status.state === 'proven' && !status.outdated;
-  async function prepare(): Promise<void> {
-    await api('POST', 'findings/{id}/fix', { id, body: { acceptExposure, ignore } });
-  }
-  async function publish(): Promise<void> {
-    await api('POST', 'findings/{id}/pull-request', { id });
-  }
   return (
-    <>
-      {harm === 'exposure' && (
-        <Checkbox
-          label="Keep this exposure. I have read the change, and it is meant to stay."
-          checked={acceptExposure}
-          onChange={({ target }) => setAcceptExposure(target.checked)}
-        />
-      )}
-      {cause === 'out-of-band-change' && (
-        <Checkbox
-          label="Something else owns this value: add it to ignore_changes"
-          checked={ignore}
-          onChange={({ target }) => setIgnore(target.checked)}
-        />
-      )}
-      <Group gap="xs">
-        {isProven && status.canOpenPullRequest && (
-          <ActionButton variant="filled" icon={IconGitPullRequest} run={publish}>
-            {status.pullRequest?.state === 'open' ? 'Update the pull request' : 'Open a pull request'}
-          </ActionButton>
-        )}
-        <ActionButton icon={IconWand} run={prepare} disabled={harm === 'exposure' && !acceptExposure}>
-          {status.state === 'none' ? 'Prepare a fix' : 'Prepare it again'}
+    <Group gap="xs">
+      {status.state === 'proven' && !status.outdated && status.canOpenPullRequest && (
+        <ActionButton variant="filled" icon={IconGitPullRequest} run={async () => void (await publish())}>
+          {status.pullRequest?.state === 'open' ? 'Update the pull request' : 'Open a pull request'}
         </ActionButton>
-      </Group>
-    </>
+      )}
+      <ActionButton icon={IconWand} run={async () => void (await prepare())} disabled={disabled}>
+        {status.state === 'none' ? 'Prepare a fix' : 'Prepare it again'}
+      </ActionButton>
+    </Group>
   );
 }
 
-/** The patch that accepts a finding, with its proof and its pull request. */
-export function ProvenFix({ finding }: { finding: FindingDetail }): ReactNode {
-  const { data: status } = useResource('findings/{id}/fix', { id: finding.id });
-  const operator = useRole('operator');
-  const { address, cause, actionable, resolvedAt, root, nextApply } = finding;
-  const isOpen =
-    actionable &&
-    !resolvedAt &&
-    root === null &&
-    cause !== 'cascade' &&
-    (cause !== 'config-change' || nextApply === 'destroys');
-  if (!status || (!isOpen && !status.pullRequest)) return null;
+/** Of what is no longer open, only the pull request is shown. */
+export function Outcome({ status, refusal, isOpen }: { status: FixStatus; refusal?: LeftOut; isOpen: boolean }): ReactNode {
   const { state, result, outdated, problem, pullRequest } = status;
-  const refusal = result?.leftOut.find((one) => one.address === address && one.cause === cause);
   const isShown = isOpen && (state === 'proven' || state === 'publishing') && !outdated;
   return (
-    <Panel title="Fix it in the code">
-      <PanelBody>
-        <Stack gap="sm">
-          {isOpen && state === 'none' && !pullRequest && (
-            <p className="muted">
-              Driftline edits the code where the value comes from, and offers the patch only if a plan proves
-              it. {!operator && 'Operators can ask for one.'}
-            </p>
-          )}
+    <>
           {isShown && (
             <p>
               <Tag tone="success">Proven by a plan</Tag>
@@ -164,6 +123,67 @@ export function ProvenFix({ finding }: { finding: FindingDetail }): ReactNode {
               <Loader size={14} aria-hidden /> {WAITING[state]}
             </output>
           )}
+    </>
+  );
+}
+
+function Actions({
+  finding: { id, harm, cause },
+  status,
+}: {
+  finding: FindingDetail;
+  status: FixStatus;
+}): ReactNode {
+  const [acceptExposure, setAcceptExposure] = useState(false);
+  const [ignore, setIgnore] = useState(false);
+  return (
+    <>
+      {harm === 'exposure' && (
+        <Checkbox
+          label="Keep this exposure. I have read the change, and it is meant to stay."
+          checked={acceptExposure}
+          onChange={({ target }) => setAcceptExposure(target.checked)}
+        />
+      )}
+      {cause === 'out-of-band-change' && (
+        <Checkbox
+          label="Something else owns this value: add it to ignore_changes"
+          checked={ignore}
+          onChange={({ target }) => setIgnore(target.checked)}
+        />
+      )}
+      <Buttons status={status} disabled={harm === 'exposure' && !acceptExposure}
+        prepare={() => api('POST', 'findings/{id}/fix', { id, body: { acceptExposure, ignore } })}
+        publish={() => api('POST', 'findings/{id}/pull-request', { id })} />
+    </>
+  );
+}
+
+/** The patch that accepts a finding, with its proof and its pull request. */
+export function ProvenFix({ finding }: { finding: FindingDetail }): ReactNode {
+  const { data: status } = useResource('findings/{id}/fix', { id: finding.id });
+  const operator = useRole('operator');
+  const { address, cause, actionable, resolvedAt, root, nextApply } = finding;
+  const isOpen =
+    actionable &&
+    !resolvedAt &&
+    root === null &&
+    cause !== 'cascade' &&
+    (cause !== 'config-change' || nextApply === 'destroys');
+  if (!status || (!isOpen && !status.pullRequest)) return null;
+  const { state, result, pullRequest } = status;
+  const refusal = result?.leftOut.find((one) => one.address === address && one.cause === cause);
+  return (
+    <Panel title="Fix it in the code">
+      <PanelBody>
+        <Stack gap="sm">
+          {isOpen && state === 'none' && !pullRequest && (
+            <p className="muted">
+              Driftline edits the code where the value comes from, and offers the patch only if a plan proves
+              it. {!operator && 'Operators can ask for one.'}
+            </p>
+          )}
+          <Outcome status={status} refusal={refusal} isOpen={isOpen} />
           {isOpen && operator && !WAITING[state] && <Actions finding={finding} status={status} />}
         </Stack>
       </PanelBody>

@@ -15,6 +15,7 @@ import { Mark, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { CodeBlock } from '../../ui/code.tsx';
+import { Adopt } from '../findings/fixes-adopt.tsx';
 import { OBJECT_STATUS, OWNERS } from './looks.ts';
 
 const OPEN = 'unmanaged,unknown' as FromAddress;
@@ -99,6 +100,7 @@ function Details(object: InventoryObject): ReactNode {
         }}
       />
       {importBlock && <CodeBlock label="To keep it, import it">{importBlock}</CodeBlock>}
+      <Adopt key={keyOf(object)} {...object} />
     </Stack>
   );
 }

@@ -1,0 +1,47 @@
+import { Body, Controller, Query } from '@nestjs/common';
+import type { Session } from '#contracts/access';
+import { AdoptionRequest, FixStatus } from '#contracts/fix';
+import { readAdoption, requestAdoption } from '#features/fixes/adoptions.store';
+import { mayHaveForge } from '#sources/forges/registry';
+import { ConflictError } from '#util/errors';
+import { Actor, Route } from '../http/route.ts';
+import { Runtime } from '../runtime/runtime.ts';
+
+@Controller('api/v1/inventory/adoption')
+export class AdoptionsController {
+  constructor(private readonly runtime: Runtime) {}
+
+  @Route('GET', '', {
+    summary: 'Read the patch that adopts an unmanaged object, with its proof and pull request',
+    access: 'viewer',
+    returns: FixStatus,
+  })
+  status(@Query({ schema: AdoptionRequest }) key: AdoptionRequest): Promise<FixStatus> {
+    const { db, config } = this.runtime;
+    return readAdoption(db, key, (sourceId) => mayHaveForge(config, sourceId));
+  }
+
+  @Route('POST', '', {
+    summary: 'Prepare a proven patch that adopts an unmanaged object',
+    access: 'operator',
+    returns: FixStatus,
+    status: 202,
+  })
+  async prepare(@Body({ schema: AdoptionRequest }) key: AdoptionRequest, @Actor() actor: Session): Promise<FixStatus> {
+    await requestAdoption(this.runtime.db, key, actor.name, 'preparing');
+    return this.status(key);
+  }
+
+  @Route('POST', 'pull-request', {
+    summary: "Put a prepared adoption in its workspace's pull request",
+    access: 'operator',
+    returns: FixStatus,
+    status: 202,
+  })
+  async publish(@Body({ schema: AdoptionRequest }) key: AdoptionRequest, @Actor() actor: Session): Promise<FixStatus> {
+    if (!(await this.status(key)).canOpenPullRequest)
+      throw new ConflictError("No entry of forges in driftline.yaml is for this workspace's repository.");
+    await requestAdoption(this.runtime.db, key, actor.name, 'publishing');
+    return this.status(key);
+  }
+}
