@@ -13,7 +13,6 @@ import { versionsOf } from '#features/providers/versions/spans';
 import type { Plan } from '#formats/plan/plan';
 import { UserError } from '#util/errors';
 import { withAttempt, type Attempt } from '../attempt.ts';
-import { runsRemotely } from '../experiments/remote.ts';
 import { realPathOf } from '../inputs/file-set.ts';
 import { placeOf } from '../inputs/place.ts';
 import type { PreviousScan, ProviderUse } from '../outcome.ts';
@@ -24,6 +23,7 @@ import { confirmStateUnmoved, openTarget, stateMoved, type ScanTarget } from '..
 import { withWorkingCopy, type WorkingCopy } from '../prepare/working-copy.ts';
 import { keepFolder, type KeptFiles } from './disk.ts';
 import { addLookUps, takeLookUps, type Wanted } from './look-ups.ts';
+import { asPlannedHere } from './remote.ts';
 
 /** A workspace's code as far as it can be known without a plan. */
 export function programOf(workspace: Workspace): Program {
@@ -62,12 +62,14 @@ export class Trial {
   private readonly answers = new KnownAnswers();
   private stateDigest: string | null = null;
   private providers: ProviderUse[];
+  private planned: Workspace;
 
   constructor(
     readonly workspace: Workspace,
     private readonly context: Context,
     private readonly previous: PreviousScan | null,
   ) {
+    this.planned = workspace;
     this.providers = previous?.snapshot.providers ?? [];
   }
 
@@ -75,8 +77,7 @@ export class Trial {
   async first(wanted: Wanted[], { lookUp = true } = {}): Promise<FirstPlan> {
     const { workspace } = this;
     if (workspace.problem) throw new UserError(workspace.problem.message);
-    if (runsRemotely(workspace))
-      throw new UserError('Its plans run in HCP Terraform, where Driftline does not plan a patch.');
+    this.planned = await asPlannedHere(workspace, this.context);
     let looksUp = false;
     try {
       return await this.withCopy(new Map(), async (target, attempt, copy) => {
@@ -105,7 +106,7 @@ export class Trial {
   ): Promise<Value> {
     return withAttempt(this.workspace, this.context, async (attempt) => {
       attempt.edits = edits;
-      const target = await openTarget(this.workspace, attempt);
+      const target = await openTarget(this.planned, attempt);
       if ((this.stateDigest ??= target.state.digest) !== target.state.digest) throw stateMoved();
       const options = {
         remembered: this.providers,
@@ -169,7 +170,7 @@ export class Trial {
     { environment }: ScanTarget,
     { code, engine, modules }: WorkingCopy,
   ): Pick<FirstPlan, 'program' | 'kept'> {
-    const program = programOf(this.workspace);
+    const program = programOf(this.planned);
     const kept: KeptFiles = new Map();
     const installed = new Map<string, string>();
     for (const { key, folder } of code.modules.values()) {
