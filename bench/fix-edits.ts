@@ -1,4 +1,5 @@
 // The time that finding the edits takes, without any plan: a tenth of the instances have drifted.
+import { makeTogether } from '#features/fixes/edit/batch';
 import { Editor } from '#features/fixes/edit/editor';
 import { Sources } from '#features/fixes/trace/sources';
 
@@ -44,7 +45,7 @@ const SHAPES: Record<
 };
 
 for (const [name, shape] of Object.entries(SHAPES)) {
-  for (const size of [100, 1000]) {
+  for (const size of [100, 1000, 4000]) {
     const { files, address, argument } = shape(size);
     const list = (folder: string) => Object.keys(files).flatMap((file) => file.split(`${folder}/`)[1] ?? []);
     const started = process.cpuUsage();
@@ -78,6 +79,7 @@ for (const [name, shape] of Object.entries(SHAPES)) {
       value: 100 + at,
     }));
     editor.expect(changes);
+    makeTogether(editor, changes, () => false);
     for (const change of changes) editor.make(change);
     console.log(
       `${size} ${name}, ${changes.length} edits: ${(process.cpuUsage(started).user / 1e6).toFixed(1)} CPU seconds`,

@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { driftline } from '#test/cli';
 import { Estate, WEB_STACK } from '#test/demo';
 import { folderDigests, tempFolder } from '#test/folders';
 import { commitAll } from '#test/git';
+import { startHcp, TOKENS } from '#test/hcp/server';
 
 function commands({ folder, env }: Estate) {
   return (command: string, ...args: string[]) => driftline([command, folder, ...args], { env });
@@ -83,4 +84,57 @@ resource "demo_instance" "web" {
     /instance_type comes from main.tf of the module git::.*:13. It is in the module .*, which is not in this repository/,
   );
   expect(folderDigests(repository)).toEqual(before);
+});
+
+test('code in JSON is edited as JSON', async () => {
+  const estate = new Estate();
+  const json = (value: object) => `${JSON.stringify(value, null, 4)}\n`;
+  const rule = { from_port: 443, to_port: 443, protocol: 'tcp', cidr_blocks: ['10.0.0.0/8'] };
+  const resource = {
+    demo_volume: { data: { size: '${var.size}' }, gone: { size: 1 } },
+    demo_instance: { web: { count: 2, instance_type: 'small' } },
+    demo_network: { main: { name: 'main', tags: { Owner: 'web' } } },
+    demo_security_group: { edge: { ingress: [rule] } },
+    demo_database: { old: { name: 'old' } },
+  };
+  const files = { 'stack.tf.json': json({ variable: { size: { type: 'number' } }, resource }), 'terraform.tfvars.json': json({ size: 10 }) };
+  const app = await estate.add('app', '', { files });
+  await app.change('demo_volume.data', { size: 20 });
+  await app.change('demo_instance.web[1]', { instance_type: 'large' });
+  await app.change('demo_network.main', { tags: { Owner: 'web', Note: 'say "${hi}"' } });
+  await app.change('demo_security_group.edge', { ingress: [rule, { ...rule, from_port: 80, to_port: 80 }] });
+  await estate.cloud.edit(({ objects }) => {
+    for (const [id, { name, size }] of Object.entries<any>(objects)) if (name === 'old' || size === 1) delete objects[id];
+  });
+
+  const { exitCode, stderr, stdout } = await commands(estate)('fix', '--write', '--accept-exposures');
+  expect(exitCode, String(stderr)).toBe(0);
+  expect(String(stdout).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/app/stack.tf.json', '+++ b/app/terraform.tfvars.json']);
+  expect((await app.run(['plan', '-no-color'])).stdout).not.toContain('Plan:');
+});
+
+test('a workspace of HCP Terraform gets a patch in local execution, and a reason in remote execution', async () => {
+  const estate = new Estate();
+  const code = 'resource "demo_instance" "web" {\n  instance_type = "small"\n}\n';
+  const hcp = await startHcp(estate.engine, estate.env);
+  onTestFinished(() => hcp.stop());
+  for (const name of ['local', 'remote']) {
+    const workspace = await estate.add(name, code);
+    await workspace.change('demo_instance.web', { instance_type: 'large' });
+    hcp.org.adopt(name, workspace.folder, { 'execution-mode': name });
+  }
+  for (const name of ['local', 'remote']) {
+    const cloud = `terraform {\n  cloud {\n    hostname = "${hcp.hostname}"\n    organization = "acme"\n    workspaces { name = "${name}" }\n  }\n}\n`;
+    estate.write(`hcp/${name}`, code, { files: { 'cloud.tf': cloud } });
+  }
+  const env = { ...estate.env, ...hcp.env, TFE_HOSTNAME: hcp.hostname, TFE_TOKEN: TOKENS.admin };
+  const run = (command: string) => driftline([command, path.join(estate.folder, 'hcp')], { env });
+  expect((await run('scan')).exitCode).toBe(2);
+  const calls = hcp.calls.length;
+
+  const { exitCode, stderr, stdout } = await run('fix');
+  expect(exitCode, String(stderr)).toBe(2);
+  expect(stdout).toMatch(/local\/main.tf[^]*\+ {2}instance_type = "large"/);
+  expect(stderr).toContain('remote demo_instance.web: Its plans run in HCP Terraform');
+  expect(hcp.calls.slice(calls).filter(({ method }) => method !== 'GET')).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import type { Fixed, LeftOut } from '#contracts/fix';
+import { makeTogether } from './edit/batch.ts';
 import { Refusal, type Editor } from './edit/editor.ts';
 import { changedLines } from './patch.ts';
 import { planFor, type Plan } from './propose.ts';
@@ -61,10 +62,13 @@ export function draft(
         : planFor(task.finding, task.choice, baseline, editor),
     ]),
   );
+  const together = makeTogether(editor, plans.flatMap(([, { only }]) => only ?? []), holdsSecret);
   const drafted = plans.flatMap(([task, plan]) =>
     unlessRefused(task, (): Drafted => {
       const before = editor.sources;
       const proposal = plan();
+      const touched = plan.only && together.get(plan.only);
+      if (touched) return { task, proposal, files: touched.files, lines: touched.lines, ids: [] };
       const files = editor.filesEditedSince(before);
       const lines = files.map((file) => changedLines(before.textOf(file), editor.sources.textOf(file)));
       const secret = files.find((_, at) => lines[at]?.some(holdsSecret));

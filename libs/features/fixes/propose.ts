@@ -20,8 +20,8 @@ import { addIgnore, addMove, addPin, addRemoved } from './remedies/blocks.ts';
 import { adoptUnmanaged } from './remedies/unmanaged.ts';
 import type { Choice } from './selection.ts';
 
-/** Makes its edits when called, or throws a `Refusal`. */
-export type Plan = () => Proposal;
+/** Makes its edits when called, or throws a `Refusal`. `only` is its one change, where it has no more to make. */
+export type Plan = (() => Proposal) & { only?: Change };
 
 const SECRET =
   'The value is secret, and a secret never goes into a patch. Set it where the code reads it from.';
@@ -135,7 +135,7 @@ function planAccepting(
   const changes = changesFor(subject, edited, editor);
   const ignored = argumentOf(blocksIn(block, 'lifecycle')[0], 'ignore_changes');
   const isIgnored = ({ steps: [name] }: Change): boolean =>
-    ignored !== undefined && (ignored.kind !== 'list' || ignored.items.some((item) => textAt(item) === name));
+    ignored !== undefined && (ignored.kind !== 'list' || ignored.items.some((item) => textAt(item).replaceAll('"', '') === name));
   if (ignored && changes.some(isIgnored))
     throw new Refusal(
       `ignore_changes at ${editor.where(ignored)} covers it, so a plan could prove no edit. Revert it, or narrow that list.`,
@@ -147,7 +147,8 @@ function planAccepting(
   editor.expect(changes);
   const isWritten = changes.every((change) => editor.has(change));
 
-  return () => {
+  const only = changes.length === 1 && adoptions.length + attached.length === 0 ? changes[0] : undefined;
+  const make = (): Proposal => {
     for (const change of changes) editor.make(change);
     const imports = [
       ...adoptions.map((adoption) => adopt(adoption, editor)),
@@ -174,6 +175,7 @@ function planAccepting(
       imports,
     };
   };
+  return Object.assign(make, { only });
 }
 
 /** An item that came or went has no lasting position, so its whole list is ignored. */

@@ -1,7 +1,7 @@
 import type { Json } from '../json.ts';
 
-/** How values are written at a place. */
-export type Notation = 'hcl' | 'json' | 'yaml';
+/** How values are written at a place. `json-code` is JSON whose strings are templates. */
+export type Notation = 'hcl' | 'json' | 'json-code' | 'yaml';
 
 /** A part of a file that is parsed, and parsed again after an edit, on its own: one top-level block, or all of it. */
 export interface Piece {
@@ -61,6 +61,8 @@ export interface Block extends Span, Body {
   labels: string[];
   /** The offset of its opening brace. */
   open: number;
+  /** Its body, where that is written as JSON. */
+  json?: Extract<Expression, { kind: 'object' }>;
 }
 
 export function textAt({ piece, start, end }: Span): string {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import { isInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
-import type { Disk } from '#features/fixes/trace/sources';
+import { ANY_CODE, type Disk } from '#features/fixes/trace/sources';
 import { decodeLeniently } from '#formats/text';
 import { MEGABYTE, readBytes } from '#system/files';
 import { groupBy } from '#util/collections';
@@ -18,7 +18,7 @@ const MAX_FILE_BYTES = 4 * MEGABYTE;
 export type KeptFiles = Map<string, { text: string; origin: string }>;
 
 export function keepFolder(kept: KeptFiles, folder: string, origin: string): void {
-  for (const name of namesIn(folder).filter((one) => /\.(tf|tofu)$/.test(one))) {
+  for (const name of namesIn(folder).filter((one) => ANY_CODE.test(one))) {
     const bytes = bytesOf(path.join(folder, name));
     if (bytes) kept.set(path.join(folder, name), { text: plainText(bytes), origin });
   }
@@ -91,6 +91,7 @@ export class RepositoryDisk implements Disk {
     ];
     if (submodules.some(([, folder = '']) => isInside(path.join(boundary, folder.trim()), file)))
       return `${name} is in a submodule, which is another repository.`;
+    if (path.basename(file) === 'cdk.tf.json') return `${name} is generated. Make the change in the program that writes it.`;
     const bytes = this.bytes(file);
     if (!bytes && existsSync(file))
       return `${name} cannot be read, or is larger than ${MAX_FILE_BYTES / MEGABYTE} MB.`;

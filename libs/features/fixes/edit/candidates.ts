@@ -6,7 +6,7 @@ import { quoteHcl } from '#formats/address';
 import type { Span } from '#formats/hcl/syntax';
 import { braced, formatHclValue, type Substitute } from '#formats/hcl/value';
 import { isObject, type Json } from '#formats/json';
-import type { Edit, Sources } from '../trace/sources.ts';
+import { ANY_CODE, type Edit, type Sources } from '../trace/sources.ts';
 import {
   childAt,
   isKnown,
@@ -92,7 +92,7 @@ export function* candidates(attempts: Attempt[], setting: Setting): Generator<Ed
       for (const edits of new Search(setting, level).change(value, operation)) {
         // New code in a module keeps its old behaviour for every caller that does not ask for another.
         const isSafe = ({ piece: { file } }: Edit): boolean =>
-          !setting.hasUnseenReaders(file) || (level === 'new-code' && /\.(tf|tofu)$/.test(file));
+          !setting.hasUnseenReaders(file) || (level === 'new-code' && ANY_CODE.test(file));
         if (edits.every(isSafe)) yield edits;
       }
     }
@@ -112,9 +112,9 @@ class Search {
       } else if (this.level === 'new-code') {
         const foreign =
           place.kind === 'expression' && place.expression.notation !== 'hcl' ? place.expression : null;
-        // Only a heredoc can refer to its module's variables.
+        // A file of data cannot refer to its module's variables.
         const wrapping =
-          foreign && !/\.(tf|tofu)$/.test(foreign.piece.file) ? null : operation.wrap(place, value);
+          foreign && !ANY_CODE.test(foreign.piece.file) ? null : operation.wrap(place, value);
         if (!wrapping) continue;
         const name = qualified(wrapping.name(this.setting.argument), spanOf(place), place.scope);
         for (const [text, edits] of this.expressions(place.scope, name, wrapping.wanted, wrapping.neutral))
@@ -218,7 +218,7 @@ class Search {
 
   /** After the module's last variable. */
   private declare(module: ModuleInstance, name: string, example: Json, fallback: string): Edit[] {
-    const last = module.blocks.findLast(({ type }) => type === 'variable');
+    const last = module.blocks.findLast(({ type, json }) => type === 'variable' && !json);
     const piece =
       last?.piece ?? this.setting.sources.pieces(path.join(module.folders[0] ?? '', 'variables.tf')).at(-1);
     const block = `variable "${name}" ${braced([`type = ${typeOf(example)}`, `default = ${fallback}`])}`;
@@ -241,8 +241,8 @@ function spanOf(place: Written): Span {
 }
 
 /** Puts the name of the top-level block in front, unless that is the one thing that its module makes. */
-function qualified(name: string, { piece }: Span, { module }: Scope): string {
-  const labels = piece.body.blocks[0]?.labels ?? [];
+function qualified(name: string, { piece, start }: Span, { module }: Scope): string {
+  const labels = piece.body.blocks.find(({ end }) => start < end)?.labels ?? [];
   const [own = '', type = ''] = labels.toReversed();
   const owner = /^(this|main|default)$/.test(own)
     ? (module.call === null && type.replace(/^[a-z]+_/, '')) || ''

@@ -2,6 +2,7 @@ import { isLabel } from '#analysis/diff/copies';
 import { lineAt, type Block, type Span } from '#formats/hcl/syntax';
 import type { Substitute } from '#formats/hcl/value';
 import { valueAt, type JsonObject } from '#formats/json';
+import { groupBy } from '#util/collections';
 import { differing, Evaluated } from '../trace/evaluated.ts';
 import type { Instance, Module, Program } from '../trace/program.ts';
 import type { Edit, Sources } from '../trace/sources.ts';
@@ -74,7 +75,7 @@ export class Editor {
     const found = this.evaluated.find(address);
     if (found) return { ...found, values: found.module.arguments(found) };
     throw new Refusal(
-      'Its block could not be found. It is written as JSON or generated, or its instances are known only to the engine.',
+      'Its block could not be found. It is generated, or its instances are known only to the engine.',
     );
   }
 
@@ -91,27 +92,22 @@ export class Editor {
   }
 
   make(change: Change): void {
-    if (!this.wanted.has(change) || this.has(change)) return;
-    const { values } = this.instance(change.address);
-    const names = change.steps.filter((step) => typeof step === 'string');
-    const argument = isLabel(names) ? names[0] : names.findLast((name) => /^[A-Za-z_]+$/.test(name));
-    this.search(change.address, attemptsFor(values, change), argument ?? 'value', change);
+    if (this.lacks(change)) this.search(change.address, this.attemptsFor(change), argumentOf(change), change);
+  }
+
+  /** The edits that `make` would try at that turn. */
+  candidateFor(change: Change, rank: number): Edit[] | null {
+    const all = this.lacks(change) ? this.candidates(change.address, this.attemptsFor(change), argumentOf(change)) : [];
+    for (const edits of all) if (rank-- === 0) return edits;
+    return null;
   }
 
   /** Takes the first candidate that makes `goal`, which is a change or the instance's removal. */
   search(address: string, attempts: Attempt[], argument: string, goal: Change | 'removal'): void {
     const { block } = this.instance(address);
     const objections: string[] = [];
-    const setting = {
-      sources: this.sources,
-      cliWorkspace: this.program.cliWorkspace,
-      argument,
-      hasUnseenReaders: (file: string) => this.surroundings.hasUnseenReaders(file),
-      referencesIn: (scope: Scope | null): Substitute =>
-        scope?.module.folders.length ? this.surroundings.referencesIn(scope.module, address) : () => null,
-    };
-    for (const edits of candidates(attempts, setting)) {
-      const objection = this.attempt(edits, goal === 'removal' ? address : goal);
+    for (const edits of this.candidates(address, attempts, argument)) {
+      const objection = this.attempt(edits, goal === 'removal' ? address : [goal]);
       if (objection === null) return;
       objections.push(objection);
     }
@@ -136,28 +132,29 @@ export class Editor {
   }
 
   /** Null when the edits were made. Otherwise what speaks against them, which is empty if they miss the goal. */
-  attempt(edits: Edit[], goal: Change | string): string | null {
+  attempt(edits: Edit[], goal: Change[] | string): string | null {
     const sources = this.sources.with(edits);
     if (!sources) return '';
     const next = new Evaluated(this.program, sources);
     const isAffected = affectedBy(edits);
     const [before, after] = [this.evaluated.arguments(isAffected), next.arguments(isAffected)];
-    const withZeros = typeof goal === 'string' || goal.operation !== 'append';
-    const made: Change[] = [];
+    const withZeros = typeof goal === 'string' || goal[0]?.operation !== 'append';
+    const made = new Set<Change>();
+    const wanted = groupBy([...this.wanted], ({ address }) => address);
     const disturbed = differing(before, after).filter((address) => {
       if (address === goal) return false;
       const [old, now] = [before.get(address), after.get(address)];
       if (old === undefined || now === undefined) return true;
       let expected = old;
-      for (const change of [...this.wanted].filter((one) => one.address === address)) {
+      for (const change of wanted.get(address) ?? []) {
         const closer = applied(expected, change);
         if (distance(closer, now, withZeros) >= distance(expected, now, withZeros)) continue;
         expected = closer;
-        made.push(change);
+        made.add(change);
       }
       return distance(expected, now, withZeros) > 0;
     });
-    if (typeof goal === 'string' ? after.has(goal) : !made.includes(goal)) return '';
+    if (typeof goal === 'string' ? after.has(goal) : !goal.every((change) => made.has(change))) return '';
     const fixed = this.whyFixed(edits);
     if (fixed) return fixed;
     if (disturbed[0]) return `An edit there would also change ${disturbed[0]}.`;
@@ -179,9 +176,35 @@ export class Editor {
     return null;
   }
 
+  private lacks(change: Change): boolean {
+    return this.wanted.has(change) && !this.has(change);
+  }
+
+  private attemptsFor(change: Change): Attempt[] {
+    return attemptsFor(this.instance(change.address).values, change);
+  }
+
+  private candidates(address: string, attempts: Attempt[], argument: string): Iterable<Edit[]> {
+    const setting = {
+      sources: this.sources,
+      cliWorkspace: this.program.cliWorkspace,
+      argument,
+      hasUnseenReaders: (file: string) => this.surroundings.hasUnseenReaders(file),
+      referencesIn: (scope: Scope | null): Substitute =>
+        scope?.module.folders.length ? this.surroundings.referencesIn(scope.module, address) : () => null,
+    };
+    return candidates(attempts, setting);
+  }
+
   private whyFixed(edits: Edit[]): string | null {
     return edits.map(({ piece }) => this.sources.disk.whyFixed(piece.file)).find(Boolean) ?? null;
   }
+}
+
+/** The name that a new variable for it would go by. */
+function argumentOf({ steps }: Change): string {
+  const names = steps.filter((step) => typeof step === 'string');
+  return (isLabel(names) ? names[0] : names.findLast((name) => /^[A-Za-z_]+$/.test(name))) ?? 'value';
 }
 
 /** An edit inside a resource changes the arguments of no other, which spares evaluating them. */

@@ -1,6 +1,7 @@
 // Edits of source text that keep the layout and the comments around them.
 import { stringify } from 'yaml';
 import { quoteHcl } from '#formats/address';
+import { asJsonCode } from '#formats/hcl/json-code';
 import {
   textAt,
   type Block,
@@ -20,6 +21,7 @@ const LAST_ARGUMENTS = new Set(['depends_on']);
 
 export function formatValue(value: Json, notation: Notation, substitute?: Substitute): string {
   if (notation === 'hcl') return formatHclValue(value, substitute);
+  if (notation === 'json-code') return JSON.stringify(asJsonCode(`value = ${formatHclValue(value, substitute)}`).value, null, 2);
   if (notation === 'json') return JSON.stringify(value, null, 2);
   return stringify(value, { collectionStyle: 'flow', lineWidth: 0 }).trimEnd();
 }
@@ -30,6 +32,13 @@ function lineStart({ piece, start }: Span): number {
 
 function indentOf(span: Span): string {
   return /^[ \t]*/.exec(span.piece.text.slice(lineStart(span)))?.[0] ?? '';
+}
+
+/** New text is indented by two spaces a level. In a JSON file it takes that file's step. */
+function placed(text: string, at: Span): string {
+  const step = at.piece.file.endsWith('.json') ? /\n([ \t]+)/.exec(at.piece.text)?.[1] : undefined;
+  const stepped = text.replaceAll(/(?<=\n)( {2})+/g, (spaces) => step?.repeat(spaces.length / 2) ?? spaces);
+  return indented(stepped, indentOf(at));
 }
 
 function startsLine(span: Span): boolean {
@@ -47,7 +56,7 @@ function insert(piece: Piece, at: number, text: string): Edit {
 }
 
 export function replace({ piece, start, end }: Span, text: string): Edit {
-  return { piece, start, end, text: indented(text, indentOf({ piece, start, end })) };
+  return { piece, start, end, text: placed(text, { piece, start, end }) };
 }
 
 /** Puts text before and after a span, whose own lines stay as they are. */
@@ -59,10 +68,12 @@ export function surround(span: Span, before: string, after: string): Edit[] {
   ];
 }
 
-/** Makes edits of a value in a JSON heredoc, whose result is an expression and no longer JSON. */
-export function interpolated({ piece, start, end }: Span, edits: Edit[]): Edit {
+/** Makes edits of a value in JSON code or a JSON heredoc, whose result is an expression and no longer JSON. */
+export function interpolated({ piece, start, end, notation }: Expression, edits: Edit[]): Edit {
   const expression = withEdits(piece.text.slice(0, end), edits).slice(start);
-  return { piece, start, end, text: `\${jsonencode(${expression})}` };
+  if (notation !== 'json-code') return { piece, start, end, text: `\${jsonencode(${expression})}` };
+  const plain = expression.replaceAll(/"\$\{([\w.]+)\}"/g, '$1');
+  return { piece, start, end, text: JSON.stringify(`\${${plain}}`) };
 }
 
 /** Takes out an item, entry, argument or block, with its comma, and its line if it has one to itself. */
@@ -110,7 +121,7 @@ function addMember(collection: Collection, text: string): Edit[] {
     return [replace(collection, collection.kind === 'list' ? `[${inner}]` : `{${inner}}`)];
   }
   const end = lineEnd(last);
-  const next = indented(text, indentOf(last));
+  const next = placed(text, last);
   if (end === null || !startsLine(last)) return [insert(piece, last.end, `, ${next}`)];
   const hasComma = /^[ \t]*,/.test(piece.text.slice(last.end));
   const isSeparated = members.some((member) => /^[ \t]*,/.test(piece.text.slice(member.end)));
@@ -165,11 +176,18 @@ export function addEntry(object: Collection, key: string, value: Json, text: str
 }
 
 export function addListed(list: Collection, text: string): Edit[] {
-  return addMember(list, text);
+  return addMember(list, list.notation === 'hcl' ? text : JSON.stringify(text));
 }
 
 export function addCallArgument(call: Extract<Expression, { kind: 'call' }>, text: string): Edit[] {
   return addMember({ ...call, kind: 'list', items: call.args }, text);
+}
+
+/** `code` is HCL for one argument, or for blocks of one type. */
+function addToJson(body: Collection, code: string): Edit {
+  const [[name, value] = ['', null]] = Object.entries(asJsonCode(code));
+  const edits = addEntry(body, name, value, JSON.stringify(value, null, 2));
+  return { ...body, text: withEdits(body.piece.text.slice(0, body.end), edits).slice(body.start) };
 }
 
 /** After `previous`, or first in the block. A block on one line is opened up. */
@@ -197,6 +215,7 @@ export function addArgument(within: Block | Piece, name: string, value: string):
     const isApart = isLong || /[\]}]\s*$/.test(within.text.replace(/.*=.*\s*$/, ''));
     return append(within, text, isApart);
   }
+  if (within.json) return addToJson(within.json, text);
   const ordinary = within.arguments.filter((one) => !LAST_ARGUMENTS.has(one.name));
   const short = ordinary.findLast((one) => !textAt(one).includes('\n'));
   const previous = isLong ? ordinary.at(-1) : (short ?? ordinary.at(-1));
@@ -205,6 +224,7 @@ export function addArgument(within: Block | Piece, name: string, value: string):
 
 /** After the last block of its type, or else before `lifecycle`. */
 export function addBlock(within: Block, type: string, text: string): Edit {
+  if (within.json) return addToJson(within.json, text);
   const isSame = (block: Block): boolean =>
     (block.type === 'dynamic' ? block.labels[0] : block.type) === type;
   const others = [...within.arguments, ...within.blocks.filter((block) => block.type !== 'lifecycle')];

@@ -47,7 +47,7 @@ export function adopt({ type, id, name, values, parent }: Adoption, editor: Edit
   const address = `${type}.${label}${condition ? '[0]' : ''}`;
   const block = importBlock(address, id, condition);
   const own = editor.root.blocks.filter(
-    (one) => one.type === 'resource' && path.dirname(one.piece.file) === editor.program.folder,
+    (one) => one.type === 'resource' && !one.json && path.dirname(one.piece.file) === editor.program.folder,
   );
   const neighbour =
     own.findLast(({ labels }) => labels[0] === type) ??
@@ -134,7 +134,7 @@ function rootReference(address: string, attribute: string, editor: Editor): stri
     if (!inner?.call) return null;
     let name = inner.outputThatGives(wanted);
     if (name === null) {
-      const last = inner.blocks.findLast(({ type }) => type === 'output');
+      const last = inner.blocks.findLast(({ type, json }) => type === 'output' && !json);
       const piece =
         last?.piece ?? editor.sources.pieces(path.join(inner.folders[0] ?? '', 'outputs.tf')).at(-1);
       if (!piece || editor.sources.disk.whyFixed(piece.file)) return null;

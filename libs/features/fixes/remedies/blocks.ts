@@ -18,7 +18,7 @@ import type { Proposal } from './baseline.ts';
 export function addTopLevel(editor: Editor, type: string, file: string, text: string): void {
   const { folder } = editor.program;
   const last = editor.root.blocks.findLast(
-    (block) => block.type === type && path.dirname(block.piece.file) === folder,
+    (block) => block.type === type && !block.json && path.dirname(block.piece.file) === folder,
   );
   const piece = last?.piece ?? editor.sources.pieces(path.join(folder, file)).at(-1);
   editor.write(piece ? [append(piece, text)] : []);
@@ -61,7 +61,7 @@ function ignoring(address: string, entry: string, editor: Editor): Edit[] {
   if (!list) return [addArgument(lifecycle, 'ignore_changes', `[${entry}]`)];
   if (list.kind !== 'list')
     throw new Refusal(`All its changes are ignored already, at ${editor.where(list)}.`);
-  return list.items.some((item) => textAt(item) === entry) ? [] : addListed(list, entry);
+  return list.items.some((item) => [entry, JSON.stringify(entry)].includes(textAt(item))) ? [] : addListed(list, entry);
 }
 
 /** The lock file loses its checksums for the provider, and the next `init` writes those of the old version. */
@@ -70,7 +70,7 @@ export function addPin(provider: string, version: string, editor: Editor): void 
     block.type === 'terraform' ? blocksIn(block, 'required_providers').flatMap((one) => one.arguments) : [],
   );
   const requirement = requirements.find(({ name, value }) => {
-    const source = /\bsource\s*[=:]\s*"([^"]+)"/.exec(textAt(value))?.[1] ?? `hashicorp/${name}`;
+    const source = /\bsource"?\s*[=:]\s*"([^"]+)"/.exec(textAt(value))?.[1] ?? `hashicorp/${name}`;
     return `/${provider}`.endsWith(`/${source.toLowerCase()}`);
   })?.value;
   if (!requirement)
@@ -78,7 +78,7 @@ export function addPin(provider: string, version: string, editor: Editor): void 
   const quoted = quoteHcl(version);
   const written =
     requirement.kind === 'object'
-      ? requirement.entries.find(({ key }) => textAt(key) === 'version')?.value
+      ? requirement.entries.find(({ key }) => /^"?version"?$/.test(textAt(key)))?.value
       : requirement;
   const edits = written ? [replace(written, quoted)] : [];
   if (!written && requirement.kind === 'object')

@@ -5,7 +5,7 @@ import type { Json, JsonObject } from '#formats/json';
 import { conform, evaluate, evaluateBlock } from './evaluate.ts';
 import { callFunction, merge } from './functions.ts';
 import { rootVariables, type RootSettings, type RootVariables } from './root-variables.ts';
-import type { Sources } from './sources.ts';
+import { ANY_CODE, type Sources } from './sources.ts';
 import {
   childAt,
   itemsOf,
@@ -13,6 +13,7 @@ import {
   overridable,
   scalarOf,
   valueOf,
+  withBlockLists,
   withNames,
   type ModuleInstance,
   type Place,
@@ -40,6 +41,7 @@ export interface Instance {
 /** A workspace's code, evaluated as far as it is asked for. */
 export class Module implements ModuleInstance {
   readonly blocks: Block[];
+  private readonly providers: Block[];
   private readonly declared = new Map<string, Block>();
   private readonly known = new Map<string, Value | null>();
   private readonly called = new Map<Block, Module[]>();
@@ -62,10 +64,11 @@ export class Module implements ModuleInstance {
     const files = folders.flatMap((folder) =>
       sources
         .list(folder)
-        .filter((name) => /^[^.#~].*\.(tf|tofu)$/.test(name))
+        .filter((name) => /^[^.#~]/.test(name) && ANY_CODE.test(name))
         .map((name) => path.join(folder, name)),
     );
     this.blocks = files.flatMap((file) => sources.pieces(file).flatMap(({ body }) => body.blocks));
+    this.providers = this.blocks.filter(({ type }) => type === 'provider');
     for (const block of this.blocks.toReversed())
       this.declared.set([block.type, ...block.labels].join('.'), block);
   }
@@ -82,8 +85,8 @@ export class Module implements ModuleInstance {
   }
 
   /** Its resources and data sources, its providers, and the calls of modules that cannot be read. */
-  instances(isWanted: (block: Block) => boolean = () => true): Instance[] {
-    return this.blocks.filter(isWanted).flatMap((block) => {
+  instances(blocks: Block[]): Instance[] {
+    return blocks.flatMap((block) => {
       const { type, labels } = block;
       const isUnread = type === 'module' && this.children(block).every(({ blocks }) => blocks.length === 0);
       if (!isUnread && !['resource', 'data', 'provider'].includes(type)) return [];
@@ -102,11 +105,18 @@ export class Module implements ModuleInstance {
     });
   }
 
+  /** The instances of one resource, such as `aws_vpc.main`. */
+  instancesOf(name: string): Instance[] {
+    const block = this.declared.get(`resource.${name}`);
+    return block ? this.instances([block]) : [];
+  }
+
   /** The arguments of one of its instances. `tags` includes the provider's `default_tags`. */
   arguments({ address, block, scope }: Instance): Value {
     if (block.type === 'provider') return evaluateBlock(block, scope, new Set(['default_tags']));
-    const value = evaluateBlock(block, scope);
     const object = this.world.program.objects.get(address);
+    const written = evaluateBlock(block, scope);
+    const value = block.json && object ? withBlockLists(written, object) : written;
     const defaults =
       block.type === 'resource' && (!object || 'tags_all' in object) && this.defaultTags(block);
     if (!defaults || !(value.data instanceof Map)) return value;
@@ -281,8 +291,8 @@ export class Module implements ModuleInstance {
 
   private tagsOfProvider(reference: string): Value | undefined {
     const [name, alias] = reference.split('.');
-    const provider = this.blocks.find((block) => {
-      if (block.type !== 'provider' || block.labels[0] !== name) return false;
+    const provider = this.providers.find((block) => {
+      if (block.labels[0] !== name) return false;
       const written = argumentOf(block, 'alias');
       return (written && scalarOf(evaluate(written, this.scope))) === alias;
     });

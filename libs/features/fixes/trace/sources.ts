@@ -1,4 +1,5 @@
 import { align } from '#formats/hcl/align';
+import { parseJsonCode } from '#formats/hcl/json-code';
 import { emptyPiece, parseJsonAt, parsePieces } from '#formats/hcl/parse-syntax';
 import type { Expression, Piece, Span } from '#formats/hcl/syntax';
 import { parseYamlPiece } from '#formats/yaml/syntax';
@@ -21,6 +22,8 @@ export interface Edit extends Span {
 
 const CODE = /\.(tf|tofu)$/;
 const HCL = /\.(tf|tofu|tfvars|hcl)$/;
+export const ANY_CODE = /\.(tf|tofu)(\.json)?$/;
+const JSON_CODE = /\.(tf|tofu)\.json$/;
 const documents = new WeakMap<Piece, Expression | null>();
 
 /** Insertions at one offset keep their order. */
@@ -29,6 +32,13 @@ export function withEdits(text: string, edits: Edit[]): string {
     .toReversed()
     .toSorted((left, right) => right.start - left.start)
     .reduce((rest, edit) => rest.slice(0, edit.start) + edit.text + rest.slice(edit.end), text);
+}
+
+/** Null for broken code. */
+function parse(file: string, text: string, line = 1): Piece[] | null {
+  if (HCL.test(file)) return parsePieces(file, text, { line, split: CODE.test(file) });
+  const piece = JSON_CODE.test(file) ? parseJsonCode(file, text) : emptyPiece(file, text);
+  return piece && [piece];
 }
 
 /** Parsed files, with the edits made so far. An edit gives new `Sources` and leaves these as they are. */
@@ -47,8 +57,7 @@ export class Sources {
     const known = this.edited.get(file) ?? this.read.get(file);
     if (known) return known;
     const text = this.disk.read(file) ?? '';
-    const parsed = HCL.test(file) ? parsePieces(file, text, { split: CODE.test(file) }) : null;
-    const pieces = parsed ?? [emptyPiece(file, text)];
+    const pieces = parse(file, text) ?? [emptyPiece(file, text)];
     this.read.set(file, pieces);
     return pieces;
   }
@@ -80,9 +89,7 @@ export class Sources {
     for (const [piece, own] of groupBy(edits, (edit) => edit.piece)) {
       const text = withEdits(piece.text, own);
       const { file, line } = piece;
-      const parsed = HCL.test(file)
-        ? parsePieces(file, this.aligned(piece.text, text), { line, split: CODE.test(file) })
-        : [emptyPiece(file, text)];
+      const parsed = parse(file, HCL.test(file) ? this.aligned(piece.text, text) : text, line);
       const pieces = edited.get(file) ?? this.pieces(file);
       if (!parsed || !pieces.includes(piece)) return null;
       edited.set(file, pieces.toSpliced(pieces.indexOf(piece), 1, ...parsed));
