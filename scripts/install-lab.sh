@@ -55,6 +55,8 @@ provider aws 6.46.0
 provider kubernetes 3.1.0
 provider helm 3.1.2
 
+if [ -n "${LONG_TESTS:-}" ]; then install awscli awscli=2; fi
+
 # For recording plans and checking facts under bench/. The tests do without.
 if [ "${1:-}" = --all ]; then
   install vault vault=2.0.1

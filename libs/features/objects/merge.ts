@@ -2,7 +2,7 @@ import { worstFirst } from '#analysis/risk/ranking';
 import { isDestructive } from '#analysis/risk/next-apply';
 import { originalOf } from '#analysis/diff/copies';
 import type { Finding, Fix } from '#contracts/finding';
-import { unique } from '#util/collections';
+import { groupBy, unique } from '#util/collections';
 import { listed } from '#util/wording';
 
 function namesOf(findings: Finding[]): string {
@@ -37,6 +37,15 @@ function summaryOf(worst: Finding, parts: Finding[]): string {
   );
 }
 
+/** Each part has the command for its own entry, and the reader needs them all in one place. */
+function distinctFixes(fixes: Fix[]): Fix[] {
+  const alike = groupBy(fixes, ({ kind, title, code }) => (kind === 'revert' ? title : `${title}${code}`));
+  return [...alike.values()].map((all) => ({
+    ...(all.at(-1) as Fix),
+    code: unique(all.flatMap(({ code }) => code ?? [])).join('\n') || null,
+  }));
+}
+
 /** Findings of one address and cause, as one. What needs no action is left out beside what does. */
 export function mergeFindings(all: [Finding, ...Finding[]]): Finding {
   const pressing = all.filter(({ actionable }) => actionable);
@@ -56,11 +65,7 @@ export function mergeFindings(all: [Finding, ...Finding[]]): Finding {
     evidence: unique(parts.flatMap(({ evidence }) => evidence)),
     warnings: unique(parts.flatMap(({ warnings }) => warnings)),
     diff: parts.flatMap(({ diff }) => diff),
-    fixes: [
-      ...new Map(
-        [...(split ? [split.revert] : []), ...fixes].map((fix) => [`${fix.title}${fix.code}`, fix]),
-      ).values(),
-    ],
+    fixes: distinctFixes([...(split ? [split.revert] : []), ...fixes]),
     ...(parts.some(({ absorbed }) => absorbed) && { absorbed: true }),
   };
 }
