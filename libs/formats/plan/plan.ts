@@ -217,15 +217,23 @@ function addModule(plan: Plan, address: string, module: WireConfigModule, inputs
     plan.blocks.set(prefix + resource.address, {
       module: address,
       managed: !/^(?:data|ephemeral)\./.test(resource.address),
-      expressions: resource.expressions ?? {},
+      expressions: withoutFalseConstants(resource.expressions ?? {}),
       providerKey: resource.provider_config_key,
       repetition: resource.for_each_expression === null ? counted : 'for_each',
       countReferences: scalarsOf(childOf(resource.count_expression, 'references')).map(String),
     });
   }
   for (const [name, call] of Object.entries(module.module_calls ?? {})) {
-    if (call.module) addModule(plan, `${prefix}module.${name}`, call.module, call.expressions ?? {});
+    if (call.module) addModule(plan, `${prefix}module.${name}`, call.module, withoutFalseConstants(call.expressions ?? {}));
   }
+}
+
+/** For code in JSON, the engine also gives a template such as `${var.size}` as if it were the value. */
+function withoutFalseConstants<Value extends Json>(expressions: Value): Value {
+  if (typeof expressions !== 'object' || expressions === null) return expressions;
+  if (!('constant_value' in expressions)) Object.values(expressions).forEach(withoutFalseConstants);
+  else if ('references' in expressions) delete expressions.constant_value;
+  return expressions;
 }
 
 function failedChecksOf(wire: WirePlan): FailedCheck[] {

@@ -1,7 +1,8 @@
 import { childOf, textOf } from '#formats/json';
 import type { AttributeCause } from '../../causes/cause.ts';
-import { applyLeaves, ignoreOf } from '../../source.ts';
+import { applyLeaves, ignoreOf, isConfigured } from '../../source.ts';
 
+const SWITCH = ['is_enabled', 'state'];
 const FUNCTION_CODE = ['source_code_hash', 'filename', 's3_key', 's3_object_version', 'image_uri'];
 
 /** `TYPE.ATTRIBUTE` to the arguments that move it. */
@@ -31,4 +32,14 @@ const unusedPorts: AttributeCause = ({ attribute }, { type, stored, actual }) =>
   return { cause: 'representation-only', actionable: false, pattern: 'equivalent', evidence };
 };
 
-export const AWS_CAUSES: Record<string, AttributeCause> = { followsIgnored, unusedPorts };
+/** An EventBridge rule has one switch under two names. The one that the code sets reports it. */
+const secondName: AttributeCause = ({ attribute }, subject, context) => {
+  if (subject.type !== 'aws_cloudwatch_event_rule' || !SWITCH.includes(attribute)) return null;
+  const other = SWITCH.find((name) => name !== attribute) ?? '';
+  const isSet = (name: string): boolean => isConfigured(context, subject, name) === true;
+  if (isSet(attribute) || !isSet(other) || !subject.drifted.some((one) => one.attribute === other)) return null;
+  const evidence = [`${attribute} only repeats ${other}.`];
+  return { cause: 'representation-only', actionable: false, pattern: 'equivalent', evidence };
+};
+
+export const AWS_CAUSES: Record<string, AttributeCause> = { followsIgnored, unusedPorts, secondName };
