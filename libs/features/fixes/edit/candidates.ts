@@ -18,7 +18,7 @@ import {
   type Value,
 } from '../trace/value.ts';
 import { indexOf, pathOf, type Change } from './changes.ts';
-import { extending, shortening } from './loop-items.ts';
+import { dropsAtSource, extending } from './loop-items.ts';
 import {
   appendItem,
   dropItem,
@@ -73,8 +73,8 @@ export function attemptsFor(values: Value, change: Change): Attempt[] {
       [list, appendItem(value)],
     ];
   if (operation === 'drop') {
-    const made = childAt(list, indexOf(plainOf(list), [value]))?.madeFrom;
-    return [made ? [made.collection, shortening(made.collection, made.key)] : [list, dropItem(value)]];
+    const item = childAt(list, indexOf(plainOf(list), [value]));
+    return [...dropsAtSource(item), [list, dropItem(value)]];
   }
   const key = steps.at(-1);
   const own: Attempt = [deepest, setTo(value)];

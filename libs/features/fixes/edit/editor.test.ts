@@ -94,6 +94,24 @@ test.each<[string, Record<string, string>, [string, string, Json][], string[]]>(
     ['/app/main.tf', '+  size   = "large"'],
   ],
   [
+    'a list that a loop makes gains and loses items where they are written',
+    {
+      '/app/main.tf':
+        'locals {\n  team = ["ana"]\n  old  = ["bo", "cy"]\n}\nresource "role" "a" {\n  users = [for name in local.team : "user/${name}"]\n  gone  = [for name in local.old : upper(name)]\n}\n',
+    },
+    [
+      ['role.a', 'users', ['user/ana', 'user/tom']],
+      ['role.a', 'gone', ['CY']],
+    ],
+    ['/app/main.tf', '-  team = ["ana"]', '-  old  = ["bo", "cy"]', '+  team = ["ana", "tom"]', '+  old  = ["cy"]'],
+  ],
+  [
+    'a condition is not given two equal branches',
+    { '/app/main.tf': 'resource "vm" "a" {\n  size = terraform.workspace == "prod" ? "large" : "small"\n}\n' },
+    [['vm.a', 'size', 'large']],
+    ['/app/main.tf', '-  size = terraform.workspace == "prod" ? "large" : "small"', '+  size = "large"'],
+  ],
+  [
     'a part of a default gets the whole input',
     { '/app/main.tf': calls('../vendor'), '/vendor/main.tf': MODULE },
     [['module.b.vm.this', 'cpu', 4]],

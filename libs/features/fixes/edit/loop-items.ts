@@ -1,11 +1,13 @@
 import { kebabCase } from 'es-toolkit';
 import { isZero } from '#analysis/diff/compare';
-import { childOf, isObject, scalarsOf, type Json, type JsonObject } from '#formats/json';
+import { childOf, isObject, scalarsOf, textOf, type Json, type JsonObject } from '#formats/json';
 import { indexInto } from '../trace/functions.ts';
-import { itemsOf, OPAQUE, opaque, plainOf, type Value } from '../trace/value.ts';
+import { childAt, itemsOf, OPAQUE, opaque, plainOf, type Value } from '../trace/value.ts';
 import { appendItem, dropItem, dropKey, putKey, type Operation } from './operations.ts';
 
 type Loop = NonNullable<Value['loops']>[number];
+
+const TEMPLATE = `${OPAQUE}template`;
 
 /** How to extend a loop's collection so that the loop also makes `wanted`. */
 export function extending({ collection, content }: Loop, wanted: Json): Operation {
@@ -20,7 +22,11 @@ export function extending({ collection, content }: Loop, wanted: Json): Operatio
       for (const name in pattern) match(pattern[name] ?? null, childOf(value, name));
     else if (pattern === item.data) found.item = value;
     else if (pattern === key.data) found.key = value;
-    else if (typeof pattern === 'string' && pattern.startsWith(`${OPAQUE}.`)) {
+    else if (typeof pattern === 'string' && pattern.startsWith(TEMPLATE)) {
+      const [head, inner = null, tail, ...more] = JSON.parse(pattern.slice(TEMPLATE.length)) as Json[];
+      const [start, end] = [textOf(head ?? null).length, -textOf(tail ?? null).length || undefined];
+      if (more.length === 0) match(inner, textOf(value).slice(start, end));
+    } else if (typeof pattern === 'string' && pattern.startsWith(`${OPAQUE}.`)) {
       const field = pattern.slice(2, pattern.indexOf('['));
       const isUsual = siblings.length === 0 || siblings.every((one) => childOf(one, field) !== null);
       if (indexInto(item, field).data === pattern && (isUsual || !isZero(value))) fields[field] = value;
@@ -43,4 +49,11 @@ export function shortening(collection: Value, key: string | number): Operation {
   const plain = plainOf(collection);
   if (!Array.isArray(plain)) return dropKey(String(key));
   return dropItem(typeof key === 'number' ? childOf(plain, key) : key);
+}
+
+/** The ways to take out what a loop made an item from, the furthest back first. */
+export function dropsAtSource(item: Value | undefined): [Value, Operation][] {
+  if (!item?.madeFrom) return [];
+  const { collection, key } = item.madeFrom;
+  return [...dropsAtSource(childAt(collection, key)), [collection, shortening(collection, key)]];
 }

@@ -119,6 +119,8 @@ export function setTo(wanted: Json): Operation {
     reachesParts: false,
     inPlace(place, value, substitute) {
       if (place.kind !== 'expression' || value.foreign) return null;
+      // A condition with two equal branches would decide nothing.
+      if (place.otherBranch?.data === wanted && wanted !== null) return null;
       const { expression, scope } = place;
       // A constant in place of a reference would hold for every later user of the module.
       const isOwnText =

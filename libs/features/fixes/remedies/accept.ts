@@ -12,10 +12,10 @@ import { fieldAt } from '#formats/schema/schema';
 import { unique } from '#util/collections';
 import { changesOf, type Change } from '../edit/changes.ts';
 import { Refusal, type Editor } from '../edit/editor.ts';
-import { shortening } from '../edit/loop-items.ts';
+import { dropsAtSource, shortening } from '../edit/loop-items.ts';
 import { removeBlock } from '../edit/text-edits.ts';
 import { evaluate } from '../trace/evaluate.ts';
-import { childAt } from '../trace/value.ts';
+import { childAt, itemsOf } from '../trace/value.ts';
 import type { Proposal } from './baseline.ts';
 
 const KNOWLEDGE = new Knowledge();
@@ -93,7 +93,9 @@ export function removeInstance(address: string, editor: Editor): Proposal {
   const each = argumentOf(block, 'for_each');
   if (each && scope.repeat) {
     const collection = evaluate(each, { ...scope, names: new Map(), repeat: null });
-    editor.search(address, [[collection, shortening(collection, scope.repeat.key)]], 'for_each', 'removal');
+    const { key } = scope.repeat;
+    const item = itemsOf({ ...collection, isSet: true })?.find(([own]) => own === key)?.[1];
+    editor.search(address, [...dropsAtSource(item), [collection, shortening(collection, key)]], 'for_each', 'removal');
   } else {
     const name = blockAddress(address.slice(module.prefix.length));
     const mention = new RegExp(`(?<![\\w.-])${name.replace('.', '\\.')}(?![\\w-])`);

@@ -95,7 +95,10 @@ function conditional(test: Value, yes: Value, no: Value): Value {
   };
   // A test such as `var.env == "prod"` is no switch for this one value.
   const isSwitch = test.places.length > 1;
-  const value = other.data === null ? inPlaceOf([other], taken) : taken;
+  const places = taken.places.map((place) =>
+    place.kind === 'expression' && place === taken.places.at(-1) ? { ...place, otherBranch: other } : place,
+  );
+  const value = other.data === null ? inPlaceOf([other], taken) : { ...taken, places };
   return isSwitch ? { ...value, places: [flip, ...value.places] } : value;
 }
 
@@ -134,13 +137,14 @@ function loop({ names, over, key, value, test }: Of<'for'>, scope: Scope): Value
   const collection = evaluate(over, scope);
   const items = itemsOf(collection);
   const unknown = opaque('item', [collection]);
-  const rows = (items?.map(([at, item]) => [valueOf(at), item]) ?? [[unknown, unknown]]).map((pair) => {
-    const bound = pair.slice(-names.length).map((one, at): [string, Value] => [names[at] ?? '', one]);
-    const inside = withNames(scope, bound);
+  const within = (item: Value, at: Value): Scope =>
+    withNames(scope, [at, item].slice(-names.length).map((one, index) => [names[index] ?? '', one]));
+  const rows = (items ?? [[null, unknown] as const]).map(([at, item], index) => {
+    const inside = within(item, at === null ? unknown : valueOf(at));
     return {
       kept: test ? evaluate(test, inside) : valueOf(true),
       name: key ? evaluate(key, inside) : valueOf(null),
-      item: evaluate(value, inside),
+      item: { ...evaluate(value, inside), madeFrom: { collection, key: Array.isArray(collection.data) ? index : (at ?? '') } },
     };
   });
   if (!items || rows.some(({ kept }) => scalarOf(kept) === undefined))
@@ -149,7 +153,8 @@ function loop({ names, over, key, value, test }: Of<'for'>, scope: Scope): Value
   const data = key
     ? new Map(kept.map(({ name, item }) => [keyOf(name), item]))
     : kept.map(({ item }) => item);
-  return { data, places: [], parts: [collection] };
+  const content = (item: Value, at: Value): Value => evaluate(value, within(item, at));
+  return { data, places: [], parts: [collection], ...(!key && { loops: [{ collection, content }] }) };
 }
 
 /** A block as a map of its arguments, with a list for each type of nested block. */

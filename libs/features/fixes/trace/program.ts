@@ -307,6 +307,15 @@ export class Module implements ModuleInstance {
 
 function policyDocument(block: Block, scope: Scope): Value {
   const value = evaluateBlock(block, scope);
+  const statements = childAt(value, 'statement');
+  if (statements && Array.isArray(statements.data)) statements.data = statements.data.map(withEffect);
   const json = { ...opaque('policy', [value]), document: { value, policy: true } };
   return { data: new Map(Object.entries({ json, minified_json: json })), places: [] };
+}
+
+/** A statement allows, unless it says otherwise. */
+function withEffect(statement: Value): Value {
+  if (!(statement.data instanceof Map) || statement.data.has('effect')) return statement;
+  const effect: Value = { data: 'Allow', places: [{ kind: 'entry', map: statement, key: 'effect' }] };
+  return { ...statement, data: new Map([...statement.data, ['effect', effect]]) };
 }

@@ -31,7 +31,8 @@ export interface Scope {
 
 /** Somewhere that a value can be changed. */
 export type Place =
-  | { kind: 'expression'; expression: Expression; scope: Scope }
+  /** `otherBranch` is what the condition that it is a branch of gives otherwise. */
+  | { kind: 'expression'; expression: Expression; scope: Scope; otherBranch?: Value }
   | { kind: 'block'; block: Block; scope: Scope }
   /** An argument that is not written. A piece stands for a var file. */
   | { kind: 'argument'; within: Block | Piece; name: string; scope: Scope | null }
@@ -50,9 +51,9 @@ export interface Value {
   parts?: Value[];
   /** What an encoded string holds. A `policy` has the shape of an `aws_iam_policy_document`. */
   document?: { value: Value; policy: boolean };
-  /** For a block that `dynamic` made: the collection, and the key of its item. */
+  /** For what `dynamic` or `for` made: the collection, and the key of its item. */
   madeFrom?: { collection: Value; key: string | number };
-  /** The collection that the `dynamic` blocks of this list loop over. */
+  /** The collections that this list's `dynamic` blocks, or its `for`, loop over. */
   loops?: { collection: Value; content: (item: Value, key: Value) => Value }[];
   isSet?: boolean;
   /** It could not be evaluated at all, which is what `try` and `can` ask. */
