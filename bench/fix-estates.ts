@@ -5,7 +5,9 @@ import { startMoto } from '#test/lab';
 import { countRequests } from './support/cost.ts';
 
 const names = process.argv.slice(2).filter((name) => name !== '--show');
-for (const name of names.length > 0 ? names : readdirSync(ESTATES).filter((one) => !['adoption', 'reverts'].includes(one))) {
+for (const name of names.length > 0
+  ? names
+  : readdirSync(ESTATES).filter((one) => !['adoption', 'reverts'].includes(one))) {
   const moto = await startMoto();
   try {
     const counter = await countRequests(moto.endpoint);

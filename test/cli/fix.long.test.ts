@@ -97,19 +97,26 @@ test('code in JSON is edited as JSON', async () => {
     demo_security_group: { edge: { ingress: [rule] } },
     demo_database: { old: { name: 'old' } },
   };
-  const files = { 'stack.tf.json': json({ variable: { size: { type: 'number' } }, resource }), 'terraform.tfvars.json': json({ size: 10 }) };
+  const files = {
+    'stack.tf.json': json({ variable: { size: { type: 'number' } }, resource }),
+    'terraform.tfvars.json': json({ size: 10 }),
+  };
   const app = await estate.add('app', '', { files });
   await app.change('demo_volume.data', { size: 20 });
   await app.change('demo_instance.web[1]', { instance_type: 'large' });
   await app.change('demo_network.main', { tags: { Owner: 'web', Note: 'say "${hi}"' } });
   await app.change('demo_security_group.edge', { ingress: [rule, { ...rule, from_port: 80, to_port: 80 }] });
   await estate.cloud.edit(({ objects }) => {
-    for (const [id, { name, size }] of Object.entries<any>(objects)) if (name === 'old' || size === 1) delete objects[id];
+    for (const [id, { name, size }] of Object.entries<any>(objects))
+      if (name === 'old' || size === 1) delete objects[id];
   });
 
   const { exitCode, stderr, stdout } = await commands(estate)('fix', '--write', '--accept-exposures');
   expect(exitCode, String(stderr)).toBe(0);
-  expect(String(stdout).match(/^\+\+\+ .*/gm)).toEqual(['+++ b/app/stack.tf.json', '+++ b/app/terraform.tfvars.json']);
+  expect(String(stdout).match(/^\+\+\+ .*/gm)).toEqual([
+    '+++ b/app/stack.tf.json',
+    '+++ b/app/terraform.tfvars.json',
+  ]);
   expect((await app.run(['plan', '-no-color'])).stdout).not.toContain('Plan:');
 });
 

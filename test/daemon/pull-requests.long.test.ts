@@ -79,31 +79,43 @@ test('an object that the inventory found is adopted through the API, in a pull r
     });
   };
 
-  expect((await daemon.request('POST', 'inventory/adoption', { ...key, object: 'demo_volume:typo' })).status).toBe(409);
+  expect(
+    (await daemon.request('POST', 'inventory/adoption', { ...key, object: 'demo_volume:typo' })).status,
+  ).toBe(409);
   expect((await daemon.request('POST', 'inventory/adoption/pull-request', key)).status).toBe(409);
   expect(await ask('inventory/adoption')).toMatchObject({
     state: 'proven',
     result: { proof: [{ after: { import: 1, change: 0 } }] },
   });
   expect(forge.requests).toEqual([]);
-  expect(await ask('inventory/adoption/pull-request')).toMatchObject({ problem: null, pullRequest: { number: 1 } });
+  expect(await ask('inventory/adoption/pull-request')).toMatchObject({
+    problem: null,
+    pullRequest: { number: 1 },
+  });
   expect(await diffOf(1)).toMatch(/resource "demo_volume" "exports"[^]*id = "vol-1"/);
 });
 
-test("a workspace that shares an edited file is planned only when its own account has room", async () => {
+test('a workspace that shares an edited file is planned only when its own account has room', async () => {
   const estate = new Estate();
-  const provider = 'terraform {\n  required_providers {\n    demo = { source = "driftline.test/examples/demo" }\n  }\n}\n';
+  const provider =
+    'terraform {\n  required_providers {\n    demo = { source = "driftline.test/examples/demo" }\n  }\n}\n';
   writeFiles(estate.folder, { 'module/main.tf': provider + CODE });
   const call = 'module "web" {\n  source = "../module"\n}\n';
   const [dev] = [await estate.add('dev', call), await estate.add('prod', call)];
   await dev.change('module.web.demo_volume.data', { size: 200 });
   const workspaces = ['dev', 'prod'].map((account) => ({ match: account, account }));
-  const config = { defaults: { schedule: '0 0 29 2 *' }, accounts: { dev: {}, prod: {} }, sources: [{ path: '.', workspaces }] };
+  const config = {
+    defaults: { schedule: '0 0 29 2 *' },
+    accounts: { dev: {}, prod: {} },
+    sources: [{ path: '.', workspaces }],
+  };
   writeFiles(estate.folder, { 'driftline.yaml': JSON.stringify(config) });
   const daemon = await startDaemon([estate.folder], estate.env);
   await Promise.all([daemon.workspace('dev'), daemon.workspace('prod')]);
   await using store = await openStore(estate.env.DRIFTLINE_DATA_DIR, '');
-  await store.db.throttle.create({ data: { account: 'prod', strikes: 1, until: new Date(Date.now() + 600_000) } });
+  await store.db.throttle.create({
+    data: { account: 'prod', strikes: 1, until: new Date(Date.now() + 600_000) },
+  });
 
   const [{ id }] = (await daemon.get('findings')).items;
   await daemon.post(`findings/${id}/fix`, {});
@@ -113,6 +125,9 @@ test("a workspace that shares an edited file is planned only when its own accoun
   expect(await daemon.get(`findings/${id}/fix`)).toMatchObject({ state: 'preparing' });
   await store.db.throttle.deleteMany();
   await eventually(async () =>
-    expect(await daemon.get(`findings/${id}/fix`)).toMatchObject({ state: 'proven', result: { proof: { length: 2 } } }),
+    expect(await daemon.get(`findings/${id}/fix`)).toMatchObject({
+      state: 'proven',
+      result: { proof: { length: 2 } },
+    }),
   );
 });

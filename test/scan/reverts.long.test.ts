@@ -16,8 +16,13 @@ async function openFindings(folder: string, env: Record<string, string>): Promis
 }
 
 async function revert(findings: any[], env: Record<string, string>, bin: string) {
-  const commands = findings.map(({ address, fixes }) => fixes[0].code ?? `# ${address} has no command\nfalse`);
-  await execa('sh', ['-ec', commands.join('\n')], { env: { ...env, PATH: `${bin}:${env.PATH}` }, extendEnv: false });
+  const commands = findings.map(
+    ({ address, fixes }) => fixes[0].code ?? `# ${address} has no command\nfalse`,
+  );
+  await execa('sh', ['-ec', commands.join('\n')], {
+    env: { ...env, PATH: `${bin}:${env.PATH}` },
+    extendEnv: false,
+  });
 }
 
 test('the aws commands take back what was added by hand, and nothing else', async () => {
@@ -56,13 +61,23 @@ resource "kubernetes_manifest" "web" {
 }
 `,
   });
-  const env = { ...labEnvironment(), ...cluster.env, DRIFTLINE_DATA_DIR: tempFolder(), DRIFTLINE_KEY_DIR: tempFolder() };
+  const env = {
+    ...labEnvironment(),
+    ...cluster.env,
+    DRIFTLINE_DATA_DIR: tempFolder(),
+    DRIFTLINE_KEY_DIR: tempFolder(),
+  };
   const run = execa({ cwd: folder, env: { ...env, PATH: `${cluster.bin}:${env.PATH}` }, extendEnv: false });
-  const podSpec = async () => JSON.parse((await run`kubectl get deploy/web -o jsonpath={.spec.template.spec}`).stdout);
+  const podSpec = async () =>
+    JSON.parse((await run`kubectl get deploy/web -o jsonpath={.spec.template.spec}`).stdout);
   await run`terraform init`;
   await run`terraform apply -auto-approve`;
   const applied = await podSpec();
-  const proxy = { name: 'proxy', securityContext: { privileged: true }, env: [{ name: 'MODE', value: "it's on" }] };
+  const proxy = {
+    name: 'proxy',
+    securityContext: { privileged: true },
+    env: [{ name: 'MODE', value: "it's on" }],
+  };
   const spec = { hostNetwork: true, securityContext: { runAsUser: 0 }, containers: [proxy] };
   await run`kubectl patch deploy/web -p ${JSON.stringify({ spec: { template: { spec } } })}`;
   const open = await openFindings(folder, env);

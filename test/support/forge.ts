@@ -14,7 +14,8 @@ export const FORGE_TOKEN = 'token-that-may-push-0123456789';
 export const PROJECT = 'acme/infra';
 
 const [GITHUB, GITLAB] = ['github', 'gitlab'].map(
-  (name) => JSON.parse(readFileSync(packagePath('test', 'fixtures', 'forges', `${name}.json`), 'utf8')).operations,
+  (name) =>
+    JSON.parse(readFileSync(packagePath('test', 'fixtures', 'forges', `${name}.json`), 'utf8')).operations,
 );
 
 export interface Request {

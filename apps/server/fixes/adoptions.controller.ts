@@ -27,7 +27,10 @@ export class AdoptionsController {
     returns: FixStatus,
     status: 202,
   })
-  async prepare(@Body({ schema: AdoptionRequest }) key: AdoptionRequest, @Actor() actor: Session): Promise<FixStatus> {
+  async prepare(
+    @Body({ schema: AdoptionRequest }) key: AdoptionRequest,
+    @Actor() actor: Session,
+  ): Promise<FixStatus> {
     await requestAdoption(this.runtime.db, key, actor.name, 'preparing');
     return this.status(key);
   }
@@ -38,7 +41,10 @@ export class AdoptionsController {
     returns: FixStatus,
     status: 202,
   })
-  async publish(@Body({ schema: AdoptionRequest }) key: AdoptionRequest, @Actor() actor: Session): Promise<FixStatus> {
+  async publish(
+    @Body({ schema: AdoptionRequest }) key: AdoptionRequest,
+    @Actor() actor: Session,
+  ): Promise<FixStatus> {
     if (!(await this.status(key)).canOpenPullRequest)
       throw new ConflictError("No entry of forges in driftline.yaml is for this workspace's repository.");
     await requestAdoption(this.runtime.db, key, actor.name, 'publishing');

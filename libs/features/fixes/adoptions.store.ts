@@ -28,7 +28,10 @@ export async function readAdoption(
   hasForge: (sourceId: string) => boolean,
 ): Promise<FixStatus> {
   const workspace = await workspaceWith(db, key);
-  const { pullRequest: request, adoptions: [adoption] } = workspace;
+  const {
+    pullRequest: request,
+    adoptions: [adoption],
+  } = workspace;
   const result = adoption?.result ? storedResult.read(adoption.result) : null;
   const isLinked = request && storedContents.read(request.contents).objects.includes(key.object);
   return {
@@ -50,15 +53,29 @@ export function requestAdoption(
   state: 'preparing' | 'publishing',
 ): Promise<void> {
   return database.$transaction(async (db) => {
-    const { id, name, account, adoptions: [adoption] } = await workspaceWith(db, key);
+    const {
+      id,
+      name,
+      account,
+      adoptions: [adoption],
+    } = await workspaceWith(db, key);
     const { type = '', id: objectId = '' } = objectNamed(key.object) ?? {};
     if ((await db.inventoryObject.count({ where: { type, objectId, status: 'unmanaged' } })) === 0)
       throw new ConflictError(`The inventory has no unmanaged object ${key.object}.`);
     if (adoption?.state === state) return;
     if (state === 'publishing' && adoption?.state !== 'proven')
       throw new ConflictError('Prepare a fix first, and read its patch.');
-    const asked = { state, requestedBy: actor, problem: null, ...(state === 'preparing' && { result: Prisma.DbNull }) };
-    await db.adoption.upsert({ where: { workspaceId_object: key }, create: { ...key, ...asked }, update: asked });
+    const asked = {
+      state,
+      requestedBy: actor,
+      problem: null,
+      ...(state === 'preparing' && { result: Prisma.DbNull }),
+    };
+    await db.adoption.upsert({
+      where: { workspaceId_object: key },
+      create: { ...key, ...asked },
+      update: asked,
+    });
     await requestTasks(db, [fixTaskFor(id, account, 'asked')]);
     const action = state === 'preparing' ? 'fix.prepare' : 'fix.pull-request';
     await recordAudit(db, { actor, action, subject: name, note: key.object });
@@ -66,7 +83,10 @@ export function requestAdoption(
   });
 }
 
-export function pendingAdoptions(db: Db, workspaceId: string): Promise<(AdoptionRequest & { state: string })[]> {
+export function pendingAdoptions(
+  db: Db,
+  workspaceId: string,
+): Promise<(AdoptionRequest & { state: string })[]> {
   return db.adoption.findMany({
     where: { workspaceId, state: { in: ['preparing', 'publishing'] } },
     select: { workspaceId: true, object: true, state: true },

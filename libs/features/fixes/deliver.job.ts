@@ -62,9 +62,7 @@ export async function deliver(
   }
   // Drift that could not be planned or patched is not gone.
   const held = new Set([...(open?.chosen.map(({ key }) => key) ?? []), ...(open?.objects ?? [])]);
-  const [lost] = result.leftOut.filter(
-    (target) => !open || held.has(keyOfTarget(target)),
-  );
+  const [lost] = result.leftOut.filter((target) => !open || held.has(keyOfTarget(target)));
   if (lost && open)
     await saveRequest(db, workspace.id, {
       note: `Its proof no longer holds for ${lost.address}. ${lost.reason}`,

@@ -62,7 +62,11 @@ export function draft(
         : planFor(task.finding, task.choice, baseline, editor),
     ]),
   );
-  const together = makeTogether(editor, plans.flatMap(([, { only }]) => only ?? []), holdsSecret);
+  const together = makeTogether(
+    editor,
+    plans.flatMap(([, { only }]) => only ?? []),
+    holdsSecret,
+  );
   const drafted = plans.flatMap(([task, plan]) =>
     unlessRefused(task, (): Drafted => {
       const before = editor.sources;

@@ -73,7 +73,9 @@ async function settle(pending: Pending[], { result }: ProvenFix): Promise<void> 
   for (const one of pending) {
     const isProven = result.fixed.some((target) => keyOfTarget(target) === one.key);
     const isGone = !isProven && !result.leftOut.some((target) => keyOfTarget(target) === one.key);
-    const problem = isGone ? 'A new plan no longer shows this finding. Scan the workspace to close it.' : undefined;
+    const problem = isGone
+      ? 'A new plan no longer shows this finding. Scan the workspace to close it.'
+      : undefined;
     await one.settle({ state: isProven ? 'proven' : 'refused', result, problem });
   }
 }

@@ -135,7 +135,8 @@ function planAccepting(
   const changes = changesFor(subject, edited, editor);
   const ignored = argumentOf(blocksIn(block, 'lifecycle')[0], 'ignore_changes');
   const isIgnored = ({ steps: [name] }: Change): boolean =>
-    ignored !== undefined && (ignored.kind !== 'list' || ignored.items.some((item) => textAt(item).replaceAll('"', '') === name));
+    ignored !== undefined &&
+    (ignored.kind !== 'list' || ignored.items.some((item) => textAt(item).replaceAll('"', '') === name));
   if (ignored && changes.some(isIgnored))
     throw new Refusal(
       `ignore_changes at ${editor.where(ignored)} covers it, so a plan could prove no edit. Revert it, or narrow that list.`,

@@ -44,7 +44,10 @@ async function findingWithFix(
 }
 
 /** Whether a scan has seen another commit since the proof. */
-export function hasMovedSince(result: FixResult | null, { commit, lastScanAt }: { commit: string | null; lastScanAt: Date | null }): boolean {
+export function hasMovedSince(
+  result: FixResult | null,
+  { commit, lastScanAt }: { commit: string | null; lastScanAt: Date | null },
+): boolean {
   return result !== null && result.commit !== commit && (lastScanAt ?? 0) > new Date(result.provenAt);
 }
 
@@ -68,7 +71,9 @@ export async function readFixStatus(
     state: (fix?.state ?? 'none') as FixStatus['state'],
     requestedBy: fix?.requestedBy ?? null,
     result,
-    outdated: fix !== null && (hasMovedSince(result, workspace) || fix.digest !== driftDigest(storedFinding.read(detail))),
+    outdated:
+      fix !== null &&
+      (hasMovedSince(result, workspace) || fix.digest !== driftDigest(storedFinding.read(detail))),
     problem: fix?.problem ?? null,
     canOpenPullRequest: hasForge(workspace.sourceId),
     pullRequest: isLinked ? PullRequest.parse(request) : null,

@@ -3,9 +3,26 @@ import { parseTree, type Node, type ParseError } from 'jsonc-parser';
 import { groupBy } from '#util/collections';
 import type { Json, JsonObject } from '../json.ts';
 import { emptyPiece, parsePieces } from './parse-syntax.ts';
-import { lineAt, textAt, type Block, type Body, type Expression, type Form, type Piece, type Span } from './syntax.ts';
+import {
+  lineAt,
+  textAt,
+  type Block,
+  type Body,
+  type Expression,
+  type Form,
+  type Piece,
+  type Span,
+} from './syntax.ts';
 
-const LABELS: Record<string, number> = { resource: 2, data: 2, module: 1, variable: 1, output: 1, provider: 1, dynamic: 1 };
+const LABELS: Record<string, number> = {
+  resource: 2,
+  data: 2,
+  module: 1,
+  variable: 1,
+  output: 1,
+  provider: 1,
+  dynamic: 1,
+};
 /** Without a schema only the language's own blocks can be told from objects. By the block that holds them. */
 const NESTED: Record<string, string[]> = {
   terraform: ['required_providers'],
@@ -73,13 +90,16 @@ function blocksOf(piece: Piece, { value }: Property, type: string, labels: strin
 /** With the labels that lead to nothing else, which must not be left empty when the block goes. */
 function outermost(node: Node): Node {
   const { parent } = node;
-  return parent?.parent && (parent.type === 'property' || parent.children?.length === 1) ? outermost(parent) : node;
+  return parent?.parent && (parent.type === 'property' || parent.children?.length === 1)
+    ? outermost(parent)
+    : node;
 }
 
 function expressionOf(piece: Piece, node: Node): Expression {
   const span = spanOf(piece, node);
   const form = (): Form => {
-    if (node.type === 'array') return { kind: 'list', items: (node.children ?? []).map((one) => expressionOf(piece, one)) };
+    if (node.type === 'array')
+      return { kind: 'list', items: (node.children ?? []).map((one) => expressionOf(piece, one)) };
     if (node.type === 'object') {
       const entries = propertiesOf(node).map(({ node: entry, key, value }) => ({
         ...spanOf(piece, entry),
@@ -98,7 +118,10 @@ function expressionOf(piece: Piece, node: Node): Expression {
 
 /** HCL from inside a string. Its piece is part of no file, so it can be followed but not edited. */
 function embedded(span: Span, code: string): Expression | null {
-  return parsePieces(span.piece.file, `value = ${code}`, { line: lineAt(span) })?.[0]?.body.arguments[0]?.value ?? null;
+  return (
+    parsePieces(span.piece.file, `value = ${code}`, { line: lineAt(span) })?.[0]?.body.arguments[0]?.value ??
+    null
+  );
 }
 
 /** Escapes what lies outside its interpolations. */
@@ -120,8 +143,13 @@ export function asJsonCode(code: string): JsonObject {
 
 function bodyAsJson({ arguments: own, blocks }: Body): JsonObject {
   const nested = [...groupBy(blocks, ({ type }) => type)].map(([type, all]): [string, Json] => {
-    const bodies = all.map((block) => block.labels.reduceRight<Json>((inner, label) => ({ [label]: inner }), bodyAsJson(block)));
-    return [type, bodies.length === 1 && Object.values(NESTED).flat().includes(type) ? (bodies[0] ?? null) : bodies];
+    const bodies = all.map((block) =>
+      block.labels.reduceRight<Json>((inner, label) => ({ [label]: inner }), bodyAsJson(block)),
+    );
+    return [
+      type,
+      bodies.length === 1 && Object.values(NESTED).flat().includes(type) ? (bodies[0] ?? null) : bodies,
+    ];
   });
   const values = own.map(({ name, value }): [string, Json] => [
     name,
@@ -137,7 +165,9 @@ function valueAsJson(expression: Expression): Json {
   }
   if (expression.kind === 'list') return expression.items.map(valueAsJson);
   if (expression.kind === 'object')
-    return Object.fromEntries(expression.entries.map(({ key, value }) => [valueAsJson(key), valueAsJson(value)])) as JsonObject;
+    return Object.fromEntries(
+      expression.entries.map(({ key, value }) => [valueAsJson(key), valueAsJson(value)]),
+    ) as JsonObject;
   if (expression.kind === 'call' && expression.name === 'jsonencode' && expression.args[0])
     return JSON.stringify(valueAsJson(expression.args[0]));
   return `\${${textAt(expression)}}`;

@@ -121,8 +121,14 @@ test('leaves out the one value that it is told not to read', () => {
 });
 
 test('a template in JSON code is no constant', () => {
-  const expressions = { size: { constant_value: '${var.size}', references: ['var.size'] }, zone: { constant_value: 'a' } };
+  const expressions = {
+    size: { constant_value: '${var.size}', references: ['var.size'] },
+    zone: { constant_value: 'a' },
+  };
   const configuration = { root_module: { resources: [{ address: 'vm.a', expressions }] } };
   const { blocks } = parsePlan(JSON.stringify({ format_version: '1.2', planned_values: {}, configuration }));
-  expect(blocks.get('vm.a')?.expressions).toEqual({ size: { references: ['var.size'] }, zone: { constant_value: 'a' } });
+  expect(blocks.get('vm.a')?.expressions).toEqual({
+    size: { references: ['var.size'] },
+    zone: { constant_value: 'a' },
+  });
 });

@@ -224,7 +224,8 @@ function addModule(plan: Plan, address: string, module: WireConfigModule, inputs
     });
   }
   for (const [name, call] of Object.entries(module.module_calls ?? {})) {
-    if (call.module) addModule(plan, `${prefix}module.${name}`, call.module, withoutFalseConstants(call.expressions ?? {}));
+    if (call.module)
+      addModule(plan, `${prefix}module.${name}`, call.module, withoutFalseConstants(call.expressions ?? {}));
   }
 }
 

@@ -91,7 +91,8 @@ export class RepositoryDisk implements Disk {
     ];
     if (submodules.some(([, folder = '']) => isInside(path.join(boundary, folder.trim()), file)))
       return `${name} is in a submodule, which is another repository.`;
-    if (path.basename(file) === 'cdk.tf.json') return `${name} is generated. Make the change in the program that writes it.`;
+    if (path.basename(file) === 'cdk.tf.json')
+      return `${name} is generated. Make the change in the program that writes it.`;
     const bytes = this.bytes(file);
     if (!bytes && existsSync(file))
       return `${name} cannot be read, or is larger than ${MAX_FILE_BYTES / MEGABYTE} MB.`;

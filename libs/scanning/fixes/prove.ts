@@ -13,7 +13,10 @@ export class Prover {
   /** One patch for each repository that these workspaces are in. */
   async prove(targets: Workspace[]): Promise<ProvenFix[]> {
     const remote = await Promise.all(targets.map((workspace) => this.leftToHcp(workspace)));
-    const groups = groupBy(targets.filter((_, at) => !remote[at]), topOf);
+    const groups = groupBy(
+      targets.filter((_, at) => !remote[at]),
+      topOf,
+    );
     const fixes: ProvenFix[] = [];
     for (const own of groups.values()) {
       const place = placeOf({ ...(own[0] as Workspace), path: '.' });
@@ -32,7 +35,12 @@ export class Prover {
     const previous = await options.previous(workspace);
     const leftOut = (previous?.openFindings ?? [])
       .filter((finding) => options.choose(workspace, finding))
-      .map(({ address, cause }) => ({ workspace: workspace.name, address, cause, reason: `${fault.message} The finding's advice says what to edit.` }));
+      .map(({ address, cause }) => ({
+        workspace: workspace.name,
+        address,
+        cause,
+        reason: `${fault.message} The finding's advice says what to edit.`,
+      }));
     const isAdopting = (await options.unmanaged(workspace)).some(({ attachedTo }) => attachedTo === null);
     const nothing = { commit: null, patch: '', files: [], fixed: [], proof: [] };
     return {

@@ -9,7 +9,9 @@ import { environmentBeforeRole } from '../prepare/environment.ts';
 /** A proof there would upload code, and could not reuse what the first plan read. */
 export class PlansRemotely extends UserError {
   constructor() {
-    super('Its plans run in HCP Terraform, with variables and credentials that only HCP has, so Driftline cannot prove a patch.');
+    super(
+      'Its plans run in HCP Terraform, with variables and credentials that only HCP has, so Driftline cannot prove a patch.',
+    );
   }
 }
 

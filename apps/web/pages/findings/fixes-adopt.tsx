@@ -22,11 +22,11 @@ function Adoption(body: { workspaceId: string; object: string }): ReactNode {
     <>
       <Outcome status={status} refusal={refusal} isOpen />
       {!isWaiting(status) && (
-          <Buttons
-            status={status}
-            prepare={() => api('POST', 'inventory/adoption', { body })}
-            publish={() => api('POST', 'inventory/adoption/pull-request', { body })}
-          />
+        <Buttons
+          status={status}
+          prepare={() => api('POST', 'inventory/adoption', { body })}
+          publish={() => api('POST', 'inventory/adoption/pull-request', { body })}
+        />
       )}
     </>
   );
@@ -41,7 +41,9 @@ export function Adopt({ type, id, status, attachedTo }: InventoryObject): ReactN
   const [search] = useDebouncedValue(typed === chosen?.label ? '' : typed.trim(), TYPING_PAUSE_MS);
   const { data: found = [] } = useList('workspaces', { search: search || undefined });
   if (!useRole('operator') || status !== 'unmanaged') return null;
-  const others = found.filter((one) => one.id !== chosen?.value).map((one) => ({ value: one.id, label: one.name }));
+  const others = found
+    .filter((one) => one.id !== chosen?.value)
+    .map((one) => ({ value: one.id, label: one.name }));
   return (
     <Stack gap="sm">
       <Select

@@ -78,7 +78,12 @@ export function isWaiting({ state }: FixStatus): boolean {
   return state in WAITING;
 }
 
-export function Buttons({ status, prepare, publish, disabled }: {
+export function Buttons({
+  status,
+  prepare,
+  publish,
+  disabled,
+}: {
   status: FixStatus;
   prepare: () => Promise<unknown>;
   publish: () => Promise<unknown>;
@@ -99,30 +104,38 @@ export function Buttons({ status, prepare, publish, disabled }: {
 }
 
 /** Of what is no longer open, only the pull request is shown. */
-export function Outcome({ status, refusal, isOpen }: { status: FixStatus; refusal?: LeftOut; isOpen: boolean }): ReactNode {
+export function Outcome({
+  status,
+  refusal,
+  isOpen,
+}: {
+  status: FixStatus;
+  refusal?: LeftOut;
+  isOpen: boolean;
+}): ReactNode {
   const { state, result, outdated, problem, pullRequest } = status;
   const isShown = isOpen && (state === 'proven' || state === 'publishing') && !outdated;
   return (
     <>
-          {isShown && (
-            <p>
-              <Tag tone="success">Proven by a plan</Tag>
-            </p>
-          )}
-          {isShown && result && <Proof result={result} />}
-          {isOpen && outdated && <p>The finding or the code has changed since this was prepared.</p>}
-          {isOpen && refusal && !outdated && <p className="lines">There is no patch. {refusal.reason}</p>}
-          {isOpen && problem && (
-            <p role="alert" className="lines toned" data-tone="danger">
-              {problem}
-            </p>
-          )}
-          {pullRequest && <RequestLink {...pullRequest} />}
-          {WAITING[state] && (
-            <output className={css.waiting}>
-              <Loader size={14} aria-hidden /> {WAITING[state]}
-            </output>
-          )}
+      {isShown && (
+        <p>
+          <Tag tone="success">Proven by a plan</Tag>
+        </p>
+      )}
+      {isShown && result && <Proof result={result} />}
+      {isOpen && outdated && <p>The finding or the code has changed since this was prepared.</p>}
+      {isOpen && refusal && !outdated && <p className="lines">There is no patch. {refusal.reason}</p>}
+      {isOpen && problem && (
+        <p role="alert" className="lines toned" data-tone="danger">
+          {problem}
+        </p>
+      )}
+      {pullRequest && <RequestLink {...pullRequest} />}
+      {WAITING[state] && (
+        <output className={css.waiting}>
+          <Loader size={14} aria-hidden /> {WAITING[state]}
+        </output>
+      )}
     </>
   );
 }
@@ -152,9 +165,12 @@ function Actions({
           onChange={({ target }) => setIgnore(target.checked)}
         />
       )}
-      <Buttons status={status} disabled={harm === 'exposure' && !acceptExposure}
+      <Buttons
+        status={status}
+        disabled={harm === 'exposure' && !acceptExposure}
         prepare={() => api('POST', 'findings/{id}/fix', { id, body: { acceptExposure, ignore } })}
-        publish={() => api('POST', 'findings/{id}/pull-request', { id })} />
+        publish={() => api('POST', 'findings/{id}/pull-request', { id })}
+      />
     </>
   );
 }

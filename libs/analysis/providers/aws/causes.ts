@@ -37,7 +37,8 @@ const secondName: AttributeCause = ({ attribute }, subject, context) => {
   if (subject.type !== 'aws_cloudwatch_event_rule' || !SWITCH.includes(attribute)) return null;
   const other = SWITCH.find((name) => name !== attribute) ?? '';
   const isSet = (name: string): boolean => isConfigured(context, subject, name) === true;
-  if (isSet(attribute) || !isSet(other) || !subject.drifted.some((one) => one.attribute === other)) return null;
+  if (isSet(attribute) || !isSet(other) || !subject.drifted.some((one) => one.attribute === other))
+    return null;
   const evidence = [`${attribute} only repeats ${other}.`];
   return { cause: 'representation-only', actionable: false, pattern: 'equivalent', evidence };
 };

@@ -25,7 +25,11 @@ interface Planned extends Touched {
  * Makes what it can of `changes`, each of which must stand alone, and says what each touched.
  * The rest stay wanted, for the editor to search for one by one.
  */
-export function makeTogether(editor: Editor, changes: Change[], holdsSecret: (line: string) => boolean): Map<Change, Touched> {
+export function makeTogether(
+  editor: Editor,
+  changes: Change[],
+  holdsSecret: (line: string) => boolean,
+): Map<Change, Touched> {
   const made = new Map<Change, Touched>();
   const plan = (change: Change, rank: number): Planned[] => {
     const edits = editor.candidateFor(change, rank);
@@ -41,13 +45,18 @@ export function makeTogether(editor: Editor, changes: Change[], holdsSecret: (li
     for (const half of [own.slice(0, own.length / 2), own.slice(own.length / 2)]) make(half, rank);
   };
   const attempt = (planned: Planned[]): boolean => {
-    const isMade = editor.attempt(planned.flatMap(({ edits }) => edits), planned.map(({ change }) => change)) === null;
+    const isMade =
+      editor.attempt(
+        planned.flatMap(({ edits }) => edits),
+        planned.map(({ change }) => change),
+      ) === null;
     for (const one of isMade ? planned : []) made.set(one.change, one);
     return isMade;
   };
   /** Returns which of its candidates served. */
   const example = (change: Change): number | null => {
-    for (let rank = 0, planned; (planned = plan(change, rank)).length > 0; rank++) if (attempt(planned)) return rank;
+    for (let rank = 0, planned; (planned = plan(change, rank)).length > 0; rank++)
+      if (attempt(planned)) return rank;
     return null;
   };
   const kindOf = ({ address, steps, operation }: Change): string => {
@@ -65,7 +74,6 @@ export function makeTogether(editor: Editor, changes: Change[], holdsSecret: (li
     }
   }
   return made;
-
 }
 
 function touchedBy(edits: Edit[]): Touched {
@@ -73,7 +81,10 @@ function touchedBy(edits: Edit[]): Touched {
     const start = text.lastIndexOf('\n', Math.min(...own.map((edit) => edit.start)) - 1) + 1;
     const end = text.indexOf('\n', Math.max(...own.map((edit) => edit.end))) + 1 || text.length;
     const before = text.slice(start, end);
-    const after = withEdits(before, own.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start })));
+    const after = withEdits(
+      before,
+      own.map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start })),
+    );
     return changedLines(before, after);
   });
   return { files: [...new Set(edits.map(({ piece }) => piece.file))].toSorted(), lines };

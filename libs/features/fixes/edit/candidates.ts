@@ -113,8 +113,7 @@ class Search {
         const foreign =
           place.kind === 'expression' && place.expression.notation !== 'hcl' ? place.expression : null;
         // A file of data cannot refer to its module's variables.
-        const wrapping =
-          foreign && !ANY_CODE.test(foreign.piece.file) ? null : operation.wrap(place, value);
+        const wrapping = foreign && !ANY_CODE.test(foreign.piece.file) ? null : operation.wrap(place, value);
         if (!wrapping) continue;
         const name = qualified(wrapping.name(this.setting.argument), spanOf(place), place.scope);
         for (const [text, edits] of this.expressions(place.scope, name, wrapping.wanted, wrapping.neutral))

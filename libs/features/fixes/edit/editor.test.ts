@@ -103,11 +103,19 @@ test.each<[string, Record<string, string>, [string, string, Json][], string[]]>(
       ['role.a', 'users', ['user/ana', 'user/tom']],
       ['role.a', 'gone', ['CY']],
     ],
-    ['/app/main.tf', '-  team = ["ana"]', '-  old  = ["bo", "cy"]', '+  team = ["ana", "tom"]', '+  old  = ["cy"]'],
+    [
+      '/app/main.tf',
+      '-  team = ["ana"]',
+      '-  old  = ["bo", "cy"]',
+      '+  team = ["ana", "tom"]',
+      '+  old  = ["cy"]',
+    ],
   ],
   [
     'a condition is not given two equal branches',
-    { '/app/main.tf': 'resource "vm" "a" {\n  size = terraform.workspace == "prod" ? "large" : "small"\n}\n' },
+    {
+      '/app/main.tf': 'resource "vm" "a" {\n  size = terraform.workspace == "prod" ? "large" : "small"\n}\n',
+    },
     [['vm.a', 'size', 'large']],
     ['/app/main.tf', '-  size = terraform.workspace == "prod" ? "large" : "small"', '+  size = "large"'],
   ],
@@ -394,7 +402,13 @@ const JSON_CODE = {
   module: { web: { source: '../vm' }, api: { source: '../vm' } },
   resource: {
     vm: {
-      one: { '//': 'A note', size: '${var.size}', zone: '${lookup(local.zones, "a")}', disk: { size: 10 }, tags: { A: 'a' } },
+      one: {
+        '//': 'A note',
+        size: '${var.size}',
+        zone: '${lookup(local.zones, "a")}',
+        disk: { size: 10 },
+        tags: { A: 'a' },
+      },
       many: { count: 2, size: 'small' },
     },
   },
@@ -404,14 +418,29 @@ test.each<[string, [string, string, Json], string[]]>([
   ['a default', ['vm.one', 'size', 'large'], ['"default": "large"']],
   ['a local behind a function', ['vm.one', 'zone', 'east'], ['"a": "east",']],
   ['a block that is written as an object', ['vm.one', 'disk', [{ size: 20 }]], ['"size": 20']],
-  ['a tag that looks like a template', ['vm.one', 'tags', { A: 'a', B: '${b}' }], ['"A": "a",', '"B": "$${b}"']],
+  [
+    'a tag that looks like a template',
+    ['vm.one', 'tags', { A: 'a', B: '${b}' }],
+    ['"A": "a",', '"B": "$${b}"'],
+  ],
   ['a new argument', ['vm.one', 'ports', [80]], ['},', '"ports": [', '80', ']']],
   ['a new block', ['vm.one', 'log', [{ days: 3 }]], ['},', '"log": [', '{', '"days": 3', '}', ']']],
-  ['one instance of two', ['vm.many[1]', 'size', 'large'], [String.raw`"size": "${'$'}{count.index == 1 ? \"large\" : \"small\"}"`]],
-  ['an input of a module', ['module.api.vm.this', 'size', 'large'], ['"source": "../vm",', '"size": "large"']],
+  [
+    'one instance of two',
+    ['vm.many[1]', 'size', 'large'],
+    [String.raw`"size": "${'$'}{count.index == 1 ? \"large\" : \"small\"}"`],
+  ],
+  [
+    'an input of a module',
+    ['module.api.vm.this', 'size', 'large'],
+    ['"source": "../vm",', '"size": "large"'],
+  ],
 ])('JSON code keeps its layout: %s', (_, wanted, added) => {
   const files = { '/app/main.tf.json': `${JSON.stringify(JSON_CODE, null, 4)}\n`, '/vm/main.tf': MODULE };
-  const editor = editorOf(files, program('/app', { objects: new Map([['vm.one', { disk: [{ size: 20 }] }]]) }));
+  const editor = editorOf(
+    files,
+    program('/app', { objects: new Map([['vm.one', { disk: [{ size: 20 }] }]]) }),
+  );
   const lines = edit(editor, wanted).flatMap((line) => (line.startsWith('+') ? line.slice(1).trim() : []));
   const text = editor.sources.textOf('/app/main.tf.json');
   expect(lines.toSorted()).toEqual(added.toSorted());
@@ -421,14 +450,26 @@ test.each<[string, [string, string, Json], string[]]>([
 test('edits that are checked together give the code that they give one by one', () => {
   const instance = fc.record({
     given: fc.constantFrom('', '  size = "own"\n', '  size = local.shared\n'),
-    drift: fc.option(fc.tuple(fc.constantFrom('size', 'size', 'zone'), fc.constantFrom('x', 'y')), { freq: 8 }),
+    drift: fc.option(fc.tuple(fc.constantFrom('size', 'size', 'zone'), fc.constantFrom('x', 'y')), {
+      freq: 8,
+    }),
   });
   let madeTogether = 0;
   const check = fc.property(fc.array(instance, { minLength: 14, maxLength: 20 }), (instances) => {
     const code = instances.map(({ given }, at) => `module "m${at}" {\n  source = "../vm"\n${given}}\n`);
-    const files = { '/app/main.tf': `locals {\n  shared = "s"\n}\n${code.join('\n')}`, '/vm/main.tf': MODULE };
+    const files = {
+      '/app/main.tf': `locals {\n  shared = "s"\n}\n${code.join('\n')}`,
+      '/vm/main.tf': MODULE,
+    };
     const changes = instances.flatMap(({ drift }, at) =>
-      drift ? { address: `module.m${at}.vm.this`, steps: [drift[0]], operation: 'set' as const, value: drift[1] + at } : [],
+      drift
+        ? {
+            address: `module.m${at}.vm.this`,
+            steps: [drift[0]],
+            operation: 'set' as const,
+            value: drift[1] + at,
+          }
+        : [],
     );
     const [alone, together] = [false, true].map((isTogether) => {
       const editor = editorOf(files);

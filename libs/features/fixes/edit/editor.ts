@@ -97,7 +97,9 @@ export class Editor {
 
   /** The edits that `make` would try at that turn. */
   candidateFor(change: Change, rank: number): Edit[] | null {
-    const all = this.lacks(change) ? this.candidates(change.address, this.attemptsFor(change), argumentOf(change)) : [];
+    const all = this.lacks(change)
+      ? this.candidates(change.address, this.attemptsFor(change), argumentOf(change))
+      : [];
     for (const edits of all) if (rank-- === 0) return edits;
     return null;
   }

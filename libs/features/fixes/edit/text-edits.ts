@@ -21,7 +21,8 @@ const LAST_ARGUMENTS = new Set(['depends_on']);
 
 export function formatValue(value: Json, notation: Notation, substitute?: Substitute): string {
   if (notation === 'hcl') return formatHclValue(value, substitute);
-  if (notation === 'json-code') return JSON.stringify(asJsonCode(`value = ${formatHclValue(value, substitute)}`).value, null, 2);
+  if (notation === 'json-code')
+    return JSON.stringify(asJsonCode(`value = ${formatHclValue(value, substitute)}`).value, null, 2);
   if (notation === 'json') return JSON.stringify(value, null, 2);
   return stringify(value, { collectionStyle: 'flow', lineWidth: 0 }).trimEnd();
 }

@@ -95,7 +95,12 @@ export function removeInstance(address: string, editor: Editor): Proposal {
     const collection = evaluate(each, { ...scope, names: new Map(), repeat: null });
     const { key } = scope.repeat;
     const item = itemsOf({ ...collection, isSet: true })?.find(([own]) => own === key)?.[1];
-    editor.search(address, [...dropsAtSource(item), [collection, shortening(collection, key)]], 'for_each', 'removal');
+    editor.search(
+      address,
+      [...dropsAtSource(item), [collection, shortening(collection, key)]],
+      'for_each',
+      'removal',
+    );
   } else {
     const name = blockAddress(address.slice(module.prefix.length));
     const mention = new RegExp(`(?<![\\w.-])${name.replace('.', '\\.')}(?![\\w-])`);

@@ -61,7 +61,9 @@ function ignoring(address: string, entry: string, editor: Editor): Edit[] {
   if (!list) return [addArgument(lifecycle, 'ignore_changes', `[${entry}]`)];
   if (list.kind !== 'list')
     throw new Refusal(`All its changes are ignored already, at ${editor.where(list)}.`);
-  return list.items.some((item) => [entry, JSON.stringify(entry)].includes(textAt(item))) ? [] : addListed(list, entry);
+  return list.items.some((item) => [entry, JSON.stringify(entry)].includes(textAt(item)))
+    ? []
+    : addListed(list, entry);
 }
 
 /** The lock file loses its checksums for the provider, and the next `init` writes those of the old version. */

@@ -138,13 +138,19 @@ function loop({ names, over, key, value, test }: Of<'for'>, scope: Scope): Value
   const items = itemsOf(collection);
   const unknown = opaque('item', [collection]);
   const within = (item: Value, at: Value): Scope =>
-    withNames(scope, [at, item].slice(-names.length).map((one, index) => [names[index] ?? '', one]));
+    withNames(
+      scope,
+      [at, item].slice(-names.length).map((one, index) => [names[index] ?? '', one]),
+    );
   const rows = (items ?? [[null, unknown] as const]).map(([at, item], index) => {
     const inside = within(item, at === null ? unknown : valueOf(at));
     return {
       kept: test ? evaluate(test, inside) : valueOf(true),
       name: key ? evaluate(key, inside) : valueOf(null),
-      item: { ...evaluate(value, inside), madeFrom: { collection, key: Array.isArray(collection.data) ? index : (at ?? '') } },
+      item: {
+        ...evaluate(value, inside),
+        madeFrom: { collection, key: Array.isArray(collection.data) ? index : (at ?? '') },
+      },
     };
   });
   if (!items || rows.some(({ kept }) => scalarOf(kept) === undefined))

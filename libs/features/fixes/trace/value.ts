@@ -149,10 +149,14 @@ export function withValueAt(whole: Json, [step, ...rest]: Path, value: Json): Js
 /** JSON code can write one nested block as an object, where the cloud's `object` has a list of one. */
 export function withBlockLists(value: Value, object: Json): Value {
   const { data } = value;
-  if (Array.isArray(data)) return { ...value, data: data.map((item) => withBlockLists(item, childOf(object, 0))) };
+  if (Array.isArray(data))
+    return { ...value, data: data.map((item) => withBlockLists(item, childOf(object, 0))) };
   if (!(data instanceof Map)) return value;
   if (Array.isArray(object)) return withBlockLists({ data: [value], places: [] }, object);
-  return { ...value, data: new Map([...data].map(([key, item]) => [key, withBlockLists(item, childOf(object, key))])) };
+  return {
+    ...value,
+    data: new Map([...data].map(([key, item]) => [key, withBlockLists(item, childOf(object, key))])),
+  };
 }
 
 export function withNames(scope: Scope, names: [string, Value][]): Scope {
