@@ -78,6 +78,11 @@ export function isWaiting({ state }: FixStatus): boolean {
   return state in WAITING;
 }
 
+/** The panel shows the answer, so no message does. */
+const quietly = (ask: () => Promise<unknown>) => async (): Promise<void> => {
+  await ask();
+};
+
 export function Buttons({
   status,
   prepare,
@@ -92,11 +97,11 @@ export function Buttons({
   return (
     <Group gap="xs">
       {status.state === 'proven' && !status.outdated && status.canOpenPullRequest && (
-        <ActionButton variant="filled" icon={IconGitPullRequest} run={async () => void (await publish())}>
+        <ActionButton variant="filled" icon={IconGitPullRequest} run={quietly(publish)}>
           {status.pullRequest?.state === 'open' ? 'Update the pull request' : 'Open a pull request'}
         </ActionButton>
       )}
-      <ActionButton icon={IconWand} run={async () => void (await prepare())} disabled={disabled}>
+      <ActionButton icon={IconWand} run={quietly(prepare)} disabled={disabled}>
         {status.state === 'none' ? 'Prepare a fix' : 'Prepare it again'}
       </ActionButton>
     </Group>

@@ -1,90 +1,10 @@
-import path from 'node:path';
-import { diffLines } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { align } from '#formats/hcl/align';
 import type { Json } from '#formats/json';
-import type { Program } from '../trace/program.ts';
-import { Sources, type Disk } from '../trace/sources.ts';
+import { calls, edit, editorOf, MODULE, program } from '#test/editor';
 import { childAt, plainOf } from '../trace/value.ts';
 import { makeTogether } from './batch.ts';
-import { changesOf } from './changes.ts';
-import { Editor } from './editor.ts';
-
-function program(folder: string, more: Partial<Program> = {}): Program {
-  const nothing = {
-    varFiles: [],
-    fromEnvironment: {},
-    terragrunt: null,
-    installed: new Map(),
-    objects: new Map(),
-  };
-  return { folder, cliWorkspace: 'default', ...nothing, ...more };
-}
-
-function editorOf(files: Record<string, string>, own = program('/app'), others: Program[] = []) {
-  const disk: Disk = {
-    read: (file) => files[file] ?? null,
-    list: (folder) =>
-      Object.keys(files).flatMap((file) =>
-        file.startsWith(`${folder}/`) ? file.slice(folder.length + 1).split('/')[0]! : [],
-      ),
-    realPath: (file) => file,
-    whyFixed: (file) => (file.startsWith('/vendor') ? 'It is in another repository.' : null),
-  };
-  const readers = others.map((other) => ({ name: 'other', program: other }));
-  return new Editor(own, new Sources(disk), {
-    readersOf: () => readers,
-    nameOf: (file) => path.relative('/', file),
-    hasUnseenReaders: (file) => file.startsWith('/library'),
-    referencesIn: () => () => null,
-  });
-}
-
-/** Gives each `[address, attribute, value]` its value, and returns the changed lines. */
-function edit(editor: Editor, ...wanted: [string, string, Json][]) {
-  const before = editor.sources;
-  const changes = wanted.flatMap(([address, attribute, to]) => {
-    const code = childAt(editor.instance(address).values, attribute);
-    const from = code ? plainOf(code) : null;
-    const encode = (value: Json) => (code?.document ? JSON.stringify(value) : value);
-    return changesOf(code, encode(from), encode(to)).map((one) => ({
-      ...one,
-      address,
-      steps: [attribute, ...one.steps],
-    }));
-  });
-  editor.expect(changes);
-  for (const change of changes) editor.make(change);
-  return editor.sources.editedFiles().flatMap((file) => [
-    file,
-    ...diffLines(before.textOf(file), editor.sources.textOf(file)).flatMap(({ added, removed, value }) =>
-      added || removed
-        ? value
-            .split('\n')
-            .slice(0, -1)
-            .map((line) => (added ? '+' : '-') + line)
-        : [],
-    ),
-  ]);
-}
-
-const MODULE = `variable "size" {
-  default = "small"
-}
-
-variable "limits" {
-  default = { cpu = 1, memory = 2 }
-}
-
-resource "vm" "this" {
-  size = var.size
-  cpu  = var.limits.cpu
-  zone = "a"
-}
-`;
-const calls = (source: string) =>
-  ['a', 'b'].map((name) => `module "${name}" {\n  source = "${source}"\n}\n`).join('\n');
 
 test.each<[string, Record<string, string>, [string, string, Json][], string[]]>([
   [
@@ -394,57 +314,6 @@ test('any tags reach the one instance as text, and formatted code stays formatte
     }),
     { numRuns: 30 },
   );
-});
-
-const JSON_CODE = {
-  variable: { size: { type: 'string', default: 'small' } },
-  locals: { zones: { a: 'north', b: 'south' } },
-  module: { web: { source: '../vm' }, api: { source: '../vm' } },
-  resource: {
-    vm: {
-      one: {
-        '//': 'A note',
-        size: '${var.size}',
-        zone: '${lookup(local.zones, "a")}',
-        disk: { size: 10 },
-        tags: { A: 'a' },
-      },
-      many: { count: 2, size: 'small' },
-    },
-  },
-};
-
-test.each<[string, [string, string, Json], string[]]>([
-  ['a default', ['vm.one', 'size', 'large'], ['"default": "large"']],
-  ['a local behind a function', ['vm.one', 'zone', 'east'], ['"a": "east",']],
-  ['a block that is written as an object', ['vm.one', 'disk', [{ size: 20 }]], ['"size": 20']],
-  [
-    'a tag that looks like a template',
-    ['vm.one', 'tags', { A: 'a', B: '${b}' }],
-    ['"A": "a",', '"B": "$${b}"'],
-  ],
-  ['a new argument', ['vm.one', 'ports', [80]], ['},', '"ports": [', '80', ']']],
-  ['a new block', ['vm.one', 'log', [{ days: 3 }]], ['},', '"log": [', '{', '"days": 3', '}', ']']],
-  [
-    'one instance of two',
-    ['vm.many[1]', 'size', 'large'],
-    [String.raw`"size": "${'$'}{count.index == 1 ? \"large\" : \"small\"}"`],
-  ],
-  [
-    'an input of a module',
-    ['module.api.vm.this', 'size', 'large'],
-    ['"source": "../vm",', '"size": "large"'],
-  ],
-])('JSON code keeps its layout: %s', (_, wanted, added) => {
-  const files = { '/app/main.tf.json': `${JSON.stringify(JSON_CODE, null, 4)}\n`, '/vm/main.tf': MODULE };
-  const editor = editorOf(
-    files,
-    program('/app', { objects: new Map([['vm.one', { disk: [{ size: 20 }] }]]) }),
-  );
-  const lines = edit(editor, wanted).flatMap((line) => (line.startsWith('+') ? line.slice(1).trim() : []));
-  const text = editor.sources.textOf('/app/main.tf.json');
-  expect(lines.toSorted()).toEqual(added.toSorted());
-  expect(text).toBe(`${JSON.stringify(JSON.parse(text), null, 4)}\n`);
 });
 
 test('edits that are checked together give the code that they give one by one', () => {
