@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { editCloud, type Cloud, type Values } from './cloud.ts';
 import type { DemoLayout } from './layout.ts';
 import { idInState } from './state.ts';
@@ -72,5 +72,8 @@ function leaveLock(demo: DemoLayout, workspace: string): void {
     Created: new Date(Date.now() - 5 * HOUR_MS).toISOString(),
     Path: 'terraform.tfstate',
   };
+  // The killed apply wrote nothing.
+  const earlier = new Date(Date.now() - 6 * HOUR_MS);
+  utimesSync(demo.fileOf(workspace, 'terraform.tfstate'), earlier, earlier);
   writeFileSync(demo.fileOf(workspace, '.terraform.tfstate.lock.info'), JSON.stringify(record));
 }

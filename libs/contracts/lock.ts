@@ -3,6 +3,7 @@
 // GET  /locks/episodes/:id                  LockEpisode; alerts link to the dashboard's /locks/:id
 // POST /locks/episodes/:id/release          ReleaseLock, answers LockEpisode, or 409 if the lock changed (operator)
 import { z } from 'zod';
+import { Severity } from './finding.ts';
 import { commaSeparated, PageQuery, SearchText, Timestamp } from './page.ts';
 import { OwnerFilters } from './workspace.ts';
 
@@ -51,6 +52,7 @@ export type LockStatus = z.infer<typeof LockStatus>;
 export const WorkspaceLock = LockStatus.extend({
   workspaceId: z.string(),
   backend: z.string(),
+  severity: Severity.nullable().describe('Of a stale lock, as in its alert'),
   episodeId: z.string().nullable(),
   checkedAt: Timestamp,
 });

@@ -155,6 +155,7 @@ export const Report = z.object({
       since: Timestamp,
       endedAt: Timestamp.nullable(),
       stale: z.boolean(),
+      severity: Severity.default('medium').describe('Once it is stale'),
     }),
   ),
   anomalies: topOf(Episode),

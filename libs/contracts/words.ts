@@ -61,6 +61,20 @@ export const CAUSES: Record<Cause, { label: string; phrase: string; meaning: str
   },
 };
 
+const PATTERNS: Record<string, string> = {
+  'id-to-arn': 'an id becomes an ARN or full path',
+  'arn-to-id': 'an ARN or full path becomes an id',
+  'hash-to-text': 'a hash becomes its text',
+  'text-to-hash': 'a text becomes its hash',
+  'trailing-mark': 'a trailing dot, slash or space',
+  unit: 'another unit',
+};
+
+/** How a provider version rewrites a value. */
+export function patternInWords(pattern: string): string {
+  return PATTERNS[pattern] ?? pattern.replaceAll('-', ' ');
+}
+
 /** Only those whose code does not read well with spaces for its hyphens. */
 const REASONS: Record<string, string> = {
   'credentials-denied': 'credentials refused',

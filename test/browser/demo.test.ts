@@ -229,11 +229,11 @@ test('an edit of a cloud file shows on the open page, and so does its undoing', 
   await settled(page);
 
   await resize('enormous');
-  await expectText(panel(page, 'Timeline'), /1 finding, after an edit in the cloud/);
+  await expectText(panel(page, 'Timeline'), /1 difference, after an edit in the cloud/);
   await resize(before);
   await expectText(panel(page, 'Timeline'), /Nothing to act on, after an edit in the cloud/);
   await page.goto(`${daemon.url}/system?tab=events`);
-  await expectText(page.locator('main'), /The median of 1 scan in the last day/);
+  await expectText(page.locator('main'), /Over 1 scan in the last day/);
 });
 
 test('a stream that ends is opened again without a warning', async () => {

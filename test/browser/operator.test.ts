@@ -199,7 +199,7 @@ test('the resize during an outage: told apart from the rest, triaged, accepted a
 
   await follow('demo_instance.web');
   await expectText(panel(page, 'What the next apply changes'), 'instance_type − "xlarge" + "small"');
-  await expectText(panel(page, 'What to do'), /Revert/, /Accept/, /main\.tf:\d+/);
+  await expectText(panel(page, 'What to do'), /Revert/, /To keep it/, /main\.tf:\d+/);
   await press('Acknowledge');
   await expectText(panel(page, 'Details'), 'Acknowledged by on-call');
   await page.getByRole('textbox', { name: 'Comment' }).fill('Resized during the outage.');

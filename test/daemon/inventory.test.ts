@@ -37,6 +37,8 @@ test('the daemon sends a backlog as one digest, alerts on what appears later, an
   expect((await daemon.get('inventory/objects?search=APP')).items).toMatchObject([
     { status: 'managed', managedBy: { workspace: 'web', address: 'demo_role.app' } },
   ]);
+  for (const filter of ['status=unmanaged', 'status=unmanaged&attached=false'])
+    expect((await daemon.get(`inventory/objects?${filter}&limit=1`)).total).toBe(3);
   expect((await daemon.get('reports/current')).inventory).toMatchObject([
     { account: '111111111111', unmanaged: 3 },
   ]);

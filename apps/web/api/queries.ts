@@ -13,7 +13,7 @@ import type { Answer, Given, GivenArgument, ItemOf, ListPath, PathOf } from './r
 const PAGE_SIZE = 50;
 
 /** `total` is the length of the whole list, where the server counts it. */
-export type Rows<Item> = Item[] & { total?: number };
+export type Rows<Item> = Item[] & Pick<Page<Item>, 'total' | 'totalIsMinimum'>;
 export type List<Item> = UseInfiniteQueryResult<Rows<Item>>;
 
 /** Starts with the path's first segment, which is what the event stream names. */
@@ -24,7 +24,7 @@ function keyOf(path: string, given: unknown): unknown[] {
 function rowsOf<Item>({ pages }: { pages: Page<Item>[] }): Rows<Item> {
   return Object.assign(
     pages.flatMap((page) => page.items),
-    { total: pages[0]?.total },
+    { total: pages[0]?.total, totalIsMinimum: pages[0]?.totalIsMinimum },
   );
 }
 

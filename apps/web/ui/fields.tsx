@@ -1,4 +1,4 @@
-import { Textarea, TextInput, type TextareaProps, type TextInputProps } from '@mantine/core';
+import { SimpleGrid, Textarea, TextInput, type TextareaProps, type TextInputProps } from '@mantine/core';
 import { use, useState, type ReactNode } from 'react';
 import { SessionContext } from '../api/session.ts';
 
@@ -83,4 +83,9 @@ export function NoteField(input: TextareaProps): ReactNode {
       {...input}
     />
   );
+}
+
+/** Fields side by side, or on a phone one above the other. */
+export function FieldRow({ children }: { children: ReactNode }): ReactNode {
+  return <SimpleGrid minColWidth={190} autoFlow="auto-fit">{children}</SimpleGrid>;
 }

@@ -11,7 +11,7 @@ export interface Figure {
   to?: string;
 }
 
-/** Four headline numbers in a row. */
+/** A few headline numbers in a row. */
 export function Figures({ of }: { of: Figure[] }): ReactNode {
   return (
     <Panel>

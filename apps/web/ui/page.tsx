@@ -3,6 +3,7 @@ import { useDocumentTitle } from '@mantine/hooks';
 import { IconChevronRight } from '@tabler/icons-react';
 import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
+import { Breakable } from './breakable.tsx';
 import css from './page.module.css';
 
 interface PageProps {
@@ -30,7 +31,7 @@ export function Page({ title, trail, about, actions, children }: PageProps): Rea
               ))}
             </nav>
           )}
-          <h1>{title}</h1>
+          <h1><Breakable>{title}</Breakable></h1>
           {about && <div className={css.about}>{about}</div>}
         </div>
         {actions && <Group gap={8}>{actions}</Group>}

@@ -4,6 +4,7 @@ import { Fragment, type ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { List } from '../api/queries.ts';
 import { count, number } from '../text/format.ts';
+import { Breakable } from './breakable.tsx';
 import { Loaded } from './states.tsx';
 import css from './table.module.css';
 
@@ -15,7 +16,7 @@ export interface Column<Row> {
   /** In pixels. Columns without one share what is left. */
   width?: number;
   /** The room that the column needs. A narrow one stands in for wide ones, and goes when they come. */
-  needs?: 'medium' | 'wide' | 'narrow';
+  needs?: 'medium' | 'wide' | 'widest' | 'narrow';
   end?: boolean;
   sort?: string;
 }
@@ -107,11 +108,13 @@ interface PagedProps<Row> {
   noun?: string | [one: string, many: string];
 }
 
-function extent(shown: number, total: number | undefined, noun: PagedProps<unknown>['noun']): string {
+function extent<Row>({ data, hasNextPage }: List<Row>, noun: PagedProps<Row>['noun']): string {
+  const shown = data?.length ?? 0;
+  const total = hasNextPage ? data?.total : shown;
   if (total === undefined) return `The first ${number(shown)}`;
   const [one, many] = [noun].flat();
   const all = one ? count(total, one, many) : number(total);
-  return shown < total ? `The first ${number(shown)} of ${all}` : all;
+  return shown < total ? `The first ${number(shown)} of ${data?.totalIsMinimum ? 'at least ' : ''}${all}` : all;
 }
 
 /** A list in each of its states, with the way to its next page. */
@@ -127,7 +130,7 @@ export function Paged<Row>({
       <Loaded query={list}>{(rows) => (rows.length > 0 ? children(rows) : empty)}</Loaded>
       {(list.hasNextPage || (noun && shown > 0)) && (
         <div className={css.more}>
-          {extent(shown, list.hasNextPage ? list.data?.total : shown, noun)}
+          {extent(list, noun)}
           {list.hasNextPage && (
             <Button loading={list.isFetchingNextPage} onClick={() => void list.fetchNextPage()}>
               Show more
@@ -170,7 +173,7 @@ export function RowLink({ to, tags, detail, children }: RowLinkProps): ReactNode
     <>
       <div className={css.name}>
         <Link to={to} className="row-link">
-          {children}
+          <Breakable>{children}</Breakable>
         </Link>
         {tags}
       </div>

@@ -26,15 +26,15 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
     const [childType] = context.knowledge.childTypes('mirrors', subject.type, attribute);
     const isLeft = finding.nextApply === 'leaves' || applyLeaves(subject, [attribute]) === true;
     if (childType && configured === false && (isLeft || finding.nextApply !== 'updates')) {
-      const title = `Accept it: declare the entry of ${attribute} as its own resource, and import it`;
+      const title = `To keep it: declare the entry of ${attribute} as its own resource, and import it`;
       return [{ kind: 'import', title, code: null, location: source?.location ?? null }];
     }
     // What the plan leaves and the code does not set may well be read-only.
     if (configured !== true && isLeft) return [];
     const { name, location } = originOf(attribute, subject, context);
     const title = name
-      ? `Accept it: ${attribute} comes from ${name}`
-      : `Accept it: set ${attribute} to the cloud's value`;
+      ? `To keep it: ${attribute} comes from ${name}`
+      : `To keep it: set ${attribute} to the cloud's value`;
     return [{ kind: 'accept', title, code: null, location }];
   });
 }
@@ -43,7 +43,7 @@ export function acceptFixes(finding: Finding, { subject, judged }: Draft, contex
 function editOf(argument: string, subject: Subject, context: Context): Fix[] {
   if (isReadOnly(subject, [argument]) ?? isConfigured(context, subject, argument) === false) return [];
   const { location } = originOf(argument, subject, context);
-  return [{ kind: 'accept', title: `Accept it: make the same change in ${argument}`, code: null, location }];
+  return [{ kind: 'accept', title: `To keep it: make the same change in ${argument}`, code: null, location }];
 }
 
 interface Origin {

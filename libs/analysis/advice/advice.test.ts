@@ -20,8 +20,8 @@ test('an apply that takes back only some of the drift is not said to take back a
   expect(warnings).toContain('The plan does not touch cluster_members. Check it after the apply.');
   expect(fixes.map(({ title }) => title)).toEqual([
     expect.stringMatching(/^Revert cluster_members by hand/),
-    "Accept it: set backup_retention_period to the cloud's value",
-    "Accept it: set deletion_protection to the cloud's value",
+    "To keep it: set backup_retention_period to the cloud's value",
+    "To keep it: set deletion_protection to the cloud's value",
   ]);
 });
 

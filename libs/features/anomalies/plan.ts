@@ -136,7 +136,7 @@ function massReplacement(facts: PlanFacts): DetectedAnomaly | null {
       ...(stateful.length > 0 ? [`Data would be lost in ${listed(stateful)}.`] : []),
       ...describe(replaced),
     ],
-    nextStep: 'Hold applies to this workspace until someone has confirmed that this is meant.',
+    nextStep: 'Do not apply this workspace until someone has confirmed that this is meant.',
   };
 }
 

@@ -92,6 +92,6 @@ export function backlogAlert(
         : `The backlog of account ${account} is cleared`,
     details: parts.map(({ type, count }) => `${count} ${type}`),
     nextStep: 'Go through the backlog on the Inventory page. What appears from now on alerts by itself.',
-    path: `/inventory?${new URLSearchParams({ account }).toString()}`,
+    path: `/inventory?${new URLSearchParams({ account, attached: 'false' }).toString()}`,
   };
 }

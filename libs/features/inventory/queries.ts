@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
 import {
@@ -24,6 +25,7 @@ import { toEntry } from './store.ts';
 
 const { sql } = Prisma;
 const LONGEST_WALK = 2000;
+const MOST_COUNTED = 500;
 const DAY_MS = 24 * 3_600_000;
 const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
 const COLUMNS = sql`o.id, o.account, o.region, o.type, o."objectId", o.name, o.arn, o.identity, o.status, o.owner, o.note, o."workspaceId",
@@ -179,16 +181,30 @@ async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }
   return byTerms(db, ids(first(limit + 1, sql`"InventoryObject" WHERE ${where}`)));
 }
 
+/** Each list keeps its counts. A search cannot use them, and is counted only as far as a short walk goes. */
+async function totalObjects(
+  db: Database,
+  query: ObjectQuery,
+): Promise<Pick<Page<InventoryObject>, 'total' | 'totalIsMinimum'>> {
+  const { status = ObjectStatus.options, account, region, type } = query;
+  if (query.search?.trim() || query.owner || query.workspaceId || query.attached !== undefined) {
+    const { length } = await pageIds(db, { ...query, limit: Math.max(query.limit, MOST_COUNTED - 1) });
+    return { total: length, ...(length >= MOST_COUNTED && { totalIsMinimum: true }) };
+  }
+  const [counts] = await db.$queryRaw<[ObjectCounts]>`
+    SELECT ${SUMS} FROM "InventoryList"
+    WHERE ${allOf([account && sql`account = ${account}`, region && sql`region = ${region}`, type && sql`type = ${type}`])}`;
+  return { total: sumBy(unique(status), (one) => counts[one]) };
+}
+
 export async function listObjects(db: Database, query: ObjectQuery): Promise<Page<InventoryObject>> {
   const ids = (await pageIds(db, query)).map(({ id }) => id);
   const rows = await db.$queryRaw<NamedRow[]>`
     SELECT ${COLUMNS} FROM "InventoryObject" o WHERE id = ANY(${ids}::bigint[]) ORDER BY "severityRank" DESC, id DESC`;
   const page = toPage(rows, query, toObject, (row) => [row.severityRank, String(row.id)]);
-  if (page.nextCursor !== null) return page;
-  return {
-    ...page,
-    items: [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, query.limit),
-  };
+  if (page.nextCursor !== null) return query.cursor ? page : { ...page, ...(await totalObjects(db, query)) };
+  const items = [...page.items, ...(await fromIndex(db, query, page.items))].slice(0, query.limit);
+  return { ...page, items, ...(!query.cursor && { total: items.length }) };
 }
 
 /** Every object of these scopes that no state was seen to hold, the worst first. */

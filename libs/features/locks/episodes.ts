@@ -1,7 +1,8 @@
+import { severityRank } from '#contracts/finding';
 import type { HeldLock, LockReading, LockState } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
 import { stateMark as markOf } from '#features/anomalies/state';
-import { evidenceOn, heldSince, isStale } from './staleness.ts';
+import { evidenceOn, heldSince, isStale, severityOf } from './staleness.ts';
 
 /** Longer than this after a lock's last reading, there was time for another that was never seen. */
 const WATCH_GAP_MS = 90_000;
@@ -11,6 +12,7 @@ const NOT_A_CAUSE = 'A lock can stop an apply but changes no plan, so it is not 
 export interface Episode extends Pick<HeldLock, 'who' | 'operation' | 'engineVersion' | 'releasable'> {
   lockId: string;
   evidence: string[];
+  severityRank: number;
   since: Date;
   firstSeenAt: Date;
   lastSeenAt: Date;
@@ -97,6 +99,7 @@ function episodeOf(
     engineVersion: lock.engineVersion,
     releasable: lock.releasable,
     evidence: staleAt ? [...evidence, NOT_A_CAUSE] : evidence,
+    severityRank: severityRank(severityOf(lock)),
     since,
     firstSeenAt,
     lastSeenAt: at,

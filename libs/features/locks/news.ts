@@ -1,6 +1,5 @@
 import type { Alert } from '#contracts/alert';
-import type { Severity } from '#contracts/finding';
-import type { HeldLock } from '#contracts/lock';
+import { Severity } from '#contracts/finding';
 import type { Episode } from './episodes.ts';
 import { holderInWords, spanInWords } from './words.ts';
 
@@ -12,13 +11,6 @@ export interface StoredEpisode extends Episode {
 interface Named {
   id: string;
   name: string;
-}
-
-type Holder = Pick<HeldLock, 'benign' | 'holderAlive'>;
-
-function severityOf({ benign, holderAlive }: Holder): Severity {
-  if (benign) return 'low';
-  return holderAlive === false ? 'high' : 'medium';
 }
 
 function alertOn(
@@ -35,11 +27,11 @@ function alertOn(
   };
 }
 
-export function staleAlert(workspace: Named, episode: StoredEpisode, lock: Holder): Alert {
+export function staleAlert(workspace: Named, episode: StoredEpisode): Alert {
   return {
     ...alertOn(workspace, episode),
     transition: 'opened',
-    severity: severityOf(lock),
+    severity: Severity.parse(Severity.options[episode.severityRank]),
     title: `${workspace.name} has a stale lock, held by ${holderInWords(episode)}`,
     details: episode.evidence,
     nextStep: episode.releasable

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Severity } from '#contracts/finding';
 import type { LockEpisode, LockEpisodeQuery, LockQuery, WorkspaceLock } from '#contracts/lock';
 import type { Page } from '#contracts/page';
 import { NotFoundError } from '#util/errors';
@@ -32,6 +33,7 @@ function toLock({ workspace, workspaceId, stateRank, message, checkedAt }: Watch
     message,
     workspaceId,
     backend: workspace.backend,
+    severity: (open?.staleAt && Severity.options[open.severityRank]) ?? null,
     episodeId: open ? String(open.id) : null,
     checkedAt: checkedAt.toISOString(),
   };

@@ -64,7 +64,7 @@ async function recordEpisodes(
   open: StoredEpisode | null,
   step: Step,
 ): Promise<void> {
-  const { workspace, at, reading } = seen;
+  const { workspace, at } = seen;
   const note = (summary: string, time = at): Promise<void> =>
     recordEvents(db, [{ workspaceId: workspace.id, at: time, kind: 'lock', summary }]);
 
@@ -73,12 +73,12 @@ async function recordEpisodes(
     await note(endInWords(open, at));
     if (open.staleAt) await queueAlerts(db, [clearedAlert(workspace, open)]);
   }
-  if (!step.episode || reading.state !== 'held') return;
+  if (!step.episode) return;
   const continued = open && !step.ended ? open.id : null;
   const episode = await saveEpisode(db, workspace.id, continued, step.episode);
   if (!continued) await note(`Locked by ${holderInWords(episode)}`, episode.since);
   if (step.becameStale) {
     await note(`Lock of ${holderInWords(episode)} went stale`);
-    await queueAlerts(db, [staleAlert(workspace, episode, reading.lock)]);
+    await queueAlerts(db, [staleAlert(workspace, episode)]);
   }
 }

@@ -1,3 +1,4 @@
+import type { Severity } from '#contracts/finding';
 import type { HeldLock } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
 import { median } from '#features/anomalies/history';
@@ -13,6 +14,12 @@ export function heldSince({ createdAt }: HeldLock, firstSeenAt: Date): Date {
 
 export function isStale(since: Date, now: Date, staleAfterMs: number): boolean {
   return now.getTime() - since.getTime() > staleAfterMs + CLOCK_ALLOWANCE_MS;
+}
+
+/** How much a lock matters once it is stale. */
+export function severityOf({ benign, holderAlive }: HeldLock): Severity {
+  if (benign) return 'low';
+  return holderAlive === false ? 'high' : 'medium';
 }
 
 export interface Circumstances {
@@ -42,7 +49,7 @@ export function evidenceOn(circumstances: Circumstances): string[] {
 }
 
 function usualLength(durationsMs: number[]): string {
-  if (durationsMs.length === 0) return 'No ordinary lock has been seen here to compare it with.';
+  if (durationsMs.length === 0) return 'No earlier lock was seen here, so its usual length is not known.';
   const longest = spanInWords(Math.max(...durationsMs));
   if (durationsMs.length === 1) return `The one ordinary lock seen here lasted ${longest}.`;
   return `Locks here usually last ${spanInWords(median(durationsMs))}, and the longest of the last ${durationsMs.length} took ${longest}.`;

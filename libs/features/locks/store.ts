@@ -91,7 +91,7 @@ export async function unheardStaleLocks(db: Db, workspaceIds: string[]): Promise
     include: { workspace: { select: { id: true, name: true } } },
   });
   const alerts = rows.map((row) =>
-    staleAlert(row.workspace, { ...row, id: String(row.id) }, { holderAlive: null }),
+    staleAlert(row.workspace, { ...row, id: String(row.id) }),
   );
   const known = await db.notice.findMany({
     where: { subject: { in: alerts.map(({ subject }) => subject) } },

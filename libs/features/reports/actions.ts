@@ -26,21 +26,21 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
   ({ shifts }) =>
     stillOpen(shifts.items).map(({ id, title, severity }) => ({
       severity,
-      title: 'Deal with a provider upgrade before the next apply',
+      title: 'Hold applies until a provider upgrade is fixed',
       why: title,
       path: `/shifts/${id}`,
     })),
   (_, { worstWorkspaces }) =>
     worstWorkspaces.map(({ id, name, team, findings, severity, address, summary, cause }) => ({
       severity,
-      title: `${cause === 'config-change' ? 'Apply or undo' : 'Revert or accept'} ${counted(findings, 'change')} in ${name}${team ? ` (${team})` : ''}`,
+      title: `${cause === 'config-change' ? 'Apply or undo' : 'Revert or keep'} ${counted(findings, 'change')} in ${name}${team ? ` (${team})` : ''}`,
       why: `${address}: ${summary}`,
       path: `/workspaces/${id}`,
     })),
   ({ blindSpots: { count, items }, week, team }, { workspaces }) =>
     items.slice(0, 1).map(({ workspace, workspaceId }) => ({
-      severity: 'high',
-      title: `Get ${counted(count, 'workspace')} scanning`,
+      severity: 'medium',
+      title: `Fix the scans of ${count > 1 ? counted(count, 'workspace') : workspace}`,
       why: `Drift in ${count > 1 ? listed([workspace, `${count - 1} more`]) : workspace} goes unseen.${commonestFailure(workspaces)}`,
       path:
         count === 1 ? `/workspaces/${workspaceId}` : workspacesPath({ week, team }, ['unknown', 'unscanned']),
@@ -48,8 +48,8 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
   ({ locks }) =>
     locks.items
       .filter(({ stale, endedAt }) => stale && endedAt === null)
-      .map(({ id, workspace, who }) => ({
-        severity: 'medium',
+      .map(({ id, workspace, who, severity }) => ({
+        severity,
         title: `Check the stale lock on ${workspace}`,
         why: `It is held by ${who ?? 'an unknown holder'}. Release it if that run has stopped.`,
         path: `/locks/${id}`,
@@ -79,7 +79,7 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
     pinsDue.items.map(({ provider, version, owner, canGo }) => ({
       severity: 'low',
       title: `${canGo ? 'Remove' : 'Review'} the pin on ${providerLabel(provider)} ${version}`,
-      why: `${canGo ? 'A newer release plans clean' : 'Its review is due'}. It is owned by ${owner}.`,
+      why: `${canGo ? 'A newer release plans clean' : 'It is due for review by next week'}. It is owned by ${owner}.`,
       path: '/providers/pins',
     })),
   ({ repeatOffenders }) =>

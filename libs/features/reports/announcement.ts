@@ -13,16 +13,16 @@ export function reportMessage(report: Report): Message {
     path: place,
   }));
   const nothing = { title: null, lines: [whenNoActions(report)], nextStep: null, path };
-  const figures = headlines(report).flatMap(({ label, value, lastWeek, path: list }) => {
+  const figures = headlines(report).map(({ label, value, lastWeek, path: list }) => {
     const title = `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek})` : ''}`;
-    return list ? { title, lines: [], nextStep: null, path: list } : [];
+    return { title, lines: [], nextStep: null, path: list ?? path };
   });
   return {
     kind: 'report',
     news: 'opened',
     severity: 'info',
     title: reportTitle(report),
-    sections: [...(actions.length > 0 ? actions : [nothing]), ...figures],
+    sections: [...(actions.length > 0 ? actions : [nothing]), ...(report.watched ? figures : [])],
     footnote: reportDates(report),
     path,
     digest: false,

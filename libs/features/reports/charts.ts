@@ -18,8 +18,9 @@ Chart.defaults.color = '${MUTED}';
 for (const canvas of document.querySelectorAll('canvas')) new Chart(canvas, JSON.parse(canvas.dataset.chart));`;
 
 /** Drawn once, large and still, so that it is sharp and whole on paper. */
-function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets: Series[]): Markup {
+function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets: Series[], sideways = false): Markup {
   const options = {
+    indexAxis: sideways ? 'y' : 'x',
     responsive: false,
     animation: false,
     devicePixelRatio: 3,
@@ -28,8 +29,8 @@ function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets
       legend: { display: datasets.length > 1, position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } },
     },
     scales: {
-      x: { grid: { display: false }, ticks: { maxRotation: 0, font: { size: 11 } } },
-      y: {
+      [sideways ? 'y' : 'x']: { grid: { display: false }, ticks: { maxRotation: 0, autoSkip: !sideways, font: { size: 11 } } },
+      [sideways ? 'x' : 'y']: {
         beginAtZero: true,
         border: { display: false },
         grid: { color: RULE },
@@ -81,6 +82,7 @@ export function trendCharts({ trend, causes }: Report): Markup {
           'bar',
           causes.map(({ cause }) => CAUSES[cause].label),
           stillOpen(causes),
+ true,
         );
   return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', weeks, flow)}${second}</div>`;
 }
@@ -113,7 +115,7 @@ export function coverageBar(report: Report, base: string | null): Markup {
   const parts = statusCounts(report);
   const key = parts.map(
     ({ status, label, count, path }) =>
-      markup`<span style="margin-right:16px;white-space:nowrap"><span style="color:${STATUS_COLOURS[status]}">&#9632;</span> ${link(markup`<b>${number(count)}</b> ${label}`, path, base)}</span> `,
+      markup`<span style="display:inline-block;margin-right:16px;white-space:nowrap"><span style="color:${STATUS_COLOURS[status]}">&#9632;</span> ${link(markup`<b>${number(count)}</b> ${label}`, path, base)}</span> `,
   );
   return markup`${bar(parts.map(({ count, status }) => block(count / report.coverage.workspaces, STATUS_COLOURS[status], 14)))}
     <p style="margin:6px 0 14px;font-size:13px">${key}</p>`;

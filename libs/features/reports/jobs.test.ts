@@ -86,8 +86,8 @@ test("figures across a year's end equal those worked out by hand", async () => {
     'Drift in web/cdn and 1 more goes unseen. 1 scan failed: credentials expired.',
   );
   expect(report.actions.map(({ title }) => title)).toEqual([
-    'Revert or accept 2 changes in web/app (web)',
-    'Get 2 workspaces scanning',
+    'Revert or keep 2 changes in web/app (web)',
+    'Fix the scans of 2 workspaces',
     'Find what keeps changing demo.a',
   ]);
   expect(await read('2027-W01')).toMatchObject({
@@ -254,9 +254,17 @@ test('the report is posted to Slack, and mailed without scripts beside the whole
   expect(slack.posts[0]!.text).toContain('/findings?report=2026-W53&amp;counted=opened|Findings opened: 1>');
   const { html, text, attachments } = smtp.mails[0]!;
   for (const body of [html, text, slack.posts[0]!.text])
-    expect(body).toContain('Revert or accept 1 change in web/app');
+    expect(body).toContain('Revert or keep 1 change in web/app');
   expect(html).not.toMatch(/<script|<canvas|<img|<style/);
   expect(attachments).toMatchObject([{ filename: 'drift-2026-W53.html', mimeType: 'text/html' }]);
+});
+
+test('a second finding on a resource that is still drifted has not come back', async () => {
+  const { read } = await withHistory({}, [
+    ['2026-12-29T08:00:00Z', 'web/app', [a]],
+    ['2026-12-30T08:00:00Z', 'web/app', [a, { ...a, cause: 'undeclared', attributes: ['rule'] }]],
+  ]);
+  expect(await read('2026-W53')).toMatchObject({ drift: { open: 2 }, repeatOffenders: { count: 0 } });
 });
 
 test('names stay text in every format', async () => {

@@ -196,7 +196,7 @@ function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
 function episodes(heading: string, path: string, list: Top<Episode>, { timezone }: Report): Part {
   return {
     heading,
-    summary: list.count > 0 ? `${number(list.count)} open at some time in the week.` : 'None.',
+    summary: list.count > 0 ? `${number(list.count)} ${list.count === 1 ? 'was' : 'were'} open at some time in the week.` : 'None.',
     tables: tableOf(list, {
       What: ({ id, title }) => ({ text: title, path: `${path}/${id}` }),
       Severity: ({ severity }) => ({ severity }),
@@ -243,7 +243,7 @@ function locks({ locks: { count, items }, to }: Report): Part {
   const which = items[0]?.stale ? 'The stale ones come first.' : 'None went stale.';
   return {
     heading: 'State locks',
-    summary: count > 0 ? `${number(count)} seen. ${which}` : 'None.',
+    summary: count > 0 ? `${counted(count, 'lock')} seen. ${which}` : 'None.',
     tables: tableOf(
       { count, items: notable },
       {
@@ -252,7 +252,7 @@ function locks({ locks: { count, items }, to }: Report): Part {
           path: `/locks/${id}`,
           note: who && `held by ${who}`,
         }),
-        For: ({ since, endedAt }) => elapsed(since, endedAt ?? to),
+        'Held for': ({ since, endedAt }) => elapsed(since, endedAt ?? to),
         State: ({ stale, endedAt }) => `${stale ? 'stale, ' : ''}${endedAt ? 'ended' : 'still held'}`,
       },
     ),

@@ -51,7 +51,7 @@ export function reportDates({ from, to, timezone, complete, watched }: Report): 
 export interface Headline {
   label: string;
   value: string;
-  /** The list behind it. Null for a week that was not watched. */
+  /** The list behind it. Null for a time, and in a week that was not watched. */
   path: string | null;
   /** Null in a fleet's first week. */
   lastWeek: string | null;
@@ -65,7 +65,7 @@ export function headlines(report: Report): Headline[] {
   const figure = (
     label: string,
     valueOf: (drift: DriftWeek, coverage: Coverage) => string,
-    path: string,
+    path: string | null,
   ): Headline => ({
     label,
     value: report.watched ? valueOf(report.drift, report.coverage) : NO_FIGURE,
@@ -78,7 +78,7 @@ export function headlines(report: Report): Headline[] {
     figure('Findings opened', ({ opened }) => number(opened), findingsPath(report, 'opened')),
     figure('Resolved', ({ resolved }) => number(resolved), findingsPath(report, 'resolved')),
     figure('To act on', ({ open }) => number(open), findingsPath(report, 'open')),
-    figure('Median to resolve', ({ medianHours }) => duration(medianHours), findingsPath(report, 'resolved')),
+    figure('Median time to resolve', ({ medianHours }) => duration(medianHours), null),
   ];
 }
 

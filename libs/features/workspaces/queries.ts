@@ -145,7 +145,7 @@ export async function readFacets(db: Db): Promise<WorkspaceFacets> {
   return facets;
 }
 
-/** Scans and events of one workspace, newest first. */
+/** Scans and events of one workspace, newest first. A scan counts followers too, so it does not say "findings". */
 export async function readTimeline(db: Db, id: string, query: PageQuery): Promise<Page<TimelineEntry>> {
   const after = readCursor(query, z.tuple([Timestamp.check(IN_RANGE), z.string()]));
   const before = after ? new Date(after[0]) : new Date('9999');
@@ -154,8 +154,8 @@ export async function readTimeline(db: Db, id: string, query: PageQuery): Promis
       (SELECT "startedAt" AS at, 's' || id AS key, 'scan' AS kind, id::text AS "scanId", status, via,
               CASE WHEN status = 'unknown' THEN coalesce(message, reason, '')
                    WHEN "findingCount" = 0 THEN 'Nothing to act on'
-                   WHEN "findingCount" = 1 THEN '1 finding'
-                   ELSE "findingCount" || ' findings' END || coalesce(', after ' || "startedBy", '') AS summary
+                   WHEN "findingCount" = 1 THEN '1 difference'
+                   ELSE "findingCount" || ' differences' END || coalesce(', after ' || "startedBy", '') AS summary
        FROM "Scan" WHERE "workspaceId" = ${id} AND "startedAt" <= ${before}
        ORDER BY "startedAt" DESC LIMIT ${query.limit + 2})
       UNION ALL

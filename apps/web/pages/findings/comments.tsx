@@ -18,7 +18,7 @@ export function Comments({ findingId }: { findingId: string }): ReactNode {
   return (
     <Panel title="Comments">
       <Paged
-        list={comments}
+        list={comments} noun="comment"
         empty={
           !operator && (
             <PanelBody>

@@ -112,7 +112,7 @@ function Details({ finding }: Props): ReactNode {
           Object: objectId && <code>{objectId}</code>,
           'First seen': <LocalTime at={finding.firstSeenAt} />,
           'Last seen': <Ago at={finding.lastSeenAt} />,
-          'Changed since': changes > 0 && count(changes, 'time'),
+          Updated: changes > 0 && count(changes, 'time'),
           Resolved: resolvedAt && <LocalTime at={resolvedAt} />,
           Acknowledged: finding.acknowledgedBy && `by ${finding.acknowledgedBy}`,
           Accepted: finding.accepted && `by ${finding.accepted.by}`,

@@ -33,9 +33,9 @@ const VIEWS = {
   },
   ignored: { label: 'Ignored', query: { ignored: true }, empty: 'What a rule ignores stays viewable here.' },
   noise: {
-    label: 'Noise',
+    label: 'Noise and accepted',
     query: { actionable: false, ignored: false },
-    empty: 'Harmless differences, such as reordered JSON, are kept here and never alert.',
+    empty: 'Harmless differences, such as reordered JSON, and values that someone accepted. They never alert.',
   },
   resolved: {
     label: 'Resolved',

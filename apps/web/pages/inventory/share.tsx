@@ -64,8 +64,8 @@ export function ManagedShare({ history, accounts, types }: InventorySummary): Re
     values: points.map(({ counts }) => counts?.[status] ?? 0),
   })).filter(({ values }) => values.some((value) => value > 0));
   return (
-    <SimpleGrid minColWidth={340} autoFlow="auto-fit">
-      <Panel title="Managed share" hint="objects, by day">
+    <SimpleGrid minColWidth={310} autoFlow="auto-fit">
+      <Panel title="Objects" hint="By day">
         <PanelBody>
           <TimeChart
             label="Managed and unmanaged objects by day"

@@ -67,7 +67,7 @@ function Verdict({ state, who, since, endedAt, releasedBy, releaseNote }: LockEp
     case 'stale':
       return (
         <Callout tone="danger" title={<>Held {held}</>}>
-          That is longer than a run should take, and a lock keeps other applies out. Read the evidence, then
+          That is longer than a run should take, and it may keep other applies out. Read the evidence, then
           release it.
         </Callout>
       );

@@ -80,10 +80,11 @@ export function AttentionPanel({ overview }: { overview: Overview | undefined })
   const unrecovered = useList('shifts', { recovery: 'failed' });
   const canaries = useList('providers/canaries', { status: 'harmful' });
   const holds = useList('providers/holds', { status: 'active' });
-  const locks = useList('locks', { state: 'stale', limit: 3 });
+  const locks = useList('locks', { state: 'stale' });
   const channels = useList('deliveries/channels');
   const system = useResource('system');
-  const sources = [shifts, unrecovered, canaries, holds, locks, channels, system];
+  const events = useResource('system/event-sources');
+  const sources = [shifts, unrecovered, canaries, holds, locks, channels, system, events];
   if (!overview || sources.some(({ isPending }) => isPending))
     return (
       <Panel title="Needs attention">
@@ -101,6 +102,7 @@ export function AttentionPanel({ overview }: { overview: Overview | undefined })
     staleLocks: locks.data ?? [],
     channels: channels.data ?? [],
     system: system.data,
+    eventSources: events.data?.sources ?? [],
   });
   return (
     <Panel title="Needs attention" hint="By cause, the worst first">

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { rankConcerns } from './attention.ts';
 
 function concerns({ causes = [], unknown = [], anomalies = [], ...signals }: any) {
-  const quiet = { shifts: [], unrecovered: [], canaries: [], holds: [], staleLocks: [], channels: [] };
+  const quiet = { shifts: [], unrecovered: [], canaries: [], holds: [], staleLocks: [], channels: [], eventSources: [] };
   return rankConcerns({ ...quiet, ...signals, overview: { causes, unknown, anomalies } });
 }
 
@@ -72,5 +72,14 @@ test('says first that nothing is being scanned', () => {
   expect(titles({ anomalies, system: { workers: [], problems: [] } })).toEqual([
     'No worker is running',
     'Overdue, and 1,199 more like it',
+  ]);
+});
+
+test('a stale lock is as severe as its alert, and a source of events that fails has a line', () => {
+  const staleLocks = [{ workspace: 'web', severity: 'low' }];
+  const eventSources = [{ problem: null }, { problem: 'Grant the read.' }];
+  expect(concerns({ staleLocks, eventSources })).toMatchObject([
+    { severity: 'medium', title: 'Cloud events are not arriving from 1 source' },
+    { severity: 'low', title: 'Stale lock on web' },
   ]);
 });

@@ -1,5 +1,6 @@
 import type { Canary } from '#contracts/canary';
 import type { ChannelHealth } from '#contracts/delivery';
+import type { EventSourceStatus } from '#contracts/events';
 import type { Severity } from '#contracts/finding';
 import type { Hold } from '#contracts/hold';
 import type { WorkspaceLock } from '#contracts/lock';
@@ -36,6 +37,7 @@ export interface Signals {
   /** Missing where it could not be read. */
   system?: SystemStatus;
   channels: ChannelHealth[];
+  eventSources: EventSourceStatus[];
 }
 
 function ofCause({ cause, severity, findings, workspaces, worst }: CauseGroup): Concern {
@@ -128,11 +130,11 @@ function ofLocks(locks: WorkspaceLock[], total: number): Concern[] {
   return [
     {
       kind: 'Lock',
-      severity: 'high',
+      severity: SEVERITIES.find((worst) => locks.some(({ severity }) => severity === worst)) ?? 'medium',
       title: one ? `Stale lock on ${first.workspace}` : `Stale locks on ${count(total, 'workspace')}`,
       why: one
-        ? `Held by ${first.who ?? 'an unknown holder'}. A forgotten lock keeps other applies out.`
-        : `A forgotten lock keeps other applies out: ${someOf(names, total)}.`,
+        ? `Held by ${first.who ?? 'an unknown holder'}. It may keep other applies out.`
+        : `They may keep applies out of ${someOf(names, total)}.`,
       to: one ? `/locks/${first.episodeId}` : '/locks?state=stale',
       since: one ? first.since : null,
     },
@@ -185,6 +187,17 @@ function ofSystem({ system, channels }: Signals): Concern[] {
   ];
 }
 
+function ofEventSources(sources: EventSourceStatus[]): Concern[] {
+  const failing = sources.filter(({ problem }) => problem);
+  return failing.slice(0, 1).map(({ problem }) => ({
+    kind: 'System',
+    severity: 'medium',
+    title: `Cloud events are not arriving from ${count(failing.length, 'source')}`,
+    why: `${problem} Until then, drift there waits for the next scheduled scan.`,
+    to: '/system?tab=events',
+  }));
+}
+
 function bySeverity(a: { severity: Severity }, b: { severity: Severity }): number {
   return SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity);
 }
@@ -211,6 +224,7 @@ export function rankConcerns(signals: Signals): Concern[] {
     ...signals.unrecovered.flatMap(ofFailedRecovery),
     ...causes.map(ofCause),
     ...ofSystem(signals),
+    ...ofEventSources(signals.eventSources),
     ...ofLocks(signals.staleLocks, overview.staleLocks),
     ...warnings.map(ofCanary),
     ...overview.unknown.map(ofUnknown),

@@ -40,7 +40,7 @@ function Runs({ id, version, counts }: CanaryDetail): ReactNode {
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="status" label="Result" choices={choices} />}>
-      <Paged list={runs} empty={<Empty title="None">Choose another group above.</Empty>}>
+      <Paged list={runs} noun="workspace" empty={<Empty title="None">Choose another group above.</Empty>}>
         {(rows) => (
           <Rows>
             {rows.map(({ workspace, status, why, from, proof, exposed, recovery }, index) => (

@@ -90,7 +90,7 @@ export function ExposuresTab(): ReactNode {
       </FilterBar>
       <Panel>
         <Paged
-          list={exposures}
+          list={exposures} noun="weak point"
           empty={
             filters.active ? (
               <NoMatch filters={filters} />

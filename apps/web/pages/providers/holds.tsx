@@ -1,11 +1,10 @@
-import { Group } from '@mantine/core';
 import { IconHandStop } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Hold, HoldChange } from '#contracts/hold';
 import { api } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import { holdScope } from '../../text/vocabulary.ts';
-import { DeadlineField, NoteField, OwnerField, type Fields } from '../../ui/fields.tsx';
+import { DeadlineField, FieldRow, NoteField, OwnerField, type Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Entry, Panel, Rows } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -16,10 +15,10 @@ import { ScopeFields, type Scope } from './scope-fields.tsx';
 
 function TermFields({ hold }: { hold?: Hold }): ReactNode {
   return (
-    <Group grow>
+    <FieldRow>
       <OwnerField current={hold?.owner} />
       <DeadlineField name="reconveneAt" label="Reconvene" hours={24} current={hold?.reconveneAt} />
-    </Group>
+    </FieldRow>
   );
 }
 
@@ -123,7 +122,7 @@ export function HoldsTab(): ReactNode {
   return (
     <Panel>
       <Paged
-        list={useList('providers/holds')}
+        list={useList('providers/holds')} noun="hold"
         empty={
           <Empty title="No holds" icon={IconHandStop}>
             Choose Hold applies to stop a bad version at the gate while you look into it.

@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Impact, Proof, ProofRun, Signature } from '#contracts/impact';
+import { patternInWords } from '#contracts/words';
 import { number } from '../../text/format.ts';
 import { HARMS } from '../../text/vocabulary.ts';
 import { Callout, Panel } from '../../ui/panel.tsx';
-import { Clipped, Inset, Table, type Column } from '../../ui/table.tsx';
+import { Inset, Table, type Column } from '../../ui/table.tsx';
 import { Tag } from '../../ui/tag.tsx';
 import { NextApplyTag } from '../findings/finding-columns.tsx';
 
@@ -13,13 +14,13 @@ const SIGNATURE: Column<Signature>[] = [
     cell: ({ type, attribute, harm }) => (
       <>
         <code>
-          {type}.<strong>{attribute}</strong>
+          {type}.<wbr /><strong>{attribute}</strong>
         </code>{' '}
         {harm && <Tag tone="danger">{HARMS[harm]}</Tag>}
       </>
     ),
   },
-  { title: 'Pattern', width: 140, needs: 'medium', cell: ({ pattern }) => <Clipped>{pattern}</Clipped> },
+  { title: 'How', width: 170, needs: 'medium', cell: ({ pattern }) => (pattern ? patternInWords(pattern) : '–') },
   { title: 'Next apply', width: 96, cell: ({ nextApply }) => <NextApplyTag of={nextApply} /> },
   { title: 'Resources', width: 90, end: true, cell: ({ resources }) => number(resources) },
 ];
@@ -45,6 +46,11 @@ function counted(title: string, field: 'add' | 'change' | 'destroy' | 'drifted')
   };
 }
 
+function remarkOn(run: ProofRun, runs: ProofRun[]): string {
+  if (!run.refresh) return ', refresh off';
+  return runs.find(({ side }) => side === run.side) === run ? '' : ', again';
+}
+
 /** The plans of the experiment: the same code and state under each version. */
 export function ProofTable({
   proof: { runs, obstacle },
@@ -56,11 +62,11 @@ export function ProofTable({
   const columns: Column<ProofRun>[] = [
     {
       title: 'Planned with',
-      cell: ({ side, refresh }) => (
+      cell: (run) => (
         <>
-          {versions[side]}{' '}
+          {versions[run.side]}{' '}
           <span className="muted">
-            {side} version{!refresh && ', refresh off'}
+            {run.side} version{remarkOn(run, runs)}
           </span>
         </>
       ),

@@ -30,7 +30,7 @@ function columnsFor({ provider, versions }: Provider, harmful: string[]): Column
     if (!use) return null;
     if (column && columnOf(use.version) !== column)
       return use.newest === column ? (
-        <span className="muted">admitted</span>
+        <span className="muted">allowed</span>
       ) : (
         <span className="muted" aria-hidden>
           ·
@@ -110,8 +110,8 @@ function Matrix({ providers }: { providers: Provider[] }): ReactNode {
         <LinkedFilter name="version">Version: {filters.values.version}</LinkedFilter>
       </FilterBar>
       <Panel
-        title="Workspace against version"
-        hint="An open padlock: no lock file holds it. Admitted: init -upgrade would take it."
+        title="Versions by workspace"
+        hint="An open padlock means no lock file. Allowed means that init -upgrade would take it."
       >
         {provider && (
           <PagedTable

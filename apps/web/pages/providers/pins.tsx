@@ -7,7 +7,7 @@ import { announceWarning } from '../../api/action.ts';
 import { api } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import { providerName, someOf } from '../../text/format.ts';
-import { DeadlineField, NoteField, OwnerField, type Fields } from '../../ui/fields.tsx';
+import { DeadlineField, FieldRow, NoteField, OwnerField, type Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Callout, Entry, Fold, Panel, Rows } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
@@ -29,10 +29,10 @@ function TermFields({ pin }: { pin?: Pin }): ReactNode {
         required
         defaultValue={pin?.link}
       />
-      <Group grow>
+      <FieldRow>
         <OwnerField current={pin?.owner} />
         <DeadlineField name="reviewAt" label="Review" hours={30 * 24} current={pin?.reviewAt} />
-      </Group>
+      </FieldRow>
     </>
   );
 }
@@ -164,7 +164,7 @@ export function PinsTab(): ReactNode {
   return (
     <Panel>
       <Paged
-        list={useList('providers/pins')}
+        list={useList('providers/pins')} noun="pin"
         empty={
           <Empty title="No pins" icon={IconPin}>
             Record a pin when you stay on an old version, so that it has an owner and an end.

@@ -72,7 +72,7 @@ export function MembersPanel({ shift: { id, to, counts } }: { shift: Shift }): R
   });
   return (
     <Panel title="Workspaces" actions={<Tabs compact name="standing" label="Standing" choices={choices} />}>
-      <Paged list={members} empty={<Empty title="None">Choose another group above.</Empty>}>
+      <Paged list={members} noun="workspace" empty={<Empty title="None">Choose another group above.</Empty>}>
         {(rows) => (
           <Rows>
             {rows.map((member, index) => (

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { ShiftDetail } from '#contracts/shift';
 import { api } from '../../api/client.ts';
 import { useList, usePageId, useResource } from '../../api/queries.ts';
-import { count, providerName, words } from '../../text/format.ts';
+import { number, providerName, words } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Figures } from '../../ui/figures.tsx';
 import { Commit, TextLink, WorkspaceLink } from '../../ui/links.tsx';
@@ -107,7 +107,7 @@ function ShiftView(shift: ShiftDetail): ReactNode {
           {
             label: 'Resources',
             value: impact.roots + impact.followers,
-            note: `${count(impact.roots, 'root')}, ${count(impact.followers, 'follower')}`,
+            note: `${number(impact.roots)} directly, and ${number(impact.followers)} as a result`,
           },
           {
             label: <Mark {...STANDING.affected} />,

@@ -4,6 +4,7 @@ import type { Action, OpenFinding, OwnerRow, Report } from '#contracts/report';
 import { findingsPath, workspacesPath } from '#contracts/report-links';
 import { duration, number, words } from '../../text/format.ts';
 import { CAUSES } from '#contracts/words';
+import { Breakable } from '../../ui/breakable.tsx';
 import { Figures } from '../../ui/figures.tsx';
 import { SEVERITY, STATUS, STATUSES } from '../../ui/looks.ts';
 import { Columns } from '../../ui/page.tsx';
@@ -23,7 +24,7 @@ const ACTIONS: Column<Action>[] = [
     cell: ({ title, why, path }) => (
       <>
         <RowLink to={path}>{title}</RowLink>
-        <p className="muted">{why}</p>
+        <p className="muted"><Breakable>{why}</Breakable></p>
       </>
     ),
   },
@@ -185,7 +186,6 @@ export function ReportView({ report, archive }: { report: Report; archive: React
               </PanelBody>
             </Panel>
             <InventoryPanel accounts={report.inventory} />
-            <ByCause report={report} />
             <ByOwner report={report} owner="account" />
             <ByOwner report={report} owner="environment" />
             <div className="no-print">{archive}</div>
@@ -203,6 +203,7 @@ export function ReportView({ report, archive }: { report: Report; archive: React
             )}
           </Panel>
         )}
+        <ByCause report={report} />
         {oldest.count > 0 && (
           <Panel title="Oldest findings to act on" hint={`${oldest.items.length} of ${number(oldest.count)}`}>
             <Table rows={oldest.items} columns={OLDEST} rowKey={byId} />

@@ -1,4 +1,4 @@
-import { Group, Stack, Textarea, TextInput } from '@mantine/core';
+import { Stack, Textarea, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import type { Icon } from '@tabler/icons-react';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
@@ -6,7 +6,7 @@ import { useState, type ChangeEvent, type ReactNode } from 'react';
 import type { Rule, RuleChange, RulePatterns } from '#contracts/rule';
 import { api } from '../../api/client.ts';
 import { count, number } from '../../text/format.ts';
-import { DeadlineField, linesOf, OwnerField, type Fields } from '../../ui/fields.tsx';
+import { DeadlineField, FieldRow, OwnerField, linesOf, type Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Callout } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
@@ -46,7 +46,7 @@ function PatternFields({ start }: { start: RulePatterns }): ReactNode {
   });
   return (
     <Stack gap="sm">
-      <Group grow>
+      <FieldRow>
         <TextInput
           label="Workspace"
           description="A name, or a glob such as prod/**"
@@ -59,7 +59,7 @@ function PatternFields({ start }: { start: RulePatterns }): ReactNode {
           required
           {...bound('address')}
         />
-      </Group>
+      </FieldRow>
       <Textarea
         label="Attributes"
         description="One a line, such as tags.LastScanned. Empty covers all."
@@ -85,10 +85,10 @@ export function TermFields({ rule }: { rule?: Rule }): ReactNode {
         defaultValue={rule?.reason}
         data-autofocus
       />
-      <Group grow>
+      <FieldRow>
         <OwnerField current={rule?.owner} />
         <DeadlineField name="expiresAt" label="Expires" hours={90 * 24} current={rule?.expiresAt} />
-      </Group>
+      </FieldRow>
     </>
   );
 }

@@ -71,7 +71,7 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
     <Entry
       title={
         <>
-          <code>{address}</code> <span className="muted">in</span> <code>{workspace}</code>
+          {address === '*' ? 'Everything' : <code>{address}</code>} <span className="muted">in</span> {workspace === '**' ? 'every workspace' : <code>{workspace}</code>}
           {attributes.map((name) => (
             <Tag key={name}>{name}</Tag>
           ))}

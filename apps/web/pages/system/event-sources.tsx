@@ -10,9 +10,9 @@ import { Tag } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 
 const FATES: Record<EventFate, string> = {
-  used: 'led to a read',
+  used: 'led to a scan',
   apply: 'from applies',
-  ignored: 'of no concern',
+  ignored: 'about nothing watched',
   repeated: 'repeated',
   late: 'late',
   malformed: 'malformed',
@@ -35,7 +35,7 @@ function Source({ name, checkedAt, lastEventAt, lagMs, problem, counts }: EventS
         <span className="muted">
           {checkedAt ? (
             <>
-              Answered <Ago at={checkedAt} />
+              Last answered <Ago at={checkedAt} />
             </>
           ) : (
             'No answer yet'
@@ -60,12 +60,12 @@ function Status({ sources, waiting, changeToFinding: lag }: EventsStatus): React
       <Figures
         of={[
           {
-            label: 'From change to finding',
+            label: 'Median change to finding',
             value: lag ? duration(lag.medianMs) : '–',
-            note: lag ? `The median of ${count(lag.scans, 'scan')} in the last day` : 'None in the last day',
+            note: lag ? `Over ${count(lag.scans, 'scan')} in the last day` : 'None in the last day',
           },
-          { label: 'The slowest', value: lag ? duration(lag.slowestMs) : '–', note: 'In the last day' },
-          { label: 'Still to be read', value: waiting, note: 'Workspaces with a reported change' },
+          { label: 'Slowest change to finding', value: lag ? duration(lag.slowestMs) : '–', note: lag ? 'In the last day' : 'None in the last day' },
+          { label: 'Waiting for a scan', value: waiting, note: 'Workspaces with a reported change' },
         ]}
       />
       <Panel title="Sources">
@@ -77,7 +77,7 @@ function Status({ sources, waiting, changeToFinding: lag }: EventsStatus): React
           </Rows>
         ) : (
           <Empty title="No source of AWS events" icon={IconBolt}>
-            Add one under events in driftline.yaml, and a change is read when it happens.
+            With one under events in driftline.yaml, a change is found seconds after it is made.
           </Empty>
         )}
       </Panel>

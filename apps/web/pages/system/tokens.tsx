@@ -1,4 +1,4 @@
-import { Group, NativeSelect, TextInput } from '@mantine/core';
+import { NativeSelect, TextInput } from '@mantine/core';
 import { IconKey, IconPlus } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
 import type { ApiToken, CreatedToken, NewToken, Role } from '#contracts/access';
@@ -6,6 +6,7 @@ import { api } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import { ROLES } from '../../api/session.ts';
 import { words } from '../../text/format.ts';
+import { FieldRow } from '../../ui/fields.tsx';
 import { CodeBlock } from '../../ui/code.tsx';
 import type { Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
@@ -74,7 +75,7 @@ export function Tokens(): ReactNode {
         maxLength={100}
         data-autofocus
       />
-      <Group grow>
+      <FieldRow>
         <NativeSelect
           name="role"
           label="Role"
@@ -89,7 +90,7 @@ export function Tokens(): ReactNode {
           max={730}
           defaultValue={90}
         />
-      </Group>
+      </FieldRow>
     </FormDialog>
   );
   return (

@@ -20,7 +20,7 @@ function ScanView(scan: ScanDetail): ReactNode {
     Read: scan.reads && `${count(scan.reads, 'object')}${scan.partial ? ', a part of the workspace' : ''}`,
     Method: words(via),
     Took: duration(scan.durationMs),
-    Findings: scan.findingCount,
+    Differences: scan.findingCount,
     Resources: scan.resourceCount,
     Commit: commit && <Commit id={commit} />,
     Engine: scan.engineVersion,

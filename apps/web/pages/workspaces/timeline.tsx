@@ -82,7 +82,7 @@ export function Timeline({ workspaceId }: { workspaceId: string }): ReactNode {
   return (
     <Panel title="Timeline" hint="Open a scan for its log">
       <Paged
-        list={entries}
+        list={entries} noun={['entry', 'entries']}
         empty={
           <Empty title="Nothing has happened yet" icon={IconHistory}>
             Choose Scan now, or wait for the schedule.

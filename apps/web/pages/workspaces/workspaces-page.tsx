@@ -70,7 +70,7 @@ function columnsFor(provider: string | undefined): Column<WorkspaceSummary>[] {
     {
       title: 'Account',
       sort: 'account',
-      width: 150,
+      width: 132,
       needs: 'wide',
       cell: ({ account }) => <Clipped>{account}</Clipped>,
     },
@@ -79,7 +79,7 @@ function columnsFor(provider: string | undefined): Column<WorkspaceSummary>[] {
       title: 'Environment',
       sort: 'environment',
       width: 108,
-      needs: 'wide',
+      needs: 'widest',
       cell: ({ environment }) => <Clipped>{environment}</Clipped>,
     },
     {

@@ -43,7 +43,7 @@ export function holdAlert(hold: Hold, transition: Alert['transition'], workspace
     severity: 'high',
     workspaceIds,
     title: `${news.title}: ${describeHold(hold)}`,
-    details: [hold.reason, `Owner: ${hold.owner}. Reconvene at ${utcMinute(hold.reconveneAt)}.`],
+    details: [`Reason: ${hold.reason}`, `Owner: ${hold.owner}. Reconvene at ${utcMinute(hold.reconveneAt)}.`],
     nextStep: news.nextStep,
     path: '/providers/holds',
   };

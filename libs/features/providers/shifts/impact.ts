@@ -2,6 +2,7 @@ import { sumBy } from 'es-toolkit';
 import { groupBy, unique } from '#util/collections';
 import { severityRank, type Finding, type Harm, type NextApply, type Severity } from '#contracts/finding';
 import type { Impact, Signature } from '#contracts/impact';
+import { patternInWords } from '#contracts/words';
 import { listed, counted } from '#util/wording';
 
 /** The worst first. */
@@ -129,7 +130,7 @@ function describeSignature({ type, attribute, pattern, nextApply, harm, resource
     nextApply === 'leaves'
       ? 'no change is planned'
       : `the next apply ${nextApply} ${resources === 1 ? 'it' : 'them'}`;
-  return `${type}.${attribute}${pattern ? ` (${pattern})` : ''} on ${counted(resources, 'resource')}: ${effect}${harm ? `, ${RISKS[harm]}` : ''}`;
+  return `${type}.${attribute}${pattern ? ` (${patternInWords(pattern)})` : ''} on ${counted(resources, 'resource')}: ${effect}${harm ? `, ${RISKS[harm]}` : ''}`;
 }
 
 /** The lines of an alert or of the terminal. Many types with one attribute changed in place are one line. */

@@ -57,15 +57,20 @@ async function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
 /** A resource whose code is edited each week does not keep drifting. */
 const FROM_CODE = ['config-change', 'address-change', 'index-shift'];
 
-/** One scan can open several findings on a resource, so times are counted and not findings. */
+/** Drift comes back only after some has been resolved. A resource can have several findings at once. */
 function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOffenders']> {
+  const returns = sql`count(DISTINCT "firstSeenAt") FILTER (WHERE "firstSeenAt" >= "firstResolvedAt" AND "firstSeenAt" > "beganAt")`;
   return topRows(
     db,
-    sql`SELECT max(f.id)::text AS "findingId", w.name AS workspace, address, count(DISTINCT "firstSeenAt")::int AS times,
-          (array_remove(array_agg(attribution->>'actor' ORDER BY f.id DESC), NULL))[1] AS "changedBy"
-        FROM ${FINDINGS} WHERE ${isReported(period.to)} AND cause <> ALL(${FROM_CODE}) AND ${inFleetAtEnd(period)}
-          AND "firstSeenAt" >= ${period.weeks.at(-REPEAT_WEEKS)?.from} AND "firstSeenAt" < ${period.to}
-        GROUP BY w.id, address HAVING count(DISTINCT "firstSeenAt") > 1 ORDER BY times DESC, w.name, address`,
+    sql`SELECT max(id)::text AS "findingId", workspace, address, 1 + ${returns}::int AS times,
+          (array_remove(array_agg(actor ORDER BY id DESC), NULL))[1] AS "changedBy"
+        FROM (
+          SELECT f.id, "workspaceId", w.name AS workspace, address, attribution->>'actor' AS actor, "firstSeenAt",
+            min("firstSeenAt") OVER resource AS "beganAt", min("resolvedAt") OVER resource AS "firstResolvedAt"
+          FROM ${FINDINGS} WHERE ${isReported(period.to)} AND cause <> ALL(${FROM_CODE}) AND ${inFleetAtEnd(period)}
+            AND "firstSeenAt" >= ${period.weeks.at(-REPEAT_WEEKS)?.from} AND "firstSeenAt" < ${period.to}
+          WINDOW resource AS (PARTITION BY "workspaceId", address)) recent
+        GROUP BY "workspaceId", workspace, address HAVING ${returns} > 0 ORDER BY times DESC, workspace, address`,
   );
 }
 

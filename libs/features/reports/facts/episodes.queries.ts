@@ -34,12 +34,12 @@ export function locks(db: Db, period: Period): Promise<ReportFacts['locks']> {
   const { to } = period;
   return topRows(
     db,
-    sql`SELECT l.id::text, w.name AS workspace, who, since, ("staleAt" < ${to}) IS TRUE AS stale,
+    sql`SELECT f.id::text, w.name AS workspace, ${SEVERITY}, who, since, ("staleAt" < ${to}) IS TRUE AS stale,
           CASE WHEN least("endedAt", w."removedAt") < ${to} THEN least("endedAt", w."removedAt") END AS "endedAt"
-        FROM "LockEpisode" l JOIN "Workspace" w ON w.id = l."workspaceId"
+        FROM "LockEpisode" f JOIN "Workspace" w ON w.id = f."workspaceId"
         WHERE ${inTeam(period)} AND ${overlapsWeek(period, sql`since`, sql`"endedAt"`)}
           AND (w."removedAt" IS NULL OR w."removedAt" >= ${period.week.from})
         ORDER BY stale DESC, ("staleAt" < ${to} AND "endedAt" < ${to}) IS TRUE,
-          least("endedAt", ${to}::timestamptz) - since DESC, l.id`,
+          least("endedAt", ${to}::timestamptz) - since DESC, f.id`,
   );
 }
