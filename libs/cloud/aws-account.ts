@@ -38,7 +38,7 @@ export async function openAwsAccount(environment: Environment, aws: Account['aws
   if (actual !== accountId) {
     throw new AccessError(
       'wrong-account',
-      `The credentials belong to AWS account ${actual}, not ${accountId}. Mend the account's env or aws settings.`,
+      `The credentials belong to AWS account ${actual}, not ${accountId}. Fix the account's env or aws settings.`,
     );
   }
   return session;

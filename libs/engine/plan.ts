@@ -15,7 +15,7 @@ const MODE_FLAGS = { normal: [], 'refresh-only': ['-refresh-only'], 'no-refresh'
 
 const PLAN_FAILED: Fallback = {
   reason: 'plan-failed',
-  advice: 'The plan failed. Mend the error that it gave.',
+  advice: 'The plan failed. Fix the error that it gave.',
 };
 const SHOW_FAILED: Fallback = { reason: 'plan-unreadable', advice: 'The engine could not show the plan.' };
 

@@ -25,7 +25,7 @@ export async function requiredProviders(engine: Engine, digest: string): Promise
 async function listProviders(engine: Engine): Promise<Requirements> {
   const tree = await command(engine, ['providers', '-no-color'], {
     reason: 'invalid-configuration',
-    advice: 'The engine cannot load the code or the state. Mend the error that it gave.',
+    advice: 'The engine cannot load the code or the state. Fix the error that it gave.',
   });
   const terms = new Map<string, string[]>();
   for (const [, source = '', constraint = ''] of tree.matchAll(/provider\[([^\]\s]+)\](.*)/g)) {

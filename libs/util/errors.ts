@@ -1,4 +1,4 @@
-/** A fault the user can mend. Its message says how, and is shown without a stack trace. */
+/** A fault the user can fix. Its message says how, and is shown without a stack trace. */
 export class UserError extends Error {}
 
 /** Something the user named does not exist. */

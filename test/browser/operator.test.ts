@@ -236,7 +236,12 @@ test('the same commit, many replacements: canary, proof, hold, pin and verified 
     await daemon.scan(name);
   }
   await follow(/demo 1\.0\.0 to 1\.1\.0/);
-  await expectText(page.locator('main'), 'Proven', '1 directly, and 1 as a result', 'Do not apply with -refresh-only');
+  await expectText(
+    page.locator('main'),
+    'Proven',
+    '1 directly, and 1 as a result',
+    'Do not apply with -refresh-only',
+  );
   await expectText(panel(page, 'What the version does differently'), 'demo_instance.subnet_id', 'Replaces');
   await expectText(
     panel(page, 'Workspaces'),

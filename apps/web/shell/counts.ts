@@ -9,6 +9,9 @@ export function useCounts(): Record<string, number | undefined> {
     '/providers': useList('shifts', { status: 'open', limit: 1 }).data?.total,
     '/locks': useList('locks', { state: 'stale', limit: 1 }).data?.total,
     '/anomalies': useList('anomalies', { snoozed: false, limit: 1 }).data?.total,
-    '/system': problems.length + channels.filter(({ failing, failed }) => failing || failed > 0).length + eventSources.filter(({ problem }) => problem).length,
+    '/system':
+      problems.length +
+      channels.filter(({ failing, failed }) => failing || failed > 0).length +
+      eventSources.filter(({ problem }) => problem).length,
   };
 }

@@ -87,5 +87,9 @@ export function NoteField(input: TextareaProps): ReactNode {
 
 /** Fields side by side, or on a phone one above the other. */
 export function FieldRow({ children }: { children: ReactNode }): ReactNode {
-  return <SimpleGrid minColWidth={190} autoFlow="auto-fit">{children}</SimpleGrid>;
+  return (
+    <SimpleGrid minColWidth={190} autoFlow="auto-fit">
+      {children}
+    </SimpleGrid>
+  );
 }

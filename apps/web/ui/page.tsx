@@ -31,7 +31,9 @@ export function Page({ title, trail, about, actions, children }: PageProps): Rea
               ))}
             </nav>
           )}
-          <h1><Breakable>{title}</Breakable></h1>
+          <h1>
+            <Breakable>{title}</Breakable>
+          </h1>
           {about && <div className={css.about}>{about}</div>}
         </div>
         {actions && <Group gap={8}>{actions}</Group>}

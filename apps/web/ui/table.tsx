@@ -114,7 +114,9 @@ function extent<Row>({ data, hasNextPage }: List<Row>, noun: PagedProps<Row>['no
   if (total === undefined) return `The first ${number(shown)}`;
   const [one, many] = [noun].flat();
   const all = one ? count(total, one, many) : number(total);
-  return shown < total ? `The first ${number(shown)} of ${data?.totalIsMinimum ? 'at least ' : ''}${all}` : all;
+  return shown < total
+    ? `The first ${number(shown)} of ${data?.totalIsMinimum ? 'at least ' : ''}${all}`
+    : all;
 }
 
 /** A list in each of its states, with the way to its next page. */

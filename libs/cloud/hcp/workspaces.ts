@@ -44,7 +44,7 @@ export async function listWorkspaces(
     if (project) return project.id;
     throw new AccessError(
       'backend-invalid',
-      `${organization} has no project "${name}" that the token may see. Mend the name.`,
+      `${organization} has no project "${name}" that the token may see. Fix the name.`,
     );
   });
   return all.filter(({ projectId = '' }) => ids.includes(projectId));

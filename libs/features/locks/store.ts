@@ -90,9 +90,7 @@ export async function unheardStaleLocks(db: Db, workspaceIds: string[]): Promise
     where: { workspaceId: { in: workspaceIds }, endedAt: null, staleAt: { not: null } },
     include: { workspace: { select: { id: true, name: true } } },
   });
-  const alerts = rows.map((row) =>
-    staleAlert(row.workspace, { ...row, id: String(row.id) }),
-  );
+  const alerts = rows.map((row) => staleAlert(row.workspace, { ...row, id: String(row.id) }));
   const known = await db.notice.findMany({
     where: { subject: { in: alerts.map(({ subject }) => subject) } },
     select: { subject: true },

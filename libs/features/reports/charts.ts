@@ -18,7 +18,13 @@ Chart.defaults.color = '${MUTED}';
 for (const canvas of document.querySelectorAll('canvas')) new Chart(canvas, JSON.parse(canvas.dataset.chart));`;
 
 /** Drawn once, large and still, so that it is sharp and whole on paper. */
-function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets: Series[], sideways = false): Markup {
+function chart(
+  caption: string,
+  type: 'bar' | 'line',
+  labels: string[],
+  datasets: Series[],
+  sideways = false,
+): Markup {
   const options = {
     indexAxis: sideways ? 'y' : 'x',
     responsive: false,
@@ -29,7 +35,10 @@ function chart(caption: string, type: 'bar' | 'line', labels: string[], datasets
       legend: { display: datasets.length > 1, position: 'bottom', labels: { boxWidth: 10, boxHeight: 10 } },
     },
     scales: {
-      [sideways ? 'y' : 'x']: { grid: { display: false }, ticks: { maxRotation: 0, autoSkip: !sideways, font: { size: 11 } } },
+      [sideways ? 'y' : 'x']: {
+        grid: { display: false },
+        ticks: { maxRotation: 0, autoSkip: !sideways, font: { size: 11 } },
+      },
       [sideways ? 'x' : 'y']: {
         beginAtZero: true,
         border: { display: false },
@@ -82,7 +91,7 @@ export function trendCharts({ trend, causes }: Report): Markup {
           'bar',
           causes.map(({ cause }) => CAUSES[cause].label),
           stillOpen(causes),
- true,
+          true,
         );
   return markup`<div class="charts">${chart('Opened and resolved, by week', 'bar', weeks, flow)}${second}</div>`;
 }

@@ -196,7 +196,10 @@ function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
 function episodes(heading: string, path: string, list: Top<Episode>, { timezone }: Report): Part {
   return {
     heading,
-    summary: list.count > 0 ? `${number(list.count)} ${list.count === 1 ? 'was' : 'were'} open at some time in the week.` : 'None.',
+    summary:
+      list.count > 0
+        ? `${number(list.count)} ${list.count === 1 ? 'was' : 'were'} open at some time in the week.`
+        : 'None.',
     tables: tableOf(list, {
       What: ({ id, title }) => ({ text: title, path: `${path}/${id}` }),
       Severity: ({ severity }) => ({ severity }),

@@ -20,7 +20,7 @@ export function parseLockFile(text: string, file: string = LOCK_FILE): LockedPro
     const version = stringOf(block, 'version');
     if (source === undefined || version === null) {
       throw new UserError(
-        `${file}:${block.line}: this provider lacks its address or version. Run init to mend it.`,
+        `${file}:${block.line}: this provider lacks its address or version. Run init to fix it.`,
       );
     }
     const hashes = block.attributes.get('hashes')?.value;

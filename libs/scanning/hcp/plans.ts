@@ -101,6 +101,6 @@ async function failureOfRun(
   });
   return new ScanFailure(
     reason,
-    `The plan-only run ended as ${run.status} (${reason}). Mend what its log names: ${runUrl(remote, run)}`,
+    `The plan-only run ended as ${run.status} (${reason}). Fix what its log names: ${runUrl(remote, run)}`,
   );
 }

@@ -20,7 +20,7 @@ export function placeOf({ source, path: folder }: Workspace): Place {
   if (!top || !root) {
     throw new ScanFailure(
       'source-unavailable',
-      `The folder ${folder} is gone. Restore it, or mend the source.`,
+      `The folder ${folder} is gone. Restore it, or fix the source.`,
     );
   }
   const confined = source.kind === 'git';

@@ -107,6 +107,6 @@ async function answer(
   }
   throw new ScanFailure(
     'dependency-unavailable',
-    `This code reads the state at ${location}, and there is none. Apply that workspace first, or mend the reference.`,
+    `This code reads the state at ${location}, and there is none. Apply that workspace first, or fix the reference.`,
   );
 }

@@ -67,6 +67,6 @@ function fallbackFor(detail: string): Parameters<typeof failureOf>[1] {
   }
   const advice = /Required environment variable/.test(detail)
     ? "The unit reads a variable that its scan does not get. Set it in the env of the workspace's account."
-    : 'Terragrunt cannot prepare this unit. Mend the error that it gave.';
+    : 'Terragrunt cannot prepare this unit. Fix the error that it gave.';
   return { reason: 'invalid-configuration', advice };
 }

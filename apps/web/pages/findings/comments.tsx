@@ -18,7 +18,8 @@ export function Comments({ findingId }: { findingId: string }): ReactNode {
   return (
     <Panel title="Comments">
       <Paged
-        list={comments} noun="comment"
+        list={comments}
+        noun="comment"
         empty={
           !operator && (
             <PanelBody>

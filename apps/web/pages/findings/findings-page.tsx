@@ -35,7 +35,8 @@ const VIEWS = {
   noise: {
     label: 'Noise and accepted',
     query: { actionable: false, ignored: false },
-    empty: 'Harmless differences, such as reordered JSON, and values that someone accepted. They never alert.',
+    empty:
+      'Harmless differences, such as reordered JSON, and values that someone accepted. They never alert.',
   },
   resolved: {
     label: 'Resolved',

@@ -200,7 +200,8 @@ export function ProvenFix({ finding }: { finding: FindingDetail }): ReactNode {
         <Stack gap="sm">
           {isOpen && state === 'none' && !pullRequest && (
             <p className="muted">
-              Driftline edits the code to match the cloud, which keeps the change. It offers the patch only if a plan proves it. {!operator && 'Operators can ask for one.'}
+              Driftline edits the code to match the cloud, which keeps the change. It offers the patch only if
+              a plan proves it. {!operator && 'Operators can ask for one.'}
             </p>
           )}
           <Outcome status={status} refusal={refusal} isOpen={isOpen} />

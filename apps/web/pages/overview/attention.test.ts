@@ -2,7 +2,15 @@ import { expect, test } from 'vitest';
 import { rankConcerns } from './attention.ts';
 
 function concerns({ causes = [], unknown = [], anomalies = [], ...signals }: any) {
-  const quiet = { shifts: [], unrecovered: [], canaries: [], holds: [], staleLocks: [], channels: [], eventSources: [] };
+  const quiet = {
+    shifts: [],
+    unrecovered: [],
+    canaries: [],
+    holds: [],
+    staleLocks: [],
+    channels: [],
+    eventSources: [],
+  };
   return rankConcerns({ ...quiet, ...signals, overview: { causes, unknown, anomalies } });
 }
 

@@ -69,7 +69,8 @@ export function CanariesPanel(): ReactNode {
   return (
     <Panel title="Canaries" hint="Trial plans with a version that you have not upgraded to">
       <PagedTable
-        list={useList('providers/canaries', { limit: 10 })} noun={['canary', 'canaries']}
+        list={useList('providers/canaries', { limit: 10 })}
+        noun={['canary', 'canaries']}
         columns={COLUMNS}
         rowKey={byId}
         empty={

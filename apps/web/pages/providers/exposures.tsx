@@ -90,7 +90,8 @@ export function ExposuresTab(): ReactNode {
       </FilterBar>
       <Panel>
         <Paged
-          list={exposures} noun="weak point"
+          list={exposures}
+          noun="weak point"
           empty={
             filters.active ? (
               <NoMatch filters={filters} />

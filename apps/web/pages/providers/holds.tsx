@@ -122,7 +122,8 @@ export function HoldsTab(): ReactNode {
   return (
     <Panel>
       <Paged
-        list={useList('providers/holds')} noun="hold"
+        list={useList('providers/holds')}
+        noun="hold"
         empty={
           <Empty title="No holds" icon={IconHandStop}>
             Choose Hold applies to stop a bad version at the gate while you look into it.

@@ -14,13 +14,19 @@ const SIGNATURE: Column<Signature>[] = [
     cell: ({ type, attribute, harm }) => (
       <>
         <code>
-          {type}.<wbr /><strong>{attribute}</strong>
+          {type}.<wbr />
+          <strong>{attribute}</strong>
         </code>{' '}
         {harm && <Tag tone="danger">{HARMS[harm]}</Tag>}
       </>
     ),
   },
-  { title: 'How', width: 170, needs: 'medium', cell: ({ pattern }) => (pattern ? patternInWords(pattern) : '–') },
+  {
+    title: 'How',
+    width: 170,
+    needs: 'medium',
+    cell: ({ pattern }) => (pattern ? patternInWords(pattern) : '–'),
+  },
   { title: 'Next apply', width: 96, cell: ({ nextApply }) => <NextApplyTag of={nextApply} /> },
   { title: 'Resources', width: 90, end: true, cell: ({ resources }) => number(resources) },
 ];

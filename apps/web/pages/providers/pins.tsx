@@ -164,7 +164,8 @@ export function PinsTab(): ReactNode {
   return (
     <Panel>
       <Paged
-        list={useList('providers/pins')} noun="pin"
+        list={useList('providers/pins')}
+        noun="pin"
         empty={
           <Empty title="No pins" icon={IconPin}>
             Record a pin when you stay on an old version, so that it has an owner and an end.

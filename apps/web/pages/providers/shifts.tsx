@@ -51,7 +51,8 @@ export function ShiftsPanel(): ReactNode {
   return (
     <Panel title="Shifts" hint="Provider upgrades, and what they did to plans">
       <PagedTable
-        list={useList('shifts', { limit: 10 })} noun="shift"
+        list={useList('shifts', { limit: 10 })}
+        noun="shift"
         columns={COLUMNS}
         rowKey={byId}
         empty={

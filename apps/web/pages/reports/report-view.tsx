@@ -24,7 +24,9 @@ const ACTIONS: Column<Action>[] = [
     cell: ({ title, why, path }) => (
       <>
         <RowLink to={path}>{title}</RowLink>
-        <p className="muted"><Breakable>{why}</Breakable></p>
+        <p className="muted">
+          <Breakable>{why}</Breakable>
+        </p>
       </>
     ),
   },

@@ -82,7 +82,8 @@ export default function ReportsPage(): ReactNode {
   const archive = (
     <Panel title="Sent reports">
       <PagedTable
-        list={stored} noun="report"
+        list={stored}
+        noun="report"
         columns={STORED}
         rowKey={byId}
         empty={<Empty title="None yet">The first is made when this week ends.</Empty>}

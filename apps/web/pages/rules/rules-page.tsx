@@ -71,7 +71,8 @@ function RuleRow({ rule }: { rule: Rule }): ReactNode {
     <Entry
       title={
         <>
-          {address === '*' ? 'Everything' : <code>{address}</code>} <span className="muted">in</span> {workspace === '**' ? 'every workspace' : <code>{workspace}</code>}
+          {address === '*' ? 'Everything' : <code>{address}</code>} <span className="muted">in</span>{' '}
+          {workspace === '**' ? 'every workspace' : <code>{workspace}</code>}
           {attributes.map((name) => (
             <Tag key={name}>{name}</Tag>
           ))}

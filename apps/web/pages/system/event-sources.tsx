@@ -64,7 +64,11 @@ function Status({ sources, waiting, changeToFinding: lag }: EventsStatus): React
             value: lag ? duration(lag.medianMs) : '–',
             note: lag ? `Over ${count(lag.scans, 'scan')} in the last day` : 'None in the last day',
           },
-          { label: 'Slowest change to finding', value: lag ? duration(lag.slowestMs) : '–', note: lag ? 'In the last day' : 'None in the last day' },
+          {
+            label: 'Slowest change to finding',
+            value: lag ? duration(lag.slowestMs) : '–',
+            note: lag ? 'In the last day' : 'None in the last day',
+          },
           { label: 'Waiting for a scan', value: waiting, note: 'Workspaces with a reported change' },
         ]}
       />

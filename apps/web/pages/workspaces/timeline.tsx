@@ -82,7 +82,8 @@ export function Timeline({ workspaceId }: { workspaceId: string }): ReactNode {
   return (
     <Panel title="Timeline" hint="Open a scan for its log">
       <Paged
-        list={entries} noun={['entry', 'entries']}
+        list={entries}
+        noun={['entry', 'entries']}
         empty={
           <Empty title="Nothing has happened yet" icon={IconHistory}>
             Choose Scan now, or wait for the schedule.
