@@ -5,12 +5,13 @@ import { MASK, type RedactInner, type Span } from './mask.ts';
 import { HINT, isMessage, isSecretCollection, isSecretField } from './names.ts';
 
 const LOOKS_LIKE_YAML = /^[ \t]*(?:- |["']?[\w./-]+["']?:(?:[ \t]|\r?$))|^\s*[[{]/m;
+const ESCAPED_OR_WRAPPED = /\\|\n[ \t]*\r*\n[ \t]+[A-Za-z\d+/]/;
 
 let library: typeof Yaml | undefined;
 
 /** The secrets of a text that is YAML, wholly or in part. The parser carries on past what is not. */
 export function yamlSecrets(text: string, redact: RedactInner): Span[] {
-  if (!LOOKS_LIKE_YAML.test(text) || !(HINT.test(text) || text.includes('\\'))) return [];
+  if (!LOOKS_LIKE_YAML.test(text) || !(HINT.test(text) || ESCAPED_OR_WRAPPED.test(text))) return [];
   // Few values get this far, and `explain` starts sooner without the library.
   const yaml = (library ??= createRequire(import.meta.url)('yaml') as typeof Yaml);
   const spans: Span[] = [];

@@ -16,8 +16,11 @@ const REFERENCE = /^(?:name|id|arn|type|version|(?:secret_?)(?:name|id|arn|versi
 const LABEL = /^(?:\w*(?:name|key)|path|label|variable)$/i;
 const LABELLED = /^(?:parameter|option|string)?_?value$/i;
 
-/** Every secret name holds one of these, so text without any needs no closer look. */
-export const HINT = /pass|pwd|secret|token|cred|key|auth|dsn|connection/i;
+/** How the commands that take a password start. */
+export const COMMAND_WORDS = 'mysql|mariadb|sshpass|login|mongo|redis-cli|valkey-cli|sqlcmd|ldap|curl|put-parameter';
+
+/** Every secret name or command holds one of these, so text without any needs no closer look. */
+export const HINT = new RegExp(`pass|pwd|secret|token|cred|key|auth|dsn|connection|${COMMAND_WORDS}`, 'i');
 
 function wordsOf(name: string): string {
   if (name.length > 200 || !HINT.test(name)) return '';
@@ -41,6 +44,31 @@ export function isSecretFlag(argument: Json | undefined): boolean {
   return typeof argument === 'string' && /^--?[\w.-]+$/.test(argument) && isSecretName(argument);
 }
 
+/** Commands that take a password under a flag that does not say so. Each `lead` is matched up to the secret. */
+const COMMANDS = [
+  { name: /\b(mysql|mariadb)[\w-]*$/, lead: /\0-p(?=.)/ },
+  { name: /\b(sshpass|login|mongo(sh|dump|restore|import|export)?)$/, lead: /^-p\0|\0-p(?=.)/ },
+  { name: /\b(redis|valkey)-cli$/, lead: /^-a\0/ },
+  { name: /\bsqlcmd$/, lead: /^-P\0/ },
+  { name: /\bldap[a-z]+$/, lead: /^-w\0/ },
+  { name: /\bcurl$/, lead: /(^(-[a-zA-Z]*u|--user)\0|\0--user=)[^:]*:/ },
+  { name: /^secret$/, lead: /(^--from-literal\0|\0--from-literal=)[^=]*=/ },
+  { name: /^put-parameter$/, lead: /^--value\0|\0--value=/ },
+];
+
+/** Where the secret starts in one argument of a command, or null where it holds none. */
+export function secretInArgument(list: readonly Json[], index: number): number | null {
+  const [before, argument] = [textOf(list[index - 1] ?? null), textOf(list[index] ?? null)];
+  if (isSecretFlag(before)) return /^--\w/.test(argument) ? null : 0;
+  if (!before.startsWith('-') && !argument.startsWith('-')) return null;
+  for (const { name, lead } of COMMANDS) {
+    const found = lead.exec(`${before}\0${argument}`);
+    if (found && list.slice(Math.max(0, index - 50), index).some((one) => name.test(textOf(one))))
+      return found.index + found[0].length - before.length - 1;
+  }
+  return null;
+}
+
 /**
  * Whether the scalar `holder[step]` is secret: by its own name, by a label as in `{name: "API_KEY", value: "..."}`,
  * by the flag before it, or for being in a collection of secrets.
@@ -50,8 +78,7 @@ export function isSecretField(holder: Json, step: string | number, inCollection 
   const value = (holder as JsonObject)[step];
   const text = typeof value === 'number' && Math.abs(value) >= 1000 ? String(value) : textOf(value ?? null);
   if (text === '' || text.startsWith('arn:')) return false;
-  if (Array.isArray(holder))
-    return inCollection || (isSecretFlag(holder[Number(step) - 1]) && !/^--\w/.test(text));
+  if (Array.isArray(holder)) return inCollection || secretInArgument(holder, Number(step)) !== null;
   const key = String(step);
   if (inCollection && !REFERENCE.test(key)) return true;
   // As in Docker's config.json.

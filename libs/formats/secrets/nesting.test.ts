@@ -23,6 +23,7 @@ test('an ordinary value stays as it is in any such stack', () => {
     '- name: REGION\n  value: eu-west-2',
     '[default]\nregion = eu-west-2\ntoken_file = /run/token',
     'serve --port 8080 --password-file /run/password',
+    'mysql -u root -p -P 3306 shop && ssh -p 22 host && docker run -p 80:80 app',
     'export DB_PASSWORD="$DB_PASSWORD"',
     'https://docs.example.com:8443/users/a@example.com',
     '{"secrets":[{"name":"DB","valueFrom":"arn:aws:ssm:eu-west-2:111111111111:parameter/db"}]}',

@@ -1,7 +1,8 @@
 import { quoteHcl } from '../address.ts';
 import { embeddedJson, isObject, childOf, type Json } from '../json.ts';
 import { encodedSecrets, MAX_DOCUMENT_BYTES } from './encodings.ts';
-import { embeddedDocuments, namedSecretsIn, quotedSecrets, withoutEscapedStrings } from './in-scripts.ts';
+import { shellSecrets } from './in-shell.ts';
+import { messageParts, namedSecretsIn, quotedSecrets, withoutEscapedStrings } from './in-text.ts';
 import { yamlSecrets } from './in-yaml.ts';
 import { MASK, replaceSpans, type Span } from './mask.ts';
 import { isSecretCollection, isSecretField } from './names.ts';
@@ -58,7 +59,8 @@ export class Redactor {
       let rest = replaceSpans(text, plain);
       if (rest.length <= MAX_DOCUMENT_BYTES) rest = replaceSpans(rest, yamlSecrets(rest, this.#inner));
       rest = replaceSpans(rest, quotedSecrets(rest, this.#inner));
-      rest = replaceSpans(rest, embeddedDocuments(rest, this.#inner));
+      rest = replaceSpans(rest, messageParts(rest, this.#inner));
+      rest = replaceSpans(rest, shellSecrets(rest, this.#inner));
       rest = maskShapes(
         replaceSpans(rest, [
           ...this.#knownSpans(rest),

@@ -1,13 +1,13 @@
-import { MASK, type RedactInner, type Span } from './mask.ts';
+import { MASK, masking, type RedactInner, type Span } from './mask.ts';
 import { HINT, isCollectionName, isMessage, isSecretField, isSecretFlag, isSecretName } from './names.ts';
 
-// Shell, env files, INI, TOML, HCL and XML share their words: names, quoted strings and bare values.
+// Logs, errors, INI, TOML, HCL and XML share their words: names, quoted strings and bare values. The parsers of INI
+// and env files cannot serve: they cut a value at `#` or `;`, and drop one that is repeated or commented out.
 const DOUBLE = String.raw`"[^"\\]*(?:\\[^][^"\\]*)*"`;
 const SINGLE = String.raw`'[^']*(?:'(?:\\'|"'")?'[^']*)*'`;
 const NAME = String.raw`(?<![\w.-])[\w.-]{3,100}`;
 
 const QUOTED = new RegExp(String.raw`(?<!\\)${DOUBLE}|(?<![\w\\])${SINGLE}`, 'g');
-const HEREDOC = /<<[-~]?[ \t]*['"]?(\w+)['"]?[^\n]{0,200}\n/g;
 const MIME_PART = /(?<=^Content-[\w-]{1,40}:[^\n]{0,200}\n\r?\n)[^]*?(?=^--\S|$(?![^]))/gim;
 
 const NAMED = new RegExp(
@@ -15,7 +15,7 @@ const NAMED = new RegExp(
   'g',
 );
 const STRING = new RegExp(String.raw`"""[^]*?(?:"""|$)|${DOUBLE}|${SINGLE}`, 'y');
-const WORD = new RegExp(String.raw`(?:${DOUBLE}|${SINGLE}|\\[^]|[^\s"'\\])+`, 'y');
+const WORD = new RegExp(String.raw`(?:${DOUBLE}|${SINGLE}|\([^()\n]{0,500}\)|\\[^]|[^\s"'\\])+`, 'y');
 const REST_OF_LINE = /[^\r\n]*/y;
 /** INI takes indented lines for the rest of a value. */
 const CONTINUED = /(?:\r?\n[ \t]+[^\s=]+(?=\r?\n|$))+/y;
@@ -25,38 +25,14 @@ const PAIR = new RegExp(
   'g',
 );
 
-/** It names where the secret comes from, or is no value at all. */
-const NO_VALUE =
-  /^(["']?)(?:\$\{?[A-Z][A-Z_\d]*\}?|arn:\S+|true|false|null|\(sensitive\)|[=|>[{]|[|>][-+]|)\1[,;]?$/;
+/** Passwords under no name: in SQL, and in the addresses of Go's MySQL driver. */
+const UNNAMED = [/(?<=\bIDENTIFIED BY ')[^']+/gi, /(?<=\w:)[^\s:@]{1,200}(?=@tcp\()/g];
 
-/** Commands that take a password under a name that does not say so. */
-const COMMANDS = [
-  /(?<=\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200} -p)\S+/g,
-  /(?<=\b(?:sshpass|(?:docker|az|podman|registry) login)\b[^\n|;&]{0,200}? -p )\S+/g,
-  /(?<=\bcurl\b[^\n|;&]{0,200} (?:-u|--user) ["']?[^\s:]{1,100}:)[^\s"']+/g,
-  /(?<=\becho ["']?[\w.-]{1,40}:)[^\n]{1,200}?(?=["']? *\| *(?:sudo )?chpasswd)/g,
-  /(?<=\becho )[^\n|]{1,500}?(?= *\|[^\n|]{1,200}--password-stdin)/g,
-  /(?<=\bIDENTIFIED BY ')[^']+/gi,
-  /(?<=\w:)[^\s:@]{1,200}(?=@tcp\()/g,
-];
-
-/** The documents inside a script or a multipart message, redacted each by itself. */
-export function embeddedDocuments(text: string, redact: RedactInner): Span[] {
-  const bodies = [...(/^Content-/im.test(text) ? text.matchAll(MIME_PART) : [])].map(
-    ({ 0: body, index }): [number, number] => [index, index + body.length],
-  );
-  const unescaped = text.includes('<<') ? withoutEscapedStrings(text) : text;
-  let searched = 0;
-  for (const { 0: opening, 1: word, index } of text.matchAll(HEREDOC)) {
-    if (index < searched || unescaped[index] !== '<') continue;
-    const start = index + opening.length;
-    const length = text.slice(start).search(new RegExp(String.raw`^[ \t]*${word}[ \t]*$`, 'm'));
-    searched = length === -1 ? text.length : start + length;
-    bodies.push([start, searched]);
-  }
-  return bodies.flatMap(([start, end]) => {
-    const redacted = redact(text.slice(start, end));
-    return redacted === text.slice(start, end) ? [] : { start, end, text: redacted };
+/** The parts of a multipart message, redacted each by itself. */
+export function messageParts(text: string, redact: RedactInner): Span[] {
+  return [...(/^Content-/im.test(text) ? text.matchAll(MIME_PART) : [])].flatMap(({ 0: body, index: start }) => {
+    const redacted = redact(body);
+    return redacted === body ? [] : { start, end: start + body.length, text: redacted };
   });
 }
 
@@ -77,11 +53,16 @@ export function quotedSecrets(text: string, redact: RedactInner): Span[] {
   });
 }
 
-/** Blanks the strings that hold escapes, which only `quotedSecrets` can read. Positions stay the same. */
-export function withoutEscapedStrings(text: string): string {
+/** Blanks the quoted strings that `chosen` picks. Positions stay the same. */
+export function withoutStrings(text: string, chosen: (literal: string) => boolean = () => true): string {
   return text.replaceAll(QUOTED, (literal) =>
-    literal.includes('\\') ? literal[0] + ' '.repeat(literal.length - 2) + literal[0] : literal,
+    chosen(literal) ? literal[0] + ' '.repeat(literal.length - 2) + literal[0] : literal,
   );
+}
+
+/** Only `quotedSecrets` can read those that hold escapes. */
+export function withoutEscapedStrings(text: string): string {
+  return withoutStrings(text, (literal) => literal.includes('\\'));
 }
 
 /** In YAML, a line break in a string is a space, and each empty line a line break. */
@@ -104,9 +85,9 @@ function unquote(literal: string): string {
 
 /** The values that a secret's name, flag or label comes before. */
 export function namedSecretsIn(text: string): Span[] {
-  const spans = /mysql|maria|sshpass|login|curl|echo|identified|@tcp/i.test(text)
-    ? COMMANDS.flatMap((command) =>
-        [...text.matchAll(command)].flatMap(({ 0: value, index }) => masking(value, index)),
+  const spans = /identified|@tcp/i.test(text)
+    ? UNNAMED.flatMap((place) =>
+        [...text.matchAll(place)].flatMap(({ 0: value, index }) => masking(value, index)),
       )
     : [];
   if (!HINT.test(text)) return spans;
@@ -191,9 +172,3 @@ function fieldsInBraces(text: string, unescaped: string): Span[] {
   });
 }
 
-/** Keeps the quotes, so that the text around it still parses. */
-function masking(value: string, start: number): Span[] {
-  if (NO_VALUE.test(value)) return [];
-  const quote = /^(["']).*\1$/s.exec(value)?.[1] ?? '';
-  return [{ start, end: start + value.length, text: quote + MASK + quote }];
-}
