@@ -18,15 +18,24 @@ const STRING = new RegExp(String.raw`"""[^]*?(?:"""|$)|${DOUBLE}|${SINGLE}`, 'y'
 const WORD = new RegExp(String.raw`(?:${DOUBLE}|${SINGLE}|\([^()\n]{0,500}\)|\\[^]|[^\s"'\\])+`, 'y');
 const REST_OF_LINE = /[^\r\n]*/y;
 /** INI takes indented lines for the rest of a value. */
-const CONTINUED = /(?:\r?\n[ \t]+[^\s=]+(?=\r?\n|$))+/y;
-const BRACES = /\{[^{}]*\}/g;
+const CONTINUED = /[^\r\n]*(?:\r*\n[ \t]+(?!(?:fi|done|else|esac)\b)[\w+/][^\s=]*=*(?=[\r\n]|$))*/y;
+const BRACES = /\{[^{}]*\}|<\w[^<>]*>/g;
 const PAIR = new RegExp(
   String.raw`(?<![\w.-])("[^"\n]{1,200}"|'[^'\n]{1,200}'|[\w./-]{1,100})\s*[=:]\s*(${DOUBLE}|${SINGLE}|[^\s,{}[\]"'\\][^\s,{}[\]"']*)`,
   'g',
 );
 
-/** Passwords under no name: in SQL, and in the addresses of Go's MySQL driver. */
-const UNNAMED = [/(?<=\bIDENTIFIED BY ')[^']+/gi, /(?<=\w:)[^\s:@]{1,200}(?=@tcp\()/g];
+/** Passwords that no name is joined to: in SQL, .netrc, Windows and OpenSSL commands, and Go's MySQL addresses. */
+const UNNAMED = [
+  /(?<=\b(?:identified by|with (?:\w+ ){0,5}password) ')(?:[^']|'(?![\s;",)]|$))+/gi,
+  /(?<=\blogin \S{1,100} password )\S+(?=[ \t]*(?:$|["'\r\n]|account |machine ))/g,
+  /(?<=\bnet user \S{1,100} )(?:"[^"]+"|[^\s"'/*]\S*)/gi,
+  /(?<=\bConvertTo-SecureString (?:-\w+ ){0,3})(?:"[^"]+"|'[^']+'|[^\s$(-]\S*)/gi,
+  /(?<= -pass\w{0,4} ["']?pass:)[^\s"']+/g,
+  /(?<=\w:)[^\s:@]{1,200}(?=@tcp\()/g,
+];
+const SECTION = /^\[([\w. -]{1,100})\][ \t]*\r*$((?:\n(?!\[).*\r*)*)/gm;
+const SETTING = /^([\w.-]+)([ \t]*[=:][ \t]*)(\S.*)/gm;
 
 /** The parts of a multipart message, redacted each by itself. */
 export function messageParts(text: string, redact: RedactInner): Span[] {
@@ -85,7 +94,7 @@ function unquote(literal: string): string {
 
 /** The values that a secret's name, flag or label comes before. */
 export function namedSecretsIn(text: string): Span[] {
-  const spans = /identified|@tcp/i.test(text)
+  const spans = /identified|pass|net user|SecureString|@tcp/i.test(text)
     ? UNNAMED.flatMap((place) =>
         [...text.matchAll(place)].flatMap(({ 0: value, index }) => masking(value, index)),
       )
@@ -107,7 +116,7 @@ export function namedSecretsIn(text: string): Span[] {
     if (found.length > 0) searched = start + value.length;
     spans.push(...found);
   }
-  return spans.concat(fieldsInBraces(text, unescaped));
+  return spans.concat(fieldsInBraces(text, unescaped), settingsInSections(text));
 }
 
 interface Lead {
@@ -144,7 +153,7 @@ function valueAt(text: string, start: number, { name, joint, before, isQuoted }:
   if (text.startsWith('<<', start)) return read(/<<-?(\w+)[^]*?(?:\n[ \t]*\1\b|$)/y);
   if (/^[[{]\s*(?:["'\n]|\w+\s*=)/.test(text.slice(start, start + 60))) return read(/\[[^\]]*\]?/y);
   // In an env or INI file, a bare value runs to the end of its line.
-  if (startsLine && !string) return (read(REST_OF_LINE) || read(CONTINUED)).trimEnd();
+  if (startsLine && !string) return read(CONTINUED).trimEnd();
   if (string && joint !== '=') return string;
   // In a query or a connection string, it runs to the next setting.
   const separator = { '?': '&', '&': '&', ';': ';', ',': ',' }[before.at(-1) ?? ''];
@@ -153,7 +162,18 @@ function valueAt(text: string, start: number, { name, joint, before, isQuoted }:
     : word();
 }
 
-/** As in `{ path = "app/db_password", value = "..." }` and `secrets = { ... }`. */
+/** In INI, a section can be a collection of secrets, and a colon needs no space after it. */
+function settingsInSections(text: string): Span[] {
+  return [...text.matchAll(SECTION)].flatMap(({ 0: { length }, 1: section = '', 2: body = '', index: offset }) =>
+    [...body.matchAll(SETTING)].flatMap(({ 1: name = '', 2: joint = '', 3: value = '', index }) =>
+      (joint === ':' || isCollectionName(section)) && isSecretField({ [name]: value }, name, isCollectionName(section))
+        ? masking(value, offset + length - body.length + index + name.length + joint.length)
+        : [],
+    ),
+  );
+}
+
+/** As in `{ path = "app/db_password", value = "..." }`, `secrets = { ... }` and `<add key="Password" value="...">`. */
 function fieldsInBraces(text: string, unescaped: string): Span[] {
   return [...unescaped.matchAll(BRACES)].flatMap(({ 0: { length }, index: offset }) => {
     const body = text.slice(offset, offset + length);

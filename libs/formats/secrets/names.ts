@@ -20,7 +20,7 @@ const LABELLED = /^(?:parameter|option|string)?_?value$/i;
 export const COMMAND_WORDS = 'mysql|mariadb|sshpass|login|mongo|redis-cli|valkey-cli|sqlcmd|ldap|curl|put-parameter';
 
 /** Every secret name or command holds one of these, so text without any needs no closer look. */
-export const HINT = new RegExp(`pass|pwd|secret|token|cred|key|auth|dsn|connection|${COMMAND_WORDS}`, 'i');
+export const HINT = new RegExp(`pass|pwd|secret|token|cred|key|auth|dsn|connection|securestring|net user|${COMMAND_WORDS}`, 'i');
 
 function wordsOf(name: string): string {
   if (name.length > 200 || !HINT.test(name)) return '';

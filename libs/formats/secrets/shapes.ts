@@ -6,6 +6,8 @@ const PLACES = [
   /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY( BLOCK)?-----|$)/g,
   // A URL's password may hold a slash, but what follows `host.name:8080/` is a path.
   /(?<=:\/\/[^\s/:@]{0,200}:)(?!(?<=(?:\.[\w-]+|localhost):)\d{1,5}\/)[^\s"'<>]{1,500}?(?=@[^\s@/"'<>]{0,300}(?:[\s/"'<>]|$))/g,
+  // A token in the user's place, as git takes it.
+  /(?<=\bhttps?:\/\/)(?=[a-z_-]{0,200}\d)[\w-]{20,200}(?=@)/gi,
   /(?<=\b(?:Bearer|Authorization: Basic) )[\w.~+/=-]{12,}/g,
   /(?<=[?&](?:X-Amz-Signature|X-Goog-Signature|Signature|sig)=)[^\s&"']+/g,
   /\beyJ[\w-]{10,2000}\.eyJ[\w-]{10,20000}\.[\w-]{10,}/g,
