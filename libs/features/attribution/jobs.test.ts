@@ -88,6 +88,26 @@ test('names the caller of the matching call, and nobody else', async () => {
   expect([trail.lookups.length, trail.settings.throttled]).toEqual([3, 0]);
 });
 
+test("finds a change to a Global Accelerator in us-west-2, whatever the account's region", async () => {
+  const acceleratorArn = 'arn:aws:globalaccelerator::123456789012:accelerator/1234abcd';
+  const { trail, attributionAt } = await opened({
+    ...resize,
+    type: 'aws_globalaccelerator_accelerator',
+    objectId: acceleratorArn,
+    attributes: ['enabled'],
+    locator: { ...resize.locator!, service: 'globalaccelerator', account: '123456789012', region: null, names: [acceleratorArn] },
+  });
+  trail.record({
+    eventName: 'UpdateAccelerator',
+    eventSource: 'globalaccelerator.amazonaws.com',
+    at: minute(20),
+    region: 'us-west-2',
+    requestParameters: { acceleratorArn, enabled: false },
+  });
+  expect(await attributionAt(minute(61))).toMatchObject({ status: 'found' });
+  expect(new Set(trail.lookups.map((one) => one.region))).toEqual(new Set(['us-west-2']));
+});
+
 test('waits for an event that comes late, and asks no more once it is final', async () => {
   const { trail, attributionAt } = await opened(resize);
   expect(await attributionAt(minute(62))).toMatchObject({ status: 'waiting', actor: null, final: false });

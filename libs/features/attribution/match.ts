@@ -69,10 +69,11 @@ export function couldCause(finding: Finding, { event: { action }, parameters }: 
   return finding.attributes.some((attribute) => {
     if (isLabel([attribute]) || isTagging)
       return isLabel([attribute]) && isTagging && setsChangedTag(finding, action, parameters);
+    // An attribute called just `enabled` has no other word to go by.
     const words = attribute
       .split('_')
       .map((word) => word.replace(/s$/, ''))
-      .filter((word) => !FILLER.has(word));
+      .filter((word) => !FILLER.has(word) || attribute === 'enabled');
     const isAbout = (phrase: string): boolean =>
       words.filter((word) => phrase.includes(word)).length * 2 > words.length;
     return (Object.hasOwn(ALSO, attribute) && ALSO[attribute]?.test(action)) || phrases.some(isAbout);
