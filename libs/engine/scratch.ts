@@ -1,6 +1,7 @@
 import {
   existsSync,
   mkdirSync,
+  mkdtempSync,
   readdirSync,
   readlinkSync,
   realpathSync,
@@ -15,9 +16,11 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { prepareDataFolder } from '#system/folders';
+import { realPathOf } from './sandbox/private-disk.ts';
 
 const FOREIGN_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const OWNER = 'owner';
+const IN_MEMORY = 'in-memory';
 
 /** Tells this process's folders from those of an earlier one that had its id, as in a restarted container. */
 const held = new Set<string>();
@@ -34,7 +37,7 @@ export interface Scratch extends AsyncDisposable {
 export async function openScratch(dataDir: string, name: string): Promise<Scratch> {
   await removeLeftovers(dataDir);
   const folder = claim(scratchRoot(dataDir), name);
-  return { folder, [Symbol.asyncDispose]: () => removeFolder(folder).finally(() => held.delete(folder)) };
+  return { folder, [Symbol.asyncDispose]: () => removeScratch(folder).finally(() => held.delete(folder)) };
 }
 
 export async function withScratch<Value>(
@@ -44,6 +47,23 @@ export async function withScratch<Value>(
 ): Promise<Value> {
   await using scratch = await openScratch(dataDir, name);
   return await work(scratch.folder);
+}
+
+/** A private folder in memory that is removed with `scratch`. Null where the machine has no place for one. */
+export function addMemoryFolder(scratch: string): string | null {
+  try {
+    const folder = mkdtempSync('/dev/shm/driftline-');
+    symlinkSync(folder, path.join(scratch, IN_MEMORY));
+    return folder;
+  } catch {
+    return null;
+  }
+}
+
+async function removeScratch(folder: string): Promise<void> {
+  const inMemory = realPathOf(path.join(folder, IN_MEMORY));
+  if (inMemory && /\/shm\/driftline-\w+$/.test(inMemory)) await removeFolder(inMemory);
+  await removeFolder(folder);
 }
 
 /** Whether a real path lies in a scratch folder that this process has open. */
@@ -63,7 +83,7 @@ export async function removeLeftovers(dataDir: string): Promise<void> {
     // Moved first, so that of two cleaners only one goes on, and never in a folder claimed anew.
     const doomed = `${folder}.${process.pid}-${removals++}`;
     await rename(folder, doomed).then(
-      () => removeFolder(doomed),
+      () => removeScratch(doomed),
       () => undefined,
     );
   }

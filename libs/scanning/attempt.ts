@@ -10,6 +10,7 @@ import { openScratch, type Scratch } from '#engine/scratch';
 import { messageOf, UserError } from '#util/errors';
 import { PathDenied } from './prepare/denied.ts';
 import type { Context } from './prepare/engine-choice.ts';
+import type { UnitDisk } from './prepare/sandbox.ts';
 import type { ScanOutcome } from './outcome.ts';
 import { ScanLog } from './scan-log.ts';
 
@@ -29,8 +30,8 @@ export interface Attempt extends Context {
   drift?: Finding[];
   /** Paths that a program asked for and may have, which the next copy takes in. */
   askedFor: Set<string>;
-  /** Where Terragrunt prepared the unit. Its inputs can name files there. */
-  unitTrees: string[];
+  /** Where Terragrunt prepared the unit. */
+  unit?: UnitDisk;
   /** Texts that stand in for the source's files in every copy, by their real paths. */
   edits?: ReadonlyMap<string, string>;
   /** A private folder that lasts until the attempt ends. */
@@ -124,7 +125,6 @@ function beginAttempt(
     state: null,
     providers: {},
     askedFor: new Set(),
-    unitTrees: [],
     async scratch(name) {
       const scratch = await openScratch(dataDir, name);
       scratches.push(scratch);

@@ -28,7 +28,9 @@ test('a daemon runs a new release of a provider only once it is trusted', async 
 
   trusting('driftline.test/examples/demo');
   await eventually(async () =>
-    expect((await daemon.get('providers/canaries')).items).toMatchObject([{ version: '1.1.0', status: 'harmful' }]),
+    expect((await daemon.get('providers/canaries')).items).toMatchObject([
+      { version: '1.1.0', status: 'harmful' },
+    ]),
   );
   expect(isInstalled()).toBe(true);
 });

@@ -11,7 +11,8 @@ import { SYSTEM } from '#scanning/prepare/machine-access';
 import { checkFleet } from '#scanning/checkup';
 import { checkSandboxForDaemon } from '#scanning/prepare/sandbox-mode';
 import { packagePath } from '#system/package-root';
-import { CLI, driftline } from '#test/cli';
+import { CLI } from '#test/cli';
+import { testStore } from '#test/database';
 import { Estate } from '#test/demo';
 import { cloudsFolder, folderDigests, tempFolder, writeFiles } from '#test/folders';
 import { LAB, labEnvironment, labProgram } from '#test/lab';
@@ -203,6 +204,56 @@ test('what the code names outside its source keeps working, and counts as an inp
   expect(actionable(await scanner.scan())).toHaveLength(1);
 });
 
+test('a program finds the files of a named folder, and never takes a hidden file for an empty one', async () => {
+  const outside = tempFolder({ 'set/deep/a': '', 'shown/theirs': 'MARKER' });
+  const check = (script: string, file: string) => ({
+    'main.tf': `data "external" "a" { program = ["sh", "-c", "${script} && echo {}", ${file}] }`,
+  });
+  const folder = tempFolder({
+    'driftline.yaml': `defaults: { account: mine }
+scanning: { allow: { read: [${outside}/shown] } }
+accounts: { mine: {}, theirs: { env: { AWS_CONFIG_FILE: ${outside}/shown/theirs } } }`,
+    'terraform.tfstate': EMPTY_STATE,
+    ...check('find $0 -type f | grep -q deep', `"${outside}/set"`),
+  });
+  const scanner = new Scanner(folder, labWithData());
+  expect((await scanner.scan()).result).toMatchObject({ status: 'clean', message: null });
+  writeFiles(folder, check('cat $0 >&2; true', disguised(`${outside}/shown/theirs`)));
+  expect((await scanner.scan()).result).toMatchObject({
+    reason: 'unsafe-path',
+    message: expect.stringContaining(
+      `${outside}/shown/theirs. That is Driftline's own or another account's.`,
+    ),
+  });
+});
+
+// Where root can mount one, on a disk that keeps no access times.
+test("what a Terragrunt unit's code reads beside the unit is found, even where it would pass over an error", async () => {
+  const folder = tempFolder({
+    'by-input/flag': '',
+    'app/terraform.tfstate': EMPTY_STATE,
+    'app/terragrunt.hcl': 'inputs = { top = dirname(get_terragrunt_dir()) }',
+    'app/main.tf': `variable "top" {}
+resource "terraform_data" "by_input" { count = can(file("\${var.top}/by-input/flag")) ? 1 : 0 }
+resource "terraform_data" "absent" { count = can(file("\${var.top}/none")) ? 1 : 0 }`,
+  });
+  const env = { ...labWithData(), DATABASE_URL: (await testStore()).url };
+  const mount = 'mount -t tmpfs -o noatime none "$DRIFTLINE_DATA_DIR" && exec "$@"';
+  const [program, ...args] = [
+    ...(isRoot ? ['unshare', '--mount', 'sh', '-c', mount, 'sh'] : []),
+    process.execPath,
+    CLI,
+  ];
+  const { stdout } = await execa(program!, [...args, 'scan', folder, '--json'], {
+    env,
+    extendEnv: false,
+    reject: false,
+  });
+  expect(JSON.parse(stdout).workspaces).toMatchObject([
+    { findings: [{ address: 'terraform_data.by_input[0]' }] },
+  ]);
+});
+
 describe.each(['auto', 'off'])('with the sandbox %s', (sandbox) => {
   const config = { 'driftline.yaml': `scanning: { sandbox: "${sandbox}" }` };
   const archive = (output: string) =>
@@ -328,7 +379,23 @@ test('where the machine has no sandbox, only a daemon with several accounts refu
     'terraform.tfstate': EMPTY_STATE,
     'main.tf': 'locals {}',
   });
-  const refused = await driftline(['serve', folder], { env });
+  // As in a container that is refused user namespaces, since a command also finds the bwrap that npm installed.
+  const { program } = findBubblewrap() as { program: string };
+  const closed = [
+    '--dev-bind',
+    '/',
+    '/',
+    '--unshare-user',
+    '--disable-userns',
+    '--die-with-parent',
+    process.execPath,
+    CLI,
+  ];
+  const refused = await execa(program, [...closed, 'serve', folder], {
+    env,
+    extendEnv: false,
+    reject: false,
+  });
   expect([refused.exitCode, refused.stderr]).toEqual([
     1,
     expect.stringContaining('set scanning.sandbox to off'),

@@ -10,6 +10,7 @@ import {
   realpathSync,
   rmSync,
   symlinkSync,
+  writeFileSync,
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
@@ -21,13 +22,20 @@ const MAX_LINKS = 40;
  *
  * A file that was left out must not look missing, or `fileexists` and `fileset` would give wrong answers. So
  * each has a tripwire in its place: a link to itself. Opening it fails, and moves the link's access time.
+ * Where the disk keeps no access times, it leads to such a link in the folder `wires`, on one that does.
  */
 export class PrivateDisk {
   /** Folders of which the copy holds only a part. */
   readonly #partial = new Set<string>();
-  readonly #tripwires: string[] = [];
+  /** To the link whose access time tells. */
+  readonly #tripwires = new Map<string, string>();
+  /** To the file or folder that stands in for each, and is not to be read. */
+  readonly #standIns = new Map<string, string>();
 
-  constructor(readonly tree: string) {
+  constructor(
+    readonly tree: string,
+    readonly wires: string | null = null,
+  ) {
     mkdirSync(tree, { recursive: true });
     this.#partial.add('/');
   }
@@ -91,25 +99,63 @@ export class PrivateDisk {
       return names.filter((name) => !present.has(name)).map((name) => path.join(folder, name));
     });
     for (const file of [...dropped, ...lacking]) {
-      if (!this.#partial.has(file) && this.#link(path.basename(file), file)) this.#tripwires.push(file);
+      if (!this.#partial.has(file)) this.#setTripwire(file);
     }
+  }
+
+  #setTripwire(file: string): void {
+    const wire = this.wires === null ? null : path.join(this.wires, String(this.#tripwires.size));
+    if (!this.#link(wire ?? path.basename(file), file)) return;
+    if (wire) symlinkSync(path.basename(wire), wire);
+    this.#tripwires.set(file, wire ?? this.copyOf(file));
+  }
+
+  /** An empty file to mount over one that is hidden in a real folder, where no link can take its place. */
+  standInFor(file: string): string {
+    const blank = `${this.wires === null ? this.tree : `${this.wires}/`}.hidden-${this.#standIns.size}`;
+    writeFileSync(blank, '', { mode: this.showsTrips() ? 0o400 : 0 });
+    this.#watch(file, blank);
+    return blank;
+  }
+
+  /** Makes listing a partial folder count as asking for it: `find` would pass its tripwires without following them. */
+  watchListing(folder: string): void {
+    this.#watch(folder, this.copyOf(folder));
+  }
+
+  #watch(original: string, standIn: string): void {
+    lutimesSync(standIn, 0, 1);
+    this.#standIns.set(original, standIn);
   }
 
   /** The paths that a program has asked for, or asked for something below. */
   tripped(): string[] {
-    return this.#tripwires.filter((file) => {
-      const stats = statsOf(this.copyOf(file));
-      return !stats?.isSymbolicLink() || stats.atimeMs > stats.mtimeMs;
+    const read = [...this.#standIns].flatMap(([file, standIn]) =>
+      statsOf(standIn)?.atimeMs === 0 ? [] : file,
+    );
+    const followed = [...this.#tripwires].flatMap(([file, wire]) => {
+      const stats = statsOf(wire);
+      const isReplaced = !(this.wires === null ? stats : statsOf(this.copyOf(file)))?.isSymbolicLink();
+      return isReplaced || !stats || stats.atimeMs > stats.mtimeMs ? file : [];
     });
+    return [...read, ...followed];
   }
 
-  /** False on a file system that keeps no access times, as with `noatime`. */
+  isTripwire(file: string): boolean {
+    return this.#tripwires.has(file);
+  }
+
+  /** Forgets what was asked for. No program may be running on the disk. */
+  resetTripwires(): void {
+    for (const wire of this.tripped().map((file) => this.#tripwires.get(file) ?? '')) {
+      const isIntact =
+        realPathOf(path.dirname(wire)) === path.dirname(wire) && statsOf(wire)?.isSymbolicLink();
+      if (isIntact) lutimesSync(wire, 0, 1);
+    }
+  }
+
   showsTrips(): boolean {
-    const link = `${this.tree}.tripwire`;
-    rmSync(link, { force: true });
-    symlinkSync(path.basename(link), link);
-    lutimesSync(link, 0, 1);
-    return !existsSync(link) && lstatSync(link).atimeMs > 0;
+    return keepsAccessTimes(this.wires ?? path.dirname(this.tree));
   }
 
   #link(target: string, original: string): boolean {
@@ -123,6 +169,21 @@ export class PrivateDisk {
       throw error;
     }
   }
+}
+
+const accessTimes = new Map<string, boolean>();
+
+/** False on a disk mounted with `noatime`. Tried once for `folder` and those beside it. */
+export function keepsAccessTimes(folder: string): boolean {
+  const known = accessTimes.get(path.dirname(folder));
+  if (known !== undefined) return known;
+  const link = path.join(folder, 'trial');
+  symlinkSync('trial', link);
+  lutimesSync(link, 0, 1);
+  const keeps = !existsSync(link) && lstatSync(link).atimeMs > 0;
+  rmSync(link);
+  accessTimes.set(path.dirname(folder), keeps);
+  return keeps;
 }
 
 export function statsOf(file: string): Stats | undefined {

@@ -1,5 +1,6 @@
 import { constants, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { memoize } from 'es-toolkit';
 import { isInside } from '#config/module-folder';
 import { ISOLATION, KERNEL_MOUNTS } from './bubblewrap.ts';
 import { realPathOf, statsOf, type PrivateDisk } from './private-disk.ts';
@@ -14,6 +15,8 @@ export interface Access {
   alsoInCopy: string[];
   /** Folders that start empty, for what `Sandbox.allow` adds later. */
   reserved: string[];
+  /** The `wires` of the private disks that it shows. */
+  wires?: string[];
 }
 
 interface Mount {
@@ -37,8 +40,7 @@ export class Sandbox {
   /** Makes the mount points on `disk`. Call it before any program has run there. */
   static over(disk: PrivateDisk, bubblewrap: string, access: Access, sockets: string): Sandbox {
     const mounts = mountsOf(disk, { ...access, write: [...access.write, sockets] });
-    const blank = `${disk.tree}.hidden`;
-    writeFileSync(blank, '', { mode: 0 });
+    const blankFor = memoize((file: string) => disk.standInFor(file));
     for (const folder of ['/proc', '/dev']) disk.addEmptyFolder(folder);
     const shared = access.alsoInCopy.flatMap((one) => disk.reach(one) ?? []);
     const inCopy = mounts.filter(
@@ -52,11 +54,13 @@ export class Sandbox {
     }
     const optionsOf = ({ path: real, kind, isFolder }: Mount, at = real): string[] => {
       if (kind === 'reserved') return ['--tmpfs', at];
-      if (kind === 'hidden') return isFolder ? ['--bind', disk.copyOf(real), at] : ['--ro-bind', blank, at];
+      // Not read-only, since such a mount keeps no access times.
+      if (kind === 'hidden') return ['--bind', isFolder ? disk.copyOf(real) : blankFor(real), at];
       return [kind === 'read' ? '--ro-bind-try' : '--bind-try', real, at];
     };
     const options = [
       ...['--bind', disk.tree, '/', ...pinFolders(onDisk, disk), ...KERNEL_MOUNTS],
+      ...(access.wires ?? []).flatMap((folder) => ['--bind', folder, folder]),
       ...mounts.flatMap((mount) => optionsOf(mount)),
       ...inCopy.flatMap((mount) => optionsOf(mount, disk.copyOf(mount.path))),
     ];

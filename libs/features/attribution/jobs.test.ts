@@ -95,7 +95,13 @@ test("finds a change to a Global Accelerator in us-west-2, whatever the account'
     type: 'aws_globalaccelerator_accelerator',
     objectId: acceleratorArn,
     attributes: ['enabled'],
-    locator: { ...resize.locator!, service: 'globalaccelerator', account: '123456789012', region: null, names: [acceleratorArn] },
+    locator: {
+      ...resize.locator!,
+      service: 'globalaccelerator',
+      account: '123456789012',
+      region: null,
+      names: [acceleratorArn],
+    },
   });
   trail.record({
     eventName: 'UpdateAccelerator',

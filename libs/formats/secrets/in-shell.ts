@@ -40,7 +40,8 @@ export function shellSecrets(text: string, redact: RedactInner): Span[] {
   function maskInput({ redirects }: Command, writer?: SyntaxNode): void {
     const written = writer?.type === 'Command' ? wordsOf(writer) : [];
     const printer = written.findIndex(({ value }) => /^(echo|printf)$/.test(value));
-    for (const word of printer < 0 ? [] : written.slice(printer + 1)) if (!/^(-\w|%s(\\n)?)$/.test(word.value)) mask(word);
+    for (const word of printer < 0 ? [] : written.slice(printer + 1))
+      if (!/^(-\w|%s(\\n)?)$/.test(word.value)) mask(word);
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') mask(redirect.body);
       if (redirect.type === 'HereString' && redirect.target) mask(redirect.target);
@@ -48,13 +49,18 @@ export function shellSecrets(text: string, redact: RedactInner): Span[] {
   }
 
   function search(node: SyntaxNode, writer?: SyntaxNode): void {
-    if (node.type === 'Pipeline') return node.commands.forEach((one, at) => search(one, node.commands[at - 1]));
+    if (node.type === 'Pipeline')
+      return node.commands.forEach((one, at) => search(one, node.commands[at - 1]));
     if (node.type === 'HereDocBody')
       return lookInto(offset + node.pos, text.slice(offset + node.pos, offset + node.end));
     // Between escaped backticks, positions are of another text.
     if (node.type === 'Script' && node.source !== undefined) return;
     if (node.type === 'Assignment' && isSecretName(node.name)) mask(node.value);
-    if (node.type === 'ParameterExpansion' && node.operation?.type === 'Default' && isSecretName(node.parameter))
+    if (
+      node.type === 'ParameterExpansion' &&
+      node.operation?.type === 'Default' &&
+      isSecretName(node.parameter)
+    )
       if (/[-=]/.test(node.operation.operator)) mask(node.operation.operand);
     if (node.type === 'AnsiCQuoted' && redact(node.value) !== node.value) mask(node);
     if (node.type === 'Command') {
@@ -81,7 +87,8 @@ export function shellSecrets(text: string, redact: RedactInner): Span[] {
   }
 
   searchPart(0, source.length);
-  for (const { 0: line, index } of withoutStrings(source).matchAll(COMMAND_LINE)) searchPart(index, index + line.length);
+  for (const { 0: line, index } of withoutStrings(source).matchAll(COMMAND_LINE))
+    searchPart(index, index + line.length);
   return spans;
 }
 

@@ -39,10 +39,12 @@ const SETTING = /^([\w.-]+)([ \t]*[=:][ \t]*)(\S.*)/gm;
 
 /** The parts of a multipart message, redacted each by itself. */
 export function messageParts(text: string, redact: RedactInner): Span[] {
-  return [...(/^Content-/im.test(text) ? text.matchAll(MIME_PART) : [])].flatMap(({ 0: body, index: start }) => {
-    const redacted = redact(body);
-    return redacted === body ? [] : { start, end: start + body.length, text: redacted };
-  });
+  return [...(/^Content-/im.test(text) ? text.matchAll(MIME_PART) : [])].flatMap(
+    ({ 0: body, index: start }) => {
+      const redacted = redact(body);
+      return redacted === body ? [] : { start, end: start + body.length, text: redacted };
+    },
+  );
 }
 
 /** Quoted strings, redacted each as what it stands for. */
@@ -164,12 +166,14 @@ function valueAt(text: string, start: number, { name, joint, before, isQuoted }:
 
 /** In INI, a section can be a collection of secrets, and a colon needs no space after it. */
 function settingsInSections(text: string): Span[] {
-  return [...text.matchAll(SECTION)].flatMap(({ 0: { length }, 1: section = '', 2: body = '', index: offset }) =>
-    [...body.matchAll(SETTING)].flatMap(({ 1: name = '', 2: joint = '', 3: value = '', index }) =>
-      (joint === ':' || isCollectionName(section)) && isSecretField({ [name]: value }, name, isCollectionName(section))
-        ? masking(value, offset + length - body.length + index + name.length + joint.length)
-        : [],
-    ),
+  return [...text.matchAll(SECTION)].flatMap(
+    ({ 0: { length }, 1: section = '', 2: body = '', index: offset }) =>
+      [...body.matchAll(SETTING)].flatMap(({ 1: name = '', 2: joint = '', 3: value = '', index }) =>
+        (joint === ':' || isCollectionName(section)) &&
+        isSecretField({ [name]: value }, name, isCollectionName(section))
+          ? masking(value, offset + length - body.length + index + name.length + joint.length)
+          : [],
+      ),
   );
 }
 
@@ -191,4 +195,3 @@ function fieldsInBraces(text: string, unescaped: string): Span[] {
     );
   });
 }
-

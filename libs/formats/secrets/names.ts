@@ -17,10 +17,14 @@ const LABEL = /^(?:\w*(?:name|key)|path|label|variable)$/i;
 const LABELLED = /^(?:parameter|option|string)?_?value$/i;
 
 /** How the commands that take a password start. */
-export const COMMAND_WORDS = 'mysql|mariadb|sshpass|login|mongo|redis-cli|valkey-cli|sqlcmd|ldap|curl|put-parameter';
+export const COMMAND_WORDS =
+  'mysql|mariadb|sshpass|login|mongo|redis-cli|valkey-cli|sqlcmd|ldap|curl|put-parameter';
 
 /** Every secret name or command holds one of these, so text without any needs no closer look. */
-export const HINT = new RegExp(`pass|pwd|secret|token|cred|key|auth|dsn|connection|securestring|net user|${COMMAND_WORDS}`, 'i');
+export const HINT = new RegExp(
+  `pass|pwd|secret|token|cred|key|auth|dsn|connection|securestring|net user|${COMMAND_WORDS}`,
+  'i',
+);
 
 function wordsOf(name: string): string {
   if (name.length > 200 || !HINT.test(name)) return '';

@@ -1,4 +1,4 @@
-import { lstatSync, readdirSync, type Stats } from 'node:fs';
+import { lstatSync, readdirSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { isInside } from '#config/module-folder';
 import { ScanFailure } from '#engine/failure';
@@ -54,7 +54,8 @@ export class FileSet {
     if (this.files.has(real) || this.folders.has(real)) return;
     if (!this.#mayHave(real)) return void this.dropped.add(real);
     const stats = lstatSync(real, { throwIfNoEntry: false });
-    if (stats?.isSymbolicLink()) this.add(real);
+    if (stats?.isSymbolicLink() && isLoop(real)) this.dropped.add(real);
+    else if (stats?.isSymbolicLink()) this.add(real);
     else if (stats?.isFile()) this.#addFile(real, name, stats);
     else if (stats?.isDirectory()) {
       const names = unlessForbidden(() => readdirSync(real), name);
@@ -100,6 +101,16 @@ export class FileSet {
     }
     this.links.set(step, real);
     return real;
+  }
+}
+
+/** As a tripwire is, in a copy that Terragrunt prepared. */
+function isLoop(link: string): boolean {
+  try {
+    statSync(link, { throwIfNoEntry: false });
+    return false;
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'ELOOP';
   }
 }
 

@@ -34,6 +34,8 @@ export interface Inputs {
   readsComputedPath: boolean;
   /** It asks whether a file is there, by a path that only a plan can work out. */
   testsComputedPath: boolean;
+  /** It runs a program, or can otherwise reach files that no path in it names. */
+  unbounded: boolean;
 }
 
 export function rootFolder({ source, path: folder }: Workspace): string {
@@ -86,6 +88,7 @@ export function readInputs(
     repositories: [...search.repositories],
     readsComputedPath,
     testsComputedPath: search.testsComputedPath,
+    unbounded: search.unbounded,
   };
 }
 
@@ -102,7 +105,7 @@ class Search {
   readonly repositories = new Set<string>();
   readsComputedPath = false;
   testsComputedPath = false;
-  #unbounded = false;
+  unbounded = false;
 
   constructor(
     private readonly place: Place,
@@ -145,7 +148,7 @@ class Search {
   follow(mentions: Mentions, bases: string[]): void {
     this.readsComputedPath ||= mentions.readsComputedPath;
     this.testsComputedPath ||= mentions.testsComputedPath;
-    this.#unbounded ||= mentions.unbounded;
+    this.unbounded ||= mentions.unbounded;
     for (const folder of mentions.repositories) this.repositories.add(folder);
     for (const file of mentions.absolute) this.absolute.add(file);
     for (const folder of mentions.calls.filter((call) => path.isAbsolute(call))) this.visit(folder, true);
@@ -160,7 +163,7 @@ class Search {
       if (!mentions || CODE_FILE.test(file) || file.includes('/node_modules/')) continue;
       this.follow(mentions, [path.dirname(file), this.place.root]);
     }
-    if (this.#unbounded) {
+    if (this.unbounded) {
       this.reach.add(this.place.boundary);
       this.files.add(this.place.boundary);
     }

@@ -11,6 +11,8 @@ export interface CopiedCode {
   boundary: string;
   /** Paths from the top of the disk that it mentions. */
   named: string[];
+  /** It runs a program, or can otherwise reach files that no path in it names. */
+  unbounded?: boolean;
   /** Git repositories on this machine that it takes modules from. */
   repositories: string[];
   /** The paths that its downloaded modules mention. */
@@ -32,7 +34,7 @@ export class PathDenied extends ScanFailure {
       if (code?.files.dropped.has(denied)) return [];
       if (code && isInside(code.boundary, real)) return denied;
       if (rules.isAllowed(real)) return denied;
-      return named.filter((one) => isInside(real, one) && rules.mayName(one));
+      return named.filter((one) => (isInside(real, one) || isInside(one, real)) && rules.mayName(one));
     });
   }
 }

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { isInside } from '#config/module-folder';
 import { ScanFailure } from '#engine/failure';
 import type { Environment } from '#engine/process';
-import { PrivateDisk, statsOf } from '#engine/sandbox/private-disk';
+import { keepsAccessTimes, PrivateDisk, statsOf } from '#engine/sandbox/private-disk';
 import { Sandbox, type Access } from '#engine/sandbox/sandbox';
-import { removeFolder } from '#engine/scratch';
+import { addMemoryFolder, removeFolder } from '#engine/scratch';
 import { MEGABYTE } from '#system/files';
 import { messageOf } from '#util/errors';
 import { NOT_CODE, realPathOf } from '../inputs/file-set.ts';
@@ -32,8 +32,8 @@ export interface SandboxRequest {
   programs: string[];
   /** The scanned code, which is already in the tree. */
   code?: CopiedCode;
-  /** Other folders of this scan to write in. */
-  folders?: string[];
+  /** Where Terragrunt prepared the code. Its inputs can name files there, so that disk is shown too. */
+  unit?: UnitDisk;
   /** A probe asks only what a plan asked, so it skips the tripwires of crowded folders. */
   isProbe?: boolean;
 }
@@ -43,7 +43,11 @@ export interface Confined {
   env: Environment;
   tree: string;
   disk: PrivateDisk;
+  /** The failure for programs that asked for these paths. */
+  deny: (paths: string[]) => PathDenied;
 }
+
+export type UnitDisk = Pick<Confined, 'disk' | 'deny'>;
 
 /**
  * Lends `work` what it needs to start confined programs. If one of them asks for a file that exists and was
@@ -54,13 +58,16 @@ export async function withSandbox<Value>(
   request: SandboxRequest,
   work: (confined: Confined) => Promise<Value>,
 ): Promise<Value> {
-  const { scratch, rules, code } = request;
+  const { scratch, rules, code, unit } = request;
   const bubblewrap = bubblewrapFor(config);
-  const disk = new PrivateDisk(path.join(scratch, 'tree'));
+  const disk = new PrivateDisk(
+    path.join(scratch, 'tree'),
+    keepsAccessTimes(scratch) ? null : addMemoryFolder(scratch),
+  );
   const { env, homeFiles } = withPrivateHome(request.environment, scratch);
   for (const folder of ['/tmp', '/var/tmp', '/var/run', env.TMPDIR, request.environment.HOME])
     if (folder && bubblewrap) addFolder(disk, folder);
-  if (code) addCode(disk, code, rules);
+  const namedFolders = code ? addCode(disk, code, rules) : [];
 
   const sockets = mkdtempSync(path.join(tmpdir().length > 40 ? '/tmp' : tmpdir(), 'driftline-'));
   try {
@@ -75,11 +82,17 @@ export async function withSandbox<Value>(
       );
       return request.isProbe && names.length > CROWDED ? [] : names;
     });
+    for (const folder of namedFolders) disk.watchListing(folder);
+    // Making the copy has followed links there.
+    unit?.disk.resetTripwires();
+    const deny = (paths: string[]): PathDenied => new PathDenied(paths, rules, code);
     const confirm = (): void => {
       const tripped = disk.tripped();
-      if (tripped.length > 0) throw new PathDenied(tripped, rules, code);
+      const lacking = unit ? lackingIn(unit.disk, tripped) : [];
+      if (unit && lacking.length > 0) throw unit.deny(lacking);
+      if (tripped.length > 0) throw deny(tripped);
     };
-    const value = await work({ sandbox, env, tree: disk.tree, disk }).catch((error: unknown) => {
+    const value = await work({ sandbox, env, tree: disk.tree, disk, deny }).catch((error: unknown) => {
       if (!(error instanceof PathDenied)) confirm();
       throw refusal(error, rules, disk.tree) ?? error;
     });
@@ -90,26 +103,42 @@ export async function withSandbox<Value>(
   }
 }
 
+/** What a plan asked for that Terragrunt's disk lacks: there, or in the plan's own copy of it. */
+function lackingIn(unit: PrivateDisk, tripped: string[]): string[] {
+  const copied = tripped
+    .filter((file) => isInside(unit.tree, file))
+    .map((file) => file.slice(unit.tree.length));
+  return [...unit.tripped(), ...copied.filter((file) => unit.isTripwire(file))];
+}
+
 function addFolder(disk: PrivateDisk, folder: string): void {
   const real = disk.reach(folder);
   if (real !== null && statsOf(real)?.isDirectory()) disk.addFolder(real);
 }
 
-/** A small file that the code names is copied at once. Anything else is copied once a program has asked for it. */
-function addCode(disk: PrivateDisk, code: CopiedCode, rules: AccessRules): void {
+/**
+ * A small file that the code names is copied at once. Anything else is copied once a program has asked for it.
+ * Returns the named folders that a program of the code's own might walk.
+ */
+function addCode(disk: PrivateDisk, code: CopiedCode, rules: AccessRules): string[] {
   const { files, named } = code;
+  const folders: string[] = [];
   for (const file of [...files.folders, ...files.files.keys(), ...files.links.keys(), ...files.dropped]) {
     if (!files.folders.has(path.dirname(file))) disk.addFolder(path.dirname(file));
   }
   for (const written of named.filter((one) => !/^\/(proc|dev|sys|run)\//.test(one))) {
     const real = disk.reach(written);
     const stats = real === null ? undefined : statsOf(real);
-    if (real !== null && stats?.isFile() && stats.size <= MEGABYTE && rules.mayName(real)) disk.addFile(real);
+    if (real === null || files.folders.has(real) || !rules.mayName(real)) continue;
+    if (stats?.isFile() && stats.size <= MEGABYTE) disk.addFile(real);
+    else if (stats?.isDirectory() && code.unbounded) folders.push(real);
   }
+  for (const folder of folders) disk.addFolder(folder);
+  return folders;
 }
 
 function accessOf(request: SandboxRequest, disk: PrivateDisk, dataDir: string, homeFiles: string[]): Access {
-  const { scratch, rules, code } = request;
+  const { scratch, rules, code, unit } = request;
   const reserved = ['scratch', 'cache'].map((name) => path.join(dataDir, name));
   for (const folder of reserved) mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Terragrunt can set a plan's variables, so what is mounted is never taken from those.
@@ -137,7 +166,12 @@ function accessOf(request: SandboxRequest, disk: PrivateDisk, dataDir: string, h
         scratch,
       ],
     ],
-    write: [path.join(scratch, 'tree'), path.join(scratch, 'home'), ...(request.folders ?? []), ...write],
+    write: [
+      path.join(scratch, 'tree'),
+      path.join(scratch, 'home'),
+      ...(unit ? [unit.disk.tree] : []),
+      ...write,
+    ],
     hidden: [
       ...rules.hidden,
       ...configurationFiles(),
@@ -147,6 +181,7 @@ function accessOf(request: SandboxRequest, disk: PrivateDisk, dataDir: string, h
     ],
     alsoInCopy: [...read, ...write].filter((one) => !code || !isInside(one, code.boundary)),
     reserved,
+    wires: [disk.wires, unit?.disk.wires].flatMap((folder) => folder ?? []),
   };
 }
 

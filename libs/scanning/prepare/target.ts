@@ -40,7 +40,7 @@ export async function openTarget(configured: Workspace, attempt: Attempt): Promi
   const { workspace, environment, notes } = root;
   const rules = new AccessRules(attempt, workspace.account, varFilesOf(configured));
   const inputs = readInputs(workspace, environment, rules, attempt.askedFor);
-  const openState = stateOpener(configured, attempt, attempt.unitTrees);
+  const openState = stateOpener(configured, attempt, attempt.unit ? [attempt.unit.disk.tree] : []);
   const backend = await openState({ ...root.state, environment });
   const state = existing(await backend.peekState(), backend);
   attempt.state = state.header;

@@ -25,7 +25,7 @@ export function checkUnguarded(copy: Copy): void {
     throw new ScanFailure(
       'unsafe-path',
       "The code asks whether a file exists, and Driftline cannot tell whether it was one that the scan's copy " +
-        'lacks, because the data folder keeps no access times. Put DRIFTLINE_DATA_DIR on a disk without noatime.',
+        'lacks, because the data folder keeps no access times and /dev/shm cannot stand in. Put DRIFTLINE_DATA_DIR on a disk without noatime.',
     );
   }
 }

@@ -136,8 +136,8 @@ export function withWorkingCopy<Value>(
 }
 
 /** A script that asks git would take a missing `.git` for an answer. Set only now, as git looks for one while it downloads. */
-function guardHistory({ boundary }: Inputs, { commit, unitTrees }: Attempt, disk: Confined['disk']): void {
-  if (commit !== null && unitTrees.length === 0) disk.setTripwires([path.join(boundary, '.git')], () => []);
+function guardHistory({ boundary }: Inputs, { commit, unit }: Attempt, disk: Confined['disk']): void {
+  if (commit !== null && !unit) disk.setTripwires([path.join(boundary, '.git')], () => []);
 }
 
 /** Lends `work` a private copy of the workspace's own files, with nothing installed in it. */
@@ -161,7 +161,7 @@ export function withCopiedFiles<Value>(
       downloadedMentions(cwd).flatMap(({ absolute }) => absolute.map((one) => inHome(one, environment.HOME)));
     const code = { ...inputs, named: inputs.absolute, namedByModules };
     const programs = [binary.path];
-    const request = { scratch, rules, environment, programs, code, folders: attempt.unitTrees, isProbe };
+    const request = { scratch, rules, environment, programs, code, unit: attempt.unit, isProbe };
     return withSandbox(attempt, request, ({ sandbox, env, disk }) => {
       const engine: Engine = {
         binary,

@@ -65,8 +65,9 @@ export async function prepareUnit(
   const standIn = await startStandIn(scratch, (call) => answer(call, session));
   const programs = [tools.terragrunt.path, tools.engine.path];
   const request = { scratch, rules, environment, programs, code: unit };
-  const texts = await withSandbox(attempt, request, ({ sandbox, env }) => {
+  const texts = await withSandbox(attempt, request, ({ sandbox, env, disk, deny }) => {
     session.sandbox = sandbox;
+    attempt.unit = { disk, deny };
     const variables = aliasedVariables(attempt.config, workspace.account);
     return runUnit(unit, { ...env, ...variables, TG_TF_PATH: standIn.program }, session);
   })
@@ -80,7 +81,6 @@ export async function prepareUnit(
     .finally(() => standIn.close());
   // A unit can tell Terragrunt to ignore errors.
   if (standIn.faults.length > 0) throw standIn.faults[0];
-  attempt.unitTrees = [tree];
 
   const plan = session.calls.findLast(({ args }) => args[0] === 'plan');
   if (!plan)
