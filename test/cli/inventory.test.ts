@@ -97,6 +97,13 @@ test('a failed list or an unreadable state is said, and makes nothing unmanaged 
   // Once a run, though both accounts lead to this cloud account.
   expect(listsOf('database')).toHaveLength(2);
 
+  await estate.cloud.fail({ kind: 'crash', id: 'database' });
+  expect(await run('--workspace', 'web')).toMatchObject({
+    exitCode: 1,
+    failed: [{ type: 'demo_database', reason: 'provider-crashed' }],
+    unmanaged: [{ id: 'db-1' }],
+  });
+
   await estate.cloud.edit((cloud) => {
     delete cloud.objects['db-1'];
     cloud.fault = { kind: 'throttled', id: 'database' };

@@ -1,6 +1,7 @@
 import { describeFault, statusOf } from '#cloud/fault';
 import { failureOf } from '#engine/causes-of-failure';
 import { messageOf } from '#util/errors';
+import { CRASHED } from './restarting.ts';
 
 /** The service is not offered in the region, not switched on in the account, or not part of an emulator. */
 const UNSUPPORTED =
@@ -16,14 +17,15 @@ export function errorText(error: unknown): string {
   return `${(error as Error).name}: ${describeFault(error)} (StatusCode: ${status})`;
 }
 
-/** `isUsed` says that a state holds objects of the type, so that its service is known to exist. */
-export function reasonOf(error: string, isUsed = false): string {
+/** `isOffered` says that the service is known to exist there. */
+export function reasonOf(error: string, isOffered = false): string {
+  if (error === CRASHED) return 'provider-crashed';
   const { reason } = failureOf([{ severity: 'error', summary: '', detail: error, place: '' }], {
     reason: 'plan-failed',
     advice: '',
   });
   if (reason !== 'plan-failed' && reason !== 'cloud-unreachable') return reason;
-  if (UNSUPPORTED.test(error) || (!isUsed && NOT_THE_SERVICE.test(error))) return 'unsupported';
+  if (UNSUPPORTED.test(error) || (!isOffered && NOT_THE_SERVICE.test(error))) return 'unsupported';
   return reason === 'plan-failed' ? 'list-failed' : reason;
 }
 

@@ -5,7 +5,9 @@ import { startProvider, type ProviderPackage, type ProviderProcess } from '#engi
 import { needsSchemaCall, type ProviderSchema } from '#engine/relay/schema-cache';
 import { fieldAt, messageOfFields } from '#engine/relay/wire';
 import type { Values } from '#features/inventory/objects';
+import { messageOf } from '#util/errors';
 import { shaped, type ListSchema } from './list-schema.ts';
+import { RestartingProvider } from './restarting.ts';
 
 /** A provider stops at the limit without a word, and takes none for zero. */
 const NO_LIMIT = 2 ** 31 - 1;
@@ -43,10 +45,28 @@ function checked(answer: Buffer, diagnostics: number): Buffer {
   return answer;
 }
 
+async function startConfigured(
+  provider: ProviderPackage & ProviderSchema,
+  settings: Values,
+  launch: RunOptions,
+): Promise<ProviderProcess> {
+  const running = await startProvider(provider, launch);
+  try {
+    const { protocol } = running;
+    if (needsSchemaCall(provider.schema)) await running.call(schemaCallPath(protocol), Buffer.alloc(0));
+    const request = messageOfFields({ 1: ENGINE_VERSION, 2: packed(settings) });
+    checked(await running.call(callPath(protocol, protocol === 5 ? 'Configure' : 'ConfigureProvider'), request), 1);
+    return running;
+  } catch (error) {
+    await running.stop();
+    throw error;
+  }
+}
+
 /** A configured provider, asked what `terraform query` would ask. It has no call that writes. */
 export class ListClient {
   private constructor(
-    private readonly running: ProviderProcess,
+    private readonly provider: RestartingProvider,
     readonly schema: ListSchema,
   ) {}
 
@@ -56,27 +76,23 @@ export class ListClient {
     settings: Values,
     launch: RunOptions,
   ): Promise<ListClient> {
-    const running = await startProvider(provider, launch);
-    try {
-      const { protocol } = running;
-      if (needsSchemaCall(provider.schema)) await running.call(schemaCallPath(protocol), Buffer.alloc(0));
-      const request = messageOfFields({ 1: ENGINE_VERSION, 2: packed(shaped(schema.provider, settings)) });
-      checked(
-        await running.call(callPath(protocol, protocol === 5 ? 'Configure' : 'ConfigureProvider'), request),
-        1,
-      );
-      return new ListClient(running, schema);
-    } catch (error) {
-      await running.stop();
-      throw error;
-    }
+    const restarting = new RestartingProvider(() => startConfigured(provider, shaped(schema.provider, settings), launch));
+    // Settings that the provider refuses fail here, and not in every list.
+    await restarting.run('start', async () => {});
+    return new ListClient(restarting, schema);
   }
 
   async list(type: string, settings: Values, withResources: boolean): Promise<ListAnswer> {
     const config = shaped(this.schema.lists.get(type)?.config ?? {}, settings);
     const request = messageOfFields({ 1: type, 2: packed(config), 3: Number(withResources), 4: NO_LIMIT });
     const answer: ListAnswer = { results: [], error: null };
-    for (const event of await this.running.stream(this.path('ListResource'), request)) {
+    const events = await this.provider
+      .run(`ListResource ${type} ${withResources}`, (running) => running.stream(callPath(running.protocol, 'ListResource'), request))
+      .catch((error: unknown) => {
+        answer.error = messageOf(error);
+        return [];
+      });
+    for (const event of events) {
       const error = errorText(event, 4);
       const identity = unpacked(fieldAt(event, 1, 1));
       answer.error ??= error;
@@ -89,35 +105,31 @@ export class ListClient {
 
   /** One object, as an import would read it. Null where it is gone. */
   async readByIdentity(type: string, identity: Values): Promise<Values | null> {
-    const request = messageOfFields({ 1: type, 4: messageOfFields({ 1: packed(identity) }) });
-    const imported = fieldAt(
-      checked(await this.running.call(this.path('ImportResourceState'), request), 2),
-      1,
-    );
+    const imported = fieldAt(await this.call('ImportResourceState', type, { 4: messageOfFields({ 1: packed(identity) }) }), 1);
     if (!imported) return null;
     const [state, kept, known] = [2, 3, 4].map((number) => fieldAt(imported, number));
-    return this.read({ 1: type, 2: state, 3: kept, 6: known });
+    return this.read(type, { 2: state, 3: kept, 6: known });
   }
 
   /** The same from a few attributes, as a plan would read it. */
   readByAttributes(type: string, attributes: Values): Promise<Values | null> {
-    return this.read({
-      1: type,
+    return this.read(type, {
       2: packed(shaped(this.schema.lists.get(type)?.resource() ?? {}, attributes)),
     });
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return this.running.stop();
+    return this.provider.stop();
   }
 
-  private async read(request: Parameters<typeof messageOfFields>[0]): Promise<Values | null> {
-    return unpacked(
-      fieldAt(checked(await this.running.call(this.path('ReadResource'), messageOfFields(request)), 2), 1),
+  private async read(type: string, request: Parameters<typeof messageOfFields>[0]): Promise<Values | null> {
+    return unpacked(fieldAt(await this.call('ReadResource', type, request), 1));
+  }
+
+  private async call(name: string, type: string, request: Parameters<typeof messageOfFields>[0]): Promise<Buffer> {
+    const answer = await this.provider.run(`${name} ${type}`, (running) =>
+      running.call(callPath(running.protocol, name), messageOfFields({ 1: type, ...request })),
     );
-  }
-
-  private path(name: string): string {
-    return callPath(this.running.protocol, name);
+    return checked(answer, 2);
   }
 }

@@ -50,6 +50,8 @@ function toObject(type: string, { identity, displayName, resource }: ListResult)
   return object;
 }
 
+const belongs = (object: CloudObject): boolean => cloudOf(object.type).rules(object.type).belongs?.(object) ?? true;
+
 /** Lists the types of one region of an account, or its global types. */
 export class ScopeLister {
   private readonly limit = pLimit(CALLS_AT_ONCE);
@@ -86,15 +88,21 @@ export class ScopeLister {
     }));
     signal.throwIfAborted();
     if (error === null) return { type, objects, failure: null };
-    const isUsed = this.request.holdings.ofType(type, this.request.scope).length > 0;
-    return { type, objects, failure: { type, reason: reasonOf(error, isUsed), message: redact(error) } };
+    // The services that the SDK lists are in every region.
+    const isOffered = Boolean(this.sdkList(type)) || this.request.holdings.ofType(type, this.request.scope).length > 0;
+    return { type, objects, failure: { type, reason: reasonOf(error, isOffered), message: redact(error) } };
+  }
+
+  private sdkList(type: string): ((region: string) => Promise<CloudObject[]>) | undefined {
+    const { extra } = this.connection;
+    return extra.global[type] ?? extra.regional[type] ?? extra.owners[type];
   }
 
   private async find(type: string): Promise<Found> {
     const { extra } = this.connection;
     const { scope, holdings } = this.request;
     const { withAttributes, defaults } = cloudOf(type).rules(type);
-    const bySdk = extra.global[type] ?? extra.regional[type] ?? extra.owners[type];
+    const bySdk = this.sdkList(type);
     if (bySdk) return this.describe(type, await this.limit(() => bySdk(scope.region)));
 
     // Where no state has the type, every object will need its tags.
@@ -133,7 +141,6 @@ export class ScopeLister {
   }
 
   private async ask(type: string, settings: Values, withAttributes: boolean): Promise<Found> {
-    const { belongs = () => true } = cloudOf(type).rules(type);
     const { results, error } = await this.limit(() =>
       this.connection.client.list(type, { ...settings, ...this.region }, withAttributes),
     );
@@ -164,10 +171,8 @@ export class ScopeLister {
         try {
           const attributes = await this.read(type, one);
           const { identity } = one;
-          if (attributes && identity)
-            objects.push(
-              toObject(type, { identity, displayName: text(attributes.name), resource: attributes }),
-            );
+          const object = attributes && identity && toObject(type, { identity, displayName: text(attributes.name), resource: attributes });
+          if (object && belongs(object)) objects.push(object);
           return null;
         } catch (thrown) {
           const error = errorText(thrown);
