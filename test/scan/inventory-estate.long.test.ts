@@ -111,6 +111,15 @@ test('an untouched estate is quiet, and each object that no state holds is found
     ...{ Action: 'DeleteVpcEndpoints', Version: '2016-11-15' },
     'VpcEndpointId.1': endpoints[0].instances[0].attributes.id,
   });
+  // moto ignores the provider's deletion of a project, which names it by ARN.
+  await fetch(moto.endpoint, {
+    method: 'POST',
+    headers: {
+      authorization: 'AWS4-HMAC-SHA256 Credential=lab-access-key/20270101/us-east-1/codebuild/aws4_request',
+      'x-amz-target': 'CodeBuild_20161006.DeleteProject',
+    },
+    body: '{"name":"other-main"}',
+  });
   writeFiles(other, {
     'terraform.tfstate': JSON.stringify({ ...JSON.parse(otherState), resources }),
     'estate.tf': 'variable "name" {}\n',

@@ -134,10 +134,10 @@ export class Holdings {
     return (this.byType.get(type) ?? []).filter((held) => isIn(held, scope));
   }
 
-  find({ type, attribute, value }: Reference, scope: Scope): Held | undefined {
+  find({ type, attribute, value, fits }: Reference, scope: Scope): Held | undefined {
     return this.index(type, [attribute])
       .get(keyOf(type, [value]))
-      ?.find((held) => isIn(held, scope));
+      ?.find((held) => isIn(held, scope) && (fits?.(held.attributes) ?? true));
   }
 
   /** What holds the object, by any type or inline. Nothing rests on `id` alone, which releases have redefined. */

@@ -110,6 +110,26 @@ test.each<[string, CloudObject[], [string, Values][], string]>([
     [['awscc_s3_bucket', { arn: 'arn:aws:s3:::b' }]],
     'managed',
   ],
+  ...['NONE', 'AWS_IAM'].map((authorization_type): [string, CloudObject[], [string, Values][], string] => [
+    `the public permission of a function whose URL has the authorization ${authorization_type}`,
+    [
+      object('aws_lambda_permission', 'p', {
+        function_name: 'f',
+        statement_id: 'FunctionURLAllowPublicAccess',
+      }),
+    ],
+    [['aws_lambda_function_url', { function_name: 'f', authorization_type }]],
+    authorization_type === 'NONE' ? 'managed' : 'unmanaged',
+  ]),
+  [
+    "a stack's queue, under an older form of its URL",
+    [
+      object('aws_sqs_queue', 'https://sqs.eu-west-2.amazonaws.com/1/jobs', {}, 'jobs'),
+      object(STACK_RESOURCES, 'https://eu-west-2.queue.amazonaws.com/1/jobs', { service: 'sqs' }),
+    ],
+    [],
+    'cloudformation',
+  ],
   [
     "a function's log group",
     [object('aws_cloudwatch_log_group', '/aws/lambda/app')],
@@ -183,6 +203,15 @@ test.each<[string, CloudObject[], [string, Values][], string]>([
 ])('%s', (_, objects, held, expected) => {
   const [verdict] = judge(objects, held);
   expect(verdict?.owner ?? verdict?.status).toBe(expected);
+});
+
+test('a target is attached to the rule on its own bus', () => {
+  const rules = ['default', 'orders'].map((event_bus_name): [string, Values] => [
+    'aws_cloudwatch_event_rule',
+    { name: 'same', event_bus_name },
+  ]);
+  const target = object('aws_cloudwatch_event_target', 't', { rule: 'same', event_bus_name: 'orders' });
+  expect(judge([target], rules)).toMatchObject([{ address: 'aws_cloudwatch_event_rule.r1' }]);
 });
 
 test("Azure's ids match in any case, and a cluster's own group is the cluster's", () => {

@@ -55,7 +55,10 @@ async function startConfigured(
     const { protocol } = running;
     if (needsSchemaCall(provider.schema)) await running.call(schemaCallPath(protocol), Buffer.alloc(0));
     const request = messageOfFields({ 1: ENGINE_VERSION, 2: packed(settings) });
-    checked(await running.call(callPath(protocol, protocol === 5 ? 'Configure' : 'ConfigureProvider'), request), 1);
+    checked(
+      await running.call(callPath(protocol, protocol === 5 ? 'Configure' : 'ConfigureProvider'), request),
+      1,
+    );
     return running;
   } catch (error) {
     await running.stop();
@@ -76,7 +79,9 @@ export class ListClient {
     settings: Values,
     launch: RunOptions,
   ): Promise<ListClient> {
-    const restarting = new RestartingProvider(() => startConfigured(provider, shaped(schema.provider, settings), launch));
+    const restarting = new RestartingProvider(() =>
+      startConfigured(provider, shaped(schema.provider, settings), launch),
+    );
     // Settings that the provider refuses fail here, and not in every list.
     await restarting.run('start', async () => {});
     return new ListClient(restarting, schema);
@@ -87,7 +92,9 @@ export class ListClient {
     const request = messageOfFields({ 1: type, 2: packed(config), 3: Number(withResources), 4: NO_LIMIT });
     const answer: ListAnswer = { results: [], error: null };
     const events = await this.provider
-      .run(`ListResource ${type} ${withResources}`, (running) => running.stream(callPath(running.protocol, 'ListResource'), request))
+      .run(`ListResource ${type} ${withResources}`, (running) =>
+        running.stream(callPath(running.protocol, 'ListResource'), request),
+      )
       .catch((error: unknown) => {
         answer.error = messageOf(error);
         return [];
@@ -105,7 +112,10 @@ export class ListClient {
 
   /** One object, as an import would read it. Null where it is gone. */
   async readByIdentity(type: string, identity: Values): Promise<Values | null> {
-    const imported = fieldAt(await this.call('ImportResourceState', type, { 4: messageOfFields({ 1: packed(identity) }) }), 1);
+    const imported = fieldAt(
+      await this.call('ImportResourceState', type, { 4: messageOfFields({ 1: packed(identity) }) }),
+      1,
+    );
     if (!imported) return null;
     const [state, kept, known] = [2, 3, 4].map((number) => fieldAt(imported, number));
     return this.read(type, { 2: state, 3: kept, 6: known });
@@ -126,7 +136,11 @@ export class ListClient {
     return unpacked(fieldAt(await this.call('ReadResource', type, request), 1));
   }
 
-  private async call(name: string, type: string, request: Parameters<typeof messageOfFields>[0]): Promise<Buffer> {
+  private async call(
+    name: string,
+    type: string,
+    request: Parameters<typeof messageOfFields>[0],
+  ): Promise<Buffer> {
     const answer = await this.provider.run(`${name} ${type}`, (running) =>
       running.call(callPath(running.protocol, name), messageOfFields({ 1: type, ...request })),
     );

@@ -50,7 +50,8 @@ function toObject(type: string, { identity, displayName, resource }: ListResult)
   return object;
 }
 
-const belongs = (object: CloudObject): boolean => cloudOf(object.type).rules(object.type).belongs?.(object) ?? true;
+const belongs = (object: CloudObject): boolean =>
+  cloudOf(object.type).rules(object.type).belongs?.(object) ?? true;
 
 /** Lists the types of one region of an account, or its global types. */
 export class ScopeLister {
@@ -89,7 +90,8 @@ export class ScopeLister {
     signal.throwIfAborted();
     if (error === null) return { type, objects, failure: null };
     // The services that the SDK lists are in every region.
-    const isOffered = Boolean(this.sdkList(type)) || this.request.holdings.ofType(type, this.request.scope).length > 0;
+    const isOffered =
+      Boolean(this.sdkList(type)) || this.request.holdings.ofType(type, this.request.scope).length > 0;
     return { type, objects, failure: { type, reason: reasonOf(error, isOffered), message: redact(error) } };
   }
 
@@ -171,7 +173,10 @@ export class ScopeLister {
         try {
           const attributes = await this.read(type, one);
           const { identity } = one;
-          const object = attributes && identity && toObject(type, { identity, displayName: text(attributes.name), resource: attributes });
+          const object =
+            attributes &&
+            identity &&
+            toObject(type, { identity, displayName: text(attributes.name), resource: attributes });
           if (object && belongs(object)) objects.push(object);
           return null;
         } catch (thrown) {

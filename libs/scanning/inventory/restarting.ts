@@ -10,7 +10,9 @@ export const CRASHED = 'The provider crashed while it read this type.';
 type Work<Value> = (running: ProviderProcess) => Promise<Value>;
 
 const isLost = (error: unknown): boolean =>
-  error instanceof GrpcError ? error.status === UNAVAILABLE : LOST.test(String((error as { code?: unknown }).code));
+  error instanceof GrpcError
+    ? error.status === UNAVAILABLE
+    : LOST.test(String((error as { code?: unknown }).code));
 
 /** A provider process that is started when it is needed, and again once it has died. */
 class Slot {

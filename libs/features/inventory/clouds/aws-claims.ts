@@ -97,6 +97,12 @@ const CLAIMS: Record<string, (attributes: Values) => string[]> = {
   aws_lambda_permission: (one) => [
     claim('permission', functionName(one.function_name), one.qualifier, one.statement_id),
   ],
+  // The provider adds these to a function whose URL needs no signature.
+  aws_lambda_function_url: (url) =>
+    (url.authorization_type === 'NONE'
+      ? ['FunctionURLAllowPublicAccess', 'FunctionURLAllowInvokeAction']
+      : []
+    ).map((statement) => claim('permission', functionName(url.function_name), url.qualifier, statement)),
   aws_route53_record: (one) => [
     claim('record', one.zone_id, recordName(one.fqdn), one.type, one.set_identifier),
   ],

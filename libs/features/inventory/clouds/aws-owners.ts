@@ -228,7 +228,8 @@ const BY_TYPE: Record<string, OwnerRule> = {
 function stacksByResource(surroundings: Surroundings): Map<string, string> {
   return new Map(
     (surroundings.listed(STACK_RESOURCES) ?? []).map((one) => [
-      `${field(one, 'service')} ${one.id}`,
+      // A queue's URL has had several forms, which all end in its name.
+      `${field(one, 'service')} ${one.id.replace(/^https?:.*\//, '')}`,
       one.name,
     ]),
   );

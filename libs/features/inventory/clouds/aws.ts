@@ -79,7 +79,7 @@ function principalRules(kind: 'user' | 'group' | 'role'): Record<string, TypeRul
 
 const READ_ANYWAY = [
   ...['api_gateway_rest_api', 'apigatewayv2_api', 'eip', 'kms_key', 'lambda_function', 'nat_gateway'],
-  ...['secretsmanager_secret', 'security_group', 'subnet', 'vpc_endpoint', 'kms_alias'],
+  ...['secretsmanager_secret', 'security_group', 'subnet', 'kms_alias'],
 ];
 
 const RULES: Record<string, TypeRules> = {
@@ -113,6 +113,11 @@ const RULES: Record<string, TypeRules> = {
   aws_route_table: {
     withAttributes: true,
     defaults: { filter: [{ name: 'association.main', values: ['true'] }] },
+  },
+  // EC2 lists one for a while after it was deleted.
+  aws_vpc_endpoint: {
+    withAttributes: true,
+    belongs: (one) => field(one, 'state').toLowerCase() !== 'deleted',
   },
   aws_internet_gateway: { withAttributes: true, needs: ['aws_vpc'] },
   aws_instance: {
@@ -194,7 +199,10 @@ const RULES: Record<string, TypeRules> = {
     importId: joined('/', 'event_bus_name', 'rule', 'target_id'),
     claim: (one) =>
       claim('target', busName(field(one, 'event_bus_name')), field(one, 'rule'), field(one, 'target_id')),
-    parent: parent('aws_cloudwatch_event_rule', 'name', 'rule'),
+    parent: (one) => ({
+      ...parent('aws_cloudwatch_event_rule', 'name', 'rule')(one),
+      fits: (rule) => busName(rule.event_bus_name) === busName(field(one, 'event_bus_name')),
+    }),
     grants: () => medium("It receives the rule's events."),
   },
   aws_cloudwatch_log_subscription_filter: {

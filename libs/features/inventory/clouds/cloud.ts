@@ -24,6 +24,8 @@ export interface Reference {
   type: string;
   attribute: string;
   value: string;
+  /** Tells apart the objects in states that share the value. */
+  fits?: (attributes: Values) => boolean;
 }
 
 /** What else is known of a scope when one object's owner is decided. */
