@@ -138,6 +138,25 @@ test('a variable that is sensitive only in HCP is masked', async () => {
   expect(JSON.stringify(outcome)).not.toContain('planted');
 });
 
+test("a plan is judged with the providers' schemas, or says that HCP gave none", async () => {
+  hcp.org.adopt('web', web.folder);
+  await web.change('demo_instance.web', { instance_type: 'large' });
+  await hcp.org.assess('web');
+  const diffOf = ({ result }: any) => result.findings.flatMap(({ diff }: any) => diff);
+  // Only the schema marks this value, so the mask shows that it was read.
+  const schemas = JSON.parse(hcp.org.schemas!);
+  const [demo] = Object.values<any>(schemas.provider_schemas);
+  demo.resource_schemas.demo_instance.block.attributes.instance_type.sensitive = true;
+  hcp.org.schemas = JSON.stringify(schemas);
+  for (const source of [{}, { assessmentMaxAge: '0s' }])
+    expect(diffOf(await scanner(source).scan())[0]).toMatchObject({ sensitive: true });
+
+  hcp.org.schemas = '';
+  const without = await scanner().scan();
+  expect(diffOf(without)[0]).toMatchObject({ after: 'large' });
+  expect(without.result.notes).toContainEqual(expect.stringContaining('judged without them'));
+});
+
 test('uses a health assessment only while it is the newest picture', async () => {
   hcp.org.adopt('web', web.folder);
   await web.change('demo_instance.web', { instance_type: 'large' });

@@ -17,9 +17,11 @@ import { readConfiguration } from './configuration.ts';
 import type { Remote, RemotePlan } from './plans.ts';
 import { providersFromExplorer } from './providers.ts';
 import type { RunVariables } from './run-variables.ts';
+import { remoteSchemas } from './schemas.ts';
 
 const NO_VERSIONS =
   'Its provider versions are not known, so no shift can be seen. Commit a .terraform.lock.hcl.';
+const NO_SCHEMAS = "HCP Terraform did not give the providers' schemas, so the plan was judged without them.";
 
 export interface RemoteSubject {
   workspace: Workspace;
@@ -42,12 +44,14 @@ export function readingOf(plan: Plan): string {
 /** Turns a normal plan into a redacted result, and into what the next scan needs to know. */
 export async function judgeRemote(
   target: RemoteSubject,
-  { plan, at }: RemotePlan,
+  planned: RemotePlan,
   attempt: Attempt,
   previous: PreviousScan | null,
 ): Promise<Judgement> {
   const { workspace, remote, configurationId } = target;
   const { header: state } = target.state;
+  const { plan, at } = planned;
+  const schemas = await remoteSchemas(remote, planned, attempt);
   const path = `configuration-versions/${configurationId}`;
   const archive = await unlessNotFound(remote.client.download(`${path}/download`));
   const configuration =
@@ -65,6 +69,7 @@ export async function judgeRemote(
     name: workspace.name,
     plan,
     mode: 'normal',
+    schemas: schemas ?? undefined,
     code: configuration?.code,
     providers: versionsOf(providers),
     history: before && {
@@ -82,6 +87,7 @@ export async function judgeRemote(
   });
   const notes = [
     ...analysed.notes,
+    ...(schemas ? [] : [NO_SCHEMAS]),
     ...(providers.length === 0 && !configuration?.providers ? [NO_VERSIONS] : []),
   ];
   const result = { ...analysed, notes };

@@ -21,6 +21,8 @@ export interface RemotePlan {
   plan: Plan;
   /** When it read the cloud. */
   at: Date;
+  /** The plan or the assessment, in the API. */
+  path: string;
 }
 
 /** The workspace's health assessment, if it succeeded after `notBefore` and shows the code that is current. */
@@ -41,7 +43,7 @@ export async function freshAssessment(
     return null;
   const json = await client.download(`${path}/json-output`);
   attempt.log.write(`Read the health assessment ${assessmentId}`);
-  return json && { plan: readPlan(json, attempt), at: assessment.createdAt };
+  return json && { plan: readPlan(json, attempt), at: assessment.createdAt, path };
 }
 
 export async function planRemotely(
@@ -70,7 +72,7 @@ export async function planRemotely(
   const phase = await client.get(`plans/${run.planId}`, one(PlanPhase));
   if (phase.status !== 'finished') throw await failureOfRun(remote, run, phase.logUrl);
   const json = await poll(() => client.download(`plans/${run.planId}/json-output`), signal);
-  return { plan: readPlan(json, attempt), at };
+  return { plan: readPlan(json, attempt), at, path: `plans/${run.planId}` };
 }
 
 function runUrl({ client, organization, workspace }: Remote, { id }: Run): string {

@@ -18,6 +18,8 @@ export interface Resource {
 export class Organization {
   readonly name = 'acme';
   readonly resources = new Map<string, Resource>();
+  /** The output of `providers schema -json`, from the first plan unless a test sets it. Empty for none. */
+  schemas?: string;
   /** Where set, equal code and state are planned once. Clear it when a cloud changes. */
   plansMade?: Map<string, Promise<{ log: string; json: string | null }>>;
 
@@ -153,6 +155,7 @@ export class Organization {
       execa(this.engine, args, { cwd, env: this.env, extendEnv: false, reject: false });
     await run('init', '-input=false');
     const { stdout: log, failed } = await run('plan', '-json', '-out=plan', ...options);
+    if (!failed) this.schemas ??= (await run('providers', 'schema', '-json')).stdout;
     return { log, json: failed ? null : (await run('show', '-json', 'plan')).stdout };
   }
 

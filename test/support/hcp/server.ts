@@ -148,6 +148,11 @@ export async function startHcp(engine = 'terraform', env: Record<string, string>
       (_, { hidden }) => redirect(hidden.json),
     ],
     [
+      'GET (?:plans|assessment-results)/*/json-schema',
+      ['admin'],
+      () => (org.schemas ? redirect(org.schemas) : refuse(404, 'not found')),
+    ],
+    [
       'GET configuration-versions/*/download',
       [...PEOPLE, 'task'],
       (_, { hidden }) => redirect(hidden.archive),
