@@ -69,6 +69,10 @@ export function accountFor(
 ): Subject[] | null {
   const candidates =
     knownTypes.length > 0 ? children.filter(({ type }) => knownTypes.includes(type)) : children;
+  // A child that lists the same entries shows a new one as its own drift, so it is reported there.
+  const gained = ({ drifted }: Subject): boolean => drifted.some((one) => one.entry && one.after === entry);
+  const reporter = knownTypes.length > 0 && typeof entry === 'string' && candidates.find(gained);
+  if (reporter) return [reporter];
   const fields = Object.entries(isObject(entry) ? entry : { '': entry });
   const isList = (value: Json): boolean => Array.isArray(value) && !value.some(isObject);
   const isItem = ([key, value]: [string, Json]): boolean => isList(value) || key === 'self';

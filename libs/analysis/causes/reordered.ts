@@ -17,13 +17,18 @@ function inAnyOrder(value: Json): string {
     .join()}}`;
 }
 
+/** Some lists are written as one text with commas. */
+function entriesIn(value: Json): Json {
+  return typeof value === 'string' && value.includes(',') ? value.split(',').map((one) => one.trim()) : value;
+}
+
 /** A set has no order, and neither has a list of what is granted to whom. */
 function reordered(from: 'stored' | 'actual', to: 'actual' | 'planned'): AttributeCause {
   return ({ attribute, path, entry }, subject, { knowledge }) => {
     const list = entry && typeof path.at(-1) === 'number' ? path.slice(0, -1) : path;
     const isSet = fieldAt(subject.schema, list)?.kind === 'set' && !entry;
     if (!isSet && !knowledge.has('unordered', subject.type, list)) return null;
-    const [was, is] = [valueAt(subject[from], list), valueAt(subject[to], list)];
+    const [was, is] = [entriesIn(valueAt(subject[from], list)), entriesIn(valueAt(subject[to], list))];
     return Array.isArray(was) && inAnyOrder(was) === inAnyOrder(is)
       ? noise('reordered', `${attribute} has the same entries, in another order.`)
       : null;

@@ -17,9 +17,13 @@ function anyWord(words: string): RegExp {
 const GRANTING = anyWord(`
   acl admin administrator allowed allowlist anonymous bypass capabilitie cidr collaborator grant grantee insecure
   member owner permission policies principal privilege privileged public role scope sudo superuser trusted whitelist
+  fail_open unauthenticated unsafe (?:skip|disable)_\\w*(?:auth|check|enforcement|tls|validation|verification|verify)
 `);
 /** Fields of which less means more access. */
-const GUARDING = anyWord('2fa blocklist denied deny denylist mfa sso two_factor verify_ssl verify_tls');
+const GUARDING = anyWord(`
+  2fa blocklist denied deny denylist disallow disallowed enforce enforcement mfa mtls sso two_factor use_tls
+  (?:require|validate|verify)_\\w*(?:auth|cert|client|signature|ssl|tls)
+`);
 const ACCESS_LEVEL = anyWord('access_level access_type auth_type authentication authorization');
 const ACCESS_TYPE = anyWord(`
   access acl allowlist api_key auth authentication authorization binding collaborator credential entitlement firewall
@@ -46,7 +50,8 @@ export function isAboutAccess(difference: Difference, subject: Subject, context:
     if (COSMETIC.test(names[0] ?? '') || COSMETIC.test(names.at(-2) ?? '') || names.at(-1) === 'description')
       return false;
     const has = (words: RegExp): boolean => names.some((name) => words.test(name));
-    if (has(GUARDING)) return !isZero(edit.before);
+    // A name such as `disable_enforcement` has words of both kinds.
+    if (has(GUARDING) && !has(/^(?:skip|disable)_/)) return !isZero(edit.before);
     if (has(GRANTING)) return !isZero(edit.after) || isLastRange(edit);
     return has(ACCESS_LEVEL) || (isAccessType(subject, context) && !onlyShrinks(edit));
   });

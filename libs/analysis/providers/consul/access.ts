@@ -46,9 +46,14 @@ export const CONSUL_ACCESS: ProviderAccess = {
     ),
     rule('consul_acl_auth_method', 'config config_json', changes, 'changes who may log in'),
     rule('consul_acl_auth_method', 'max_token_ttl', lengthens, 'keeps tokens valid for much longer'),
+    rule('consul_acl_auth_method', 'token_locality', becomes(/^global$/), 'holds in more datacenters'),
+    rule('consul_namespace', 'policy_defaults role_defaults', gains, 'attaches another policy'),
+    rule('consul_certificate_authority', 'connect_provider', changes, 'changes who signs for the mesh'),
+    rule('consul_prepared_query', 'stored_token', gains, "answers with another token's permissions"),
     rule('consul_intention', 'action', becomes(/^allow$/), 'allows traffic that it denied'),
     rule('consul_intention', 'source_name destination_name', gains, 'applies to other services'),
     rule(ENTRIES, 'sources', allowsSource, 'allows more traffic'),
+    rule(ENTRIES, 'jwt', changes, 'changes who may log in'),
     rule(ENTRIES, 'mutual_tls_mode', becomes(/^permissive$/), 'accepts traffic without TLS'),
     rule(
       ENTRIES,
@@ -57,7 +62,7 @@ export const CONSUL_ACCESS: ProviderAccess = {
       'turns a safeguard off',
     ),
     rule(ENTRIES, 'expose.paths expose.checks', gains, 'serves paths without TLS'),
-    rule(ENTRIES, 'listeners services.consumers', gains, 'opens more services beyond the mesh'),
+    rule(ENTRIES, 'listeners services.consumers *_consumers', gains, 'opens more services beyond the mesh'),
   ],
   wrappers: ['config_json'],
   open(type, attribute, object) {

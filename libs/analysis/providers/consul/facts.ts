@@ -12,6 +12,7 @@ export const CONSUL: TypeFacts = {
   replaceable: ['consul_acl_*_attachment'],
   guards: ['consul_intention'],
   elastic: ['consul_service.check.status'],
+  unordered: ['consul_*.tags', 'consul_acl_*.datacenters'],
   mirrors: {
     'consul_acl_token.policies': ['consul_acl_token_policy_attachment'],
     'consul_acl_token.roles': ['consul_acl_token_role_attachment'],

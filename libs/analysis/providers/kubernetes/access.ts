@@ -25,12 +25,13 @@ import { kubernetesType } from './kinds.ts';
 import { widensNetworkPolicy } from './network-policy.ts';
 import { podRules } from './pod-rules.ts';
 import { gainsSubject, widensRole } from './rbac.ts';
+import { ADD_ON_RULES } from './add-ons.ts';
 
 const ANY = 'kubernetes_*';
 const ROLES = 'kubernetes_role kubernetes_cluster_role';
 const BINDINGS = 'kubernetes_role_binding kubernetes_cluster_role_binding';
 const POLICY = 'kubernetes_network_policy';
-const WEBHOOKS = 'kubernetes_*_webhook_configuration';
+const WEBHOOKS = 'kubernetes_*_webhook_configuration kubernetes_*_admission_policy*';
 
 export const leavesTheCluster: Widens = rises('ClusterIP', 'ExternalName', 'NodePort', 'LoadBalancer');
 
@@ -44,7 +45,7 @@ export function annotationRules(types: string): AccessRule[] {
   return [
     rule(
       types,
-      `${nginx}/*list-source-range ${alb}/inbound-cidrs ${balancer}/load-balancer-source-ranges`,
+      `${nginx}/*list-source-range ${alb}/inbound-cidrs ${balancer}/load-balancer-source-ranges haproxy.org/allow-list`,
       loosens,
       'lets in more addresses',
     ),
@@ -62,6 +63,12 @@ export function annotationRules(types: string): AccessRule[] {
     ),
     rule(types, `${nginx}/auth-* ${alb}/auth-type ${alb}/wafv2-acl-arn`, changes, 'changes who must log in'),
     rule(types, `${nginx}/*ssl-redirect`, either(turnsOff, becomes(/^false$/)), 'serves traffic without TLS'),
+    rule(types, `${nginx}/denylist-source-range traefik.ingress.kubernetes.io/router.middlewares`, loses, 'filters fewer requests'),
+    rule(types, `${nginx}/enable-modsecurity ${nginx}/enable-owasp-core-rules`, turnsOff, 'filters fewer requests'),
+    rule(types, `${nginx}/cors-allow-origin`, either(loosens, becomes(/^\*$/)), 'lets more sites call it'),
+    rule(types, `${nginx}/mirror-target`, gains, 'copies requests to another server'),
+    rule(types, `${balancer}/aws-load-balancer-ssl-cert ${alb}/certificate-arn`, turnsOff, 'serves traffic without TLS'),
+    rule(types, 'container.apparmor.security.beta.kubernetes.io/*', becomes(/^unconfined$/), "lifts the kernel's confinement of a container"),
     rule(types, `${nginx}/*-snippet`, gains, 'runs its own code in the ingress controller'),
     rule(
       types,
@@ -81,7 +88,7 @@ export const KUBERNETES_ACCESS: ProviderAccess = {
     harmless(ANY, 'status owner_references'),
     rule(
       ANY,
-      'secret_key_ref.name secret_ref.name secret.secret_name',
+      'secret_key_ref.name secret_ref.name secret.secret_name sources.secret.name',
       gains,
       'hands the pod another secret',
     ),
@@ -110,6 +117,7 @@ export const KUBERNETES_ACCESS: ProviderAccess = {
     ),
     rule('kubernetes_service', 'spec.type', leavesTheCluster, 'opens the service beyond the cluster'),
     rule('kubernetes_service', 'external_ips', gains, 'opens the service beyond the cluster'),
+    rule('kubernetes_service', 'external_name', gains, 'sends its traffic to another host'),
     rule('kubernetes_service', 'load_balancer_source_ranges', loosens, 'lets in more addresses'),
     rule(
       'kubernetes_service',
@@ -145,10 +153,16 @@ export const KUBERNETES_ACCESS: ProviderAccess = {
       stopsBeing(/^Retain$/),
       'lets the data go with its claim',
     ),
-    rule(WEBHOOKS, 'failure_policy', becomes(/^Ignore$/), 'admits requests that the webhook did not check'),
+    rule(WEBHOOKS, 'failure_policy', becomes(/^Ignore$/), 'admits requests that were not checked'),
     rule(WEBHOOKS, 'webhook webhooks', losesEntry, 'stops checking requests'),
     rule(WEBHOOKS, 'operations resources', loses, 'checks fewer requests'),
-    rule(WEBHOOKS, 'namespace_selector object_selector', either(turnsOn, changes), 'checks fewer requests'),
+    rule(WEBHOOKS, 'namespace_selector object_selector match_conditions exclude_resource_rules', either(turnsOn, changes), 'checks fewer requests'),
+    rule(WEBHOOKS, 'validations.expression policy_name', loses, 'changes what is enforced'),
+    rule(WEBHOOKS, 'validation_actions', stopsBeing(/^Deny$/), 'admits requests that fail its check'),
+    rule('kubernetes_mutating_webhook_configuration', 'operations resources', gains, 'lets it read and rewrite more objects'),
+    rule('kubernetes_api_service', 'spec.service', gains, 'sends requests to another server'),
+    rule(ANY, 'insecure_skip_*verify', turnsOn, 'turns a check off'),
+    ...ADD_ON_RULES,
     rule(WEBHOOKS, 'client_config.url client_config.service', gains, 'sends requests to another server'),
   ],
 };

@@ -7,7 +7,7 @@ import { indexed } from '../../context.ts';
 import { equivalent, isZero } from '../../diff/compare.ts';
 import { holds, type Difference } from '../../diff/diff.ts';
 import { effectiveType } from '../../diff/documents.ts';
-import { plain, valuesAt } from '../../risk/access-rule.ts';
+import { valuesAt } from '../../risk/access-rule.ts';
 import { exposes } from '../../risk/exposure.ts';
 import { namesIn } from '../../risk/grants.ts';
 import { textsAt } from '../../risk/widening.ts';
@@ -15,26 +15,8 @@ import { applyLeaves, ignoreOf } from '../../source.ts';
 import type { Subject } from '../../subject.ts';
 import { isControllerMark } from './controller-marks.ts';
 import { typeOfKind } from './kinds.ts';
-
-/** The Kubernetes object itself: a manifest keeps it under `object`. */
-function objectOf({ type, actual }: Subject): Json {
-  return type === 'kubernetes_manifest' ? childOf(actual, 'object') : actual;
-}
-
-/** Such as `persistentvolumeclaim spec.volumename`, for a typed resource and a manifest alike. */
-function fieldOf({ path }: Difference, subject: Subject): string {
-  const names = namesIn(path[0] === 'object' ? path.slice(1) : path);
-  return plain(`${effectiveType(subject).replace('kubernetes_', '')} ${names.join('.')}`);
-}
-
-/** Whether the apply would write a value of the code's own here, not just clear the field. */
-function codeSets({ path, before }: Difference, subject: Subject): boolean {
-  if (subject.type === 'kubernetes_manifest')
-    return valueAt(childOf(subject.actual, 'manifest'), path.slice(1)) !== null;
-  return applyLeaves(subject, path) === null
-    ? !isZero(before)
-    : applyLeaves(subject, path) === false && !isZero(valueAt(subject.planned, path));
-}
+import { codeSets, fieldOf, nameOf, objectOf } from './objects.ts';
+import { fieldManager, objectOwner } from './owners.ts';
 
 const controllerMark: AttributeCause = (difference, subject, context) => {
   const [map, key = ''] = namesIn(difference.path).slice(-2);
@@ -91,10 +73,6 @@ const aggregatedRole: AttributeCause = (difference, subject) => {
     ? byController(difference, subject, 'The control plane fills in the rules of an aggregated role.')
     : null;
 };
-
-function nameOf(type: string, object: Json, name: string[]): string {
-  return [type, textsAt(object, 'metadata', 'namespace').join() || 'default', ...name].join(' ');
-}
 
 const autoscaled = indexed(({ subjects }) => {
   const scalers = subjects.filter((one) =>
@@ -175,6 +153,8 @@ export const KUBERNETES_CAUSES: Record<string, AttributeCause> = {
   controllerMark,
   controlPlane,
   aggregatedRole,
+  fieldManager,
+  objectOwner,
   replicas,
   acceptedInManifest,
 };

@@ -22,7 +22,7 @@ export const VAULT: TypeFacts = {
     'vault_pki_secret_backend_cert',
     'vault_pki_secret_backend_sign',
   ],
-  guards: ['vault_audit', 'vault_identity_mfa_login_enforcement', 'vault_*gp_policy', 'vault_quota_*'],
+  guards: ['vault_audit', 'vault_identity_mfa_login_enforcement', 'vault_*gp_policy', 'vault_quota_*', 'vault_password_policy'],
   volatile: [
     'vault_*.lease_duration',
     'vault_*.lease_started',
@@ -34,7 +34,12 @@ export const VAULT: TypeFacts = {
     'vault_approle_auth_backend_role_secret_id.num_uses',
     'vault_pki_secret_backend_*.renew_pending',
   ],
-  unordered: ['vault_*.allowed_*', 'vault_*policies', 'vault_*_cidrs', 'vault_*.key_usage'],
+  unordered: [
+    ...['vault_*.allowed_*', 'vault_*.bound_*', 'vault_*policies', 'vault_*_cidrs', 'vault_*cidr_list'],
+    ...['vault_*key_usage', 'vault_*.usage', 'vault_*.cn_validations', 'vault_*.required_extensions'],
+    ...['vault_*.audit_non_hmac_*', 'vault_*_headers', 'vault_*scopes', 'vault_*.scopes_supported'],
+    ...['vault_*.jwt_supported_algs', 'vault_*.jwt_validation_pubkeys', 'vault_*.pem_keys'],
+  ],
   mirrors: {
     'vault_identity_group.policies': ['vault_identity_group_policies'],
     'vault_identity_group.member_entity_ids': ['vault_identity_group_member_entity_ids'],
