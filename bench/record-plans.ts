@@ -17,6 +17,8 @@ const SERVERS: Record<string, () => Promise<Server>> = {
   consul: startConsul,
   postgres: startPostgres,
 };
+/** Goes on after a failure, so that one run names every line to fix. */
+const EVERY_CHANGE = `trap 'echo "Line $LINENO failed" >&2; failed=1' ERR; . ./changes.sh; exit \${failed:-0}`;
 const CONTROLLERS_SETTLE_MS = 3000;
 
 for (const name of process.argv.slice(2)) {
@@ -40,7 +42,7 @@ for (const name of process.argv.slice(2)) {
     await run`terraform init -no-color`;
     await run`terraform apply -no-color -auto-approve -parallelism=${name.startsWith('postgres') ? 1 : 10}`;
     await record('untouched.json');
-    await run`bash -eu changes.sh`;
+    await run`bash -uc ${EVERY_CHANGE}`;
     await record('plan.json');
 
     const code = readFileSync(path.join(cwd, 'main.tf'), 'utf8');

@@ -80,7 +80,10 @@ export const newlyFilled: AttributeCause = (difference, subject, context) => {
       isZero(after) || acrossType(context, subject, difference, 'drifted') > 0;
     const isItsId = after === childOf(subject.stored, 'id');
     const doubtful =
-      subject.change === null && !fieldAt(subject.schema, path)?.computed && !isItsId && !(newer && isEverywhere());
+      subject.change === null &&
+      !fieldAt(subject.schema, path)?.computed &&
+      !isItsId &&
+      !(newer && isEverywhere());
     const evidence = `State had no value for ${path.length > 1 ? 'a field of ' : ''}${attribute}, and the provider now reads one.`;
     return providerChange('newly-filled', doubtful, [evidence, upgrade]);
   }

@@ -123,7 +123,8 @@ const sharedObject: AttributeCause = (difference, subject, context) => {
       other !== subject &&
       after !== null &&
       textsAt(other.stored, 'metadata', 'name').join() === name &&
-      equivalent(valueAt(other.stored, [map, key]), after),
+      // Where the value was edited, the writer reports that itself.
+      [other.stored, other.actual].some((side) => equivalent(valueAt(side, [map, key]), after)),
   );
   return writer && applyLeaves(subject, path) !== false
     ? {

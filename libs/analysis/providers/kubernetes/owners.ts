@@ -31,10 +31,14 @@ const records = indexed(({ subjects }) => {
 /** Empty for a field inside a list, whose entries the record names by keys of their own. */
 function managersOf({ path }: Difference, subject: Subject, context: Context): string[] {
   const object = objectOf(subject);
-  const record = records(context).get(nameOf(effectiveType(subject), object, textsAt(object, 'metadata', 'name')));
+  const record = records(context).get(
+    nameOf(effectiveType(subject), object, textsAt(object, 'metadata', 'name')),
+  );
   const steps = namesIn(path[0] === 'object' ? path.slice(1) : path).map((name) => `f:${name}`);
   return (record ?? [])
-    .filter((entry) => typeof path.at(-1) === 'string' && valuesAt(entry, 'fieldsV1', ...steps).some(isObject))
+    .filter(
+      (entry) => typeof path.at(-1) === 'string' && valuesAt(entry, 'fieldsV1', ...steps).some(isObject),
+    )
     .map((entry) => textOf(childOf(entry, 'manager')));
 }
 
@@ -59,7 +63,9 @@ export const objectOwner: AttributeCause = (difference, subject, context) => {
   const field = fieldOf(difference, subject);
   const isTheirs =
     /^(?:secret|configmap) (?:binary)?data\b/.test(field) ||
-    (/ metadata\.(?:labels|annotations)\b/.test(field) && difference.before === null && !controllerOf(subject.stored));
+    (/ metadata\.(?:labels|annotations)\b/.test(field) &&
+      difference.before === null &&
+      !controllerOf(subject.stored));
   const evidence = `A ${textOf(childOf(owner, 'kind'))} controls this object, and the code does not set the field.`;
   return isTheirs ? byController(difference, subject, evidence) : null;
 };

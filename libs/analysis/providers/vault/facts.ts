@@ -22,7 +22,13 @@ export const VAULT: TypeFacts = {
     'vault_pki_secret_backend_cert',
     'vault_pki_secret_backend_sign',
   ],
-  guards: ['vault_audit', 'vault_identity_mfa_login_enforcement', 'vault_*gp_policy', 'vault_quota_*', 'vault_password_policy'],
+  guards: [
+    'vault_audit',
+    'vault_identity_mfa_login_enforcement',
+    'vault_*gp_policy',
+    'vault_quota_*',
+    'vault_password_policy',
+  ],
   volatile: [
     'vault_*.lease_duration',
     'vault_*.lease_started',
