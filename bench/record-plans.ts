@@ -42,7 +42,7 @@ for (const name of process.argv.slice(2)) {
     await run`terraform init -no-color`;
     await run`terraform apply -no-color -auto-approve -parallelism=${name.startsWith('postgres') ? 1 : 10}`;
     await record('untouched.json');
-    await run`bash -uc ${EVERY_CHANGE}`;
+    await run`bash --norc -uc ${EVERY_CHANGE}`;
     await record('plan.json');
 
     const code = readFileSync(path.join(cwd, 'main.tf'), 'utf8');
