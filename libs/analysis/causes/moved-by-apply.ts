@@ -11,8 +11,9 @@ import { isBadNews } from './progress.ts';
 const RULE = 'movedByApply';
 
 /** A child that comes or goes fills, empties or counts something in its parent. It does not put one text for another. */
-export function couldBeByChild({ before, after }: Difference): boolean {
-  return isZero(before) || isZero(after) || typeof after === 'number' || Array.isArray(after);
+export function couldBeByChild({ attribute, before, after }: Difference): boolean {
+  const isCount = typeof after === 'number' && !/(?:timeout|ttl|period|interval|seconds|port)$/.test(attribute);
+  return isZero(before) || isZero(after) || isCount || Array.isArray(after);
 }
 
 /** An apply reads a parent before it writes the children, so what they do to it shows as drift until the next one. */

@@ -3,7 +3,9 @@ import { isZero } from '../diff/compare.ts';
 import type { Difference } from '../diff/diff.ts';
 import { applyLeaves, isConfigured } from '../source.ts';
 import type { AttributeCause } from './cause.ts';
+import { spelled } from '../providers/spellings.ts';
 
+const LIFELONG = new Set<unknown>(spelled('lifelong').flat());
 const UNDER_WAY =
   /^(?:pending|in.?progress|creating|provisioning|initiali[sz]ing|deploying|updating|modifying|backing.up)/i;
 const WELL =
@@ -25,12 +27,10 @@ export const settled: AttributeCause = (difference, subject, context) => {
     WELL.test(textOf(after));
   const reported = attribute === 'status' && path.length > 1 && isZero(before) && !isBadNews(difference);
   const assigned = attribute === 'ip_address' && before === '';
-  if (
-    !(ended || reported || assigned) ||
-    isConfigured(context, subject, attribute) === true ||
-    applyLeaves(subject, path) === false
-  )
-    return null;
+  // Some providers write the state before they have read the new object back.
+  const named = before === '' && LIFELONG.has(path.at(-1));
+  const isOwn = isConfigured(context, subject, attribute) === true;
+  if (!(named || ((ended || reported || assigned) && !isOwn)) || applyLeaves(subject, path) === false) return null;
   return {
     cause: 'representation-only',
     actionable: false,

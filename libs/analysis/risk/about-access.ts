@@ -16,7 +16,7 @@ function anyWord(words: string): RegExp {
 /** Fields of which more means more access. */
 const GRANTING = anyWord(`
   acl admin administrator allowed allowlist anonymous bypass capabilitie cidr collaborator grant grantee insecure
-  member owner permission policies principal privilege privileged public role scope sudo superuser trusted whitelist
+  member owner permission policies principal privilege privileged public publicly role scope sudo superuser trusted whitelist
   fail_open unauthenticated unsafe (?:skip|disable)_\\w*(?:auth|check|enforcement|tls|validation|verification|verify)
 `);
 /** Fields of which less means more access. */
@@ -24,6 +24,11 @@ const GUARDING = anyWord(`
   2fa blocklist denied deny denylist disallow disallowed enforce enforcement mfa mtls sso two_factor use_tls
   (?:require|validate|verify)_\\w*(?:auth|cert|client|signature|ssl|tls)
 `);
+/** Switches that protect while they are on. */
+const SAFEGUARD = anyWord('audit auth encrypt encrypted encryption protection secure ssl tls verify');
+const NEGATED = /^(?:skip|disable|no)_/;
+/** Values that stand for everything or everyone, in any field. */
+const WIDEST = /^(?:\*|any|0\.0\.0\.0\/0|::\/0|(?:.*[-_:])?(?:admin|superuser|unauthenticated|anonymous)s?)$/i;
 const ACCESS_LEVEL = anyWord('access_level access_type auth_type authentication authorization');
 const ACCESS_TYPE = anyWord(`
   access acl allowlist api_key auth authentication authorization binding collaborator credential entitlement firewall
@@ -43,18 +48,38 @@ const COSMETIC =
  */
 export function isAboutAccess(difference: Difference, subject: Subject, context: Context): boolean {
   const { stored, actual, schema } = subject;
-  if (isLabel(difference.path) || fieldAt(schema, difference.path)?.settable === false) return false;
-  if (grantOf(subject, difference, stored, actual) !== undefined) return false;
+  if (isLabel(difference.path) || grantOf(subject, difference, stored, actual) !== undefined) return false;
   return opened(subject, difference, stored, actual).edits.some((edit) => {
-    const names = namesIn(edit.path).map((name) => snakeCase(name));
-    if (COSMETIC.test(names[0] ?? '') || COSMETIC.test(names.at(-2) ?? '') || names.at(-1) === 'description')
-      return false;
+    // A provider may read a document back into a read-only attribute of any name.
+    const isInText = edit !== difference;
+    if (!isInText && fieldAt(schema, difference.path)?.settable === false) return false;
+    const names = tellingNames(namesIn(edit.path).slice(isInText && edit.path.length > 1 ? 1 : 0));
+    if (names.length === 0) return false;
     const has = (words: RegExp): boolean => names.some((name) => words.test(name));
+    if (isWidest(edit.after) && !isWidest(edit.before)) return true;
+    if (has(SAFEGUARD) && isOff(edit.after) && !isOff(edit.before) && !has(NEGATED)) return true;
     // A name such as `disable_enforcement` has words of both kinds.
-    if (has(GUARDING) && !has(/^(?:skip|disable)_/)) return !isZero(edit.before);
+    if (has(GUARDING) && !has(NEGATED)) return !isZero(edit.before);
     if (has(GRANTING)) return !isZero(edit.after) || isLastRange(edit);
     return has(ACCESS_LEVEL) || (isAccessType(subject, context) && !onlyShrinks(edit));
   });
+}
+
+/** None for a field that only describes. An annotation under a tool's domain is a setting of that tool. */
+function tellingNames(written: string[]): string[] {
+  const [map, key = ''] = written.slice(-2);
+  if (map === 'annotations' && key.includes('/') && !/owner/i.test(key)) return [snakeCase(key.replace(/.*\//, ''))];
+  const names = written.map((name) => snakeCase(name));
+  const describes = COSMETIC.test(names[0] ?? '') || COSMETIC.test(names.at(-2) ?? '') || names.at(-1) === 'description';
+  return describes ? [] : names;
+}
+
+function isWidest(value: Json): boolean {
+  return scalarsOf(value).some((one) => WIDEST.test(String(one)));
+}
+
+function isOff(value: Json): boolean {
+  return typeof value !== 'object' && /^(?:false|off|none|disabled?)$/i.test(String(value));
 }
 
 export function isNamedForAccess(field: string): boolean {

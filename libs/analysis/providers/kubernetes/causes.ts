@@ -5,9 +5,9 @@ import { outOfBand } from '../../causes/out-of-band.ts';
 import { isBadNews } from '../../causes/progress.ts';
 import { indexed } from '../../context.ts';
 import { equivalent, isZero } from '../../diff/compare.ts';
-import { holds } from '../../diff/diff.ts';
+import { holds, overlap } from '../../diff/diff.ts';
 import { effectiveType } from '../../diff/documents.ts';
-import { valuesAt } from '../../risk/access-rule.ts';
+import { valuesAt, type Widens } from '../../risk/access-rule.ts';
 import { exposes } from '../../risk/exposure.ts';
 import { namesIn } from '../../risk/grants.ts';
 import { textsAt } from '../../risk/widening.ts';
@@ -16,6 +16,8 @@ import { isControllerMark } from './controller-marks.ts';
 import { typeOfKind } from './kinds.ts';
 import { codeSets, fieldOf, nameOf, objectOf } from './objects.ts';
 import { fieldManager, objectOwner } from './owners.ts';
+import { widensNetworkPolicy } from './network-policy.ts';
+import { gainsSubject, widensRole } from './rbac.ts';
 
 const controllerMark: AttributeCause = (difference, subject, context) => {
   const [map, key = ''] = namesIn(difference.path).slice(-2);
@@ -71,6 +73,26 @@ const aggregatedRole: AttributeCause = (difference, subject) => {
     isAggregated(objectOf(subject))
     ? byController(difference, subject, 'The control plane fills in the rules of an aggregated role.')
     : null;
+};
+
+const COMPARED: [field: RegExp, names: string[][], widens: Widens][] = [
+  [/^(?:cluster)?role rules?\b/, [['rule'], ['rules']], widensRole],
+  [/^(?:cluster)?rolebinding subjects?\b/, [['subject'], ['subjects']], gainsSubject],
+  [/^networkpolicy spec\.ingress\b/, [['spec', 'ingress']], widensNetworkPolicy],
+  [/^networkpolicy spec\.egress\b/, [['spec', 'egress']], widensNetworkPolicy],
+];
+
+/** Rules that were split, merged or repeated, and allow just what they did. */
+const sameAccess: AttributeCause = (difference, subject) => {
+  const [, names, widens] = COMPARED.find(([field]) => field.test(fieldOf(difference, subject))) ?? [];
+  if (!names || !widens) return null;
+  const [from, to] = [objectOf({ ...subject, actual: subject.stored }), objectOf(subject)];
+  const [was = [], is = []] = [from, to].map((side) => names.flatMap((path) => valuesAt(side, ...path)));
+  if (widens({ was, is, from, to }) || widens({ was: is, is: was, from: to, to: from })) return null;
+  // As drift, it also explains the update that writes the old form back.
+  const cause = subject.pending.some(({ path }) => overlap(path, difference.path)) ? 'out-of-band-change' : 'representation-only';
+  const summary = 'Allows just what it did, written another way.';
+  return { cause, actionable: false, pattern: 'equivalent', summary, evidence: [summary] };
 };
 
 const autoscaled = indexed(({ subjects }) => {
@@ -153,6 +175,7 @@ export const KUBERNETES_CAUSES: Record<string, AttributeCause> = {
   controllerMark,
   controlPlane,
   aggregatedRole,
+  sameAccess,
   fieldManager,
   objectOwner,
   replicas,

@@ -21,7 +21,7 @@ const MARKS = `
   rollouts-pod-template-hash pod-template-hash statefulset.kubernetes.io/pod-name k8s.ovn.org/* cnrm.cloud.google.com/*-id
   service.*.openshift.io/serving-cert-signed-by openshift.io/internal-registry-pull-secret-ref topology.istio.io/*
   security.openshift.io/MinimallySufficientPodSecurityStandard sealedsecrets.bitnami.com/managed downscaler/original-*
-  argocd.argoproj.io/refresh notified.notifications.argoproj.io reconcile.fluxcd.io/*
+  k8slens-edit-resource-version argocd.argoproj.io/refresh notified.notifications.argoproj.io reconcile.fluxcd.io/*
   karpenter.sh/*hash*
   linkerd.io/created-by linkerd.io/proxy-version
   replicator.v1.mittwald.de/replicated-* endpointslice.kubernetes.io/managed-by

@@ -1,4 +1,4 @@
-import { childOf } from '#formats/json';
+import { childOf, textOf } from '#formats/json';
 import { rule, type Widens } from '../../risk/access-rule.ts';
 import { changes, gains, postpones, turnsOn } from '../../risk/widening.ts';
 import type { ProviderAccess } from '../provider-access.ts';
@@ -44,4 +44,8 @@ export const POSTGRESQL_ACCESS: ProviderAccess = {
       'connects to another server, or as another user',
     ),
   ],
+  open(type, attribute, object) {
+    const isCode = type === 'postgresql_function' && attribute === 'body';
+    return isCode ? textOf(childOf(object, attribute)).replaceAll('\r\n', '\n').trim() : undefined;
+  },
 };

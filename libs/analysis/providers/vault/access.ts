@@ -110,6 +110,7 @@ export const VAULT_ACCESS: ProviderAccess = {
       rises('always-required', 'new-account-required', 'not-required'),
       'issues certificates without a login',
     ),
+    rule(ROLES, 'key_type', becomes(/^any$/), 'accepts weaker keys'),
     rule(ROLES, 'key_bits', falls, 'accepts weaker keys'),
     rule(
       ROLES,
@@ -178,6 +179,7 @@ export const VAULT_ACCESS: ProviderAccess = {
   ],
   open(type, attribute, object) {
     const text = childOf(object, attribute);
+    if (textOf(text).trimStart().startsWith('-----BEGIN ')) return textOf(text).replaceAll(/\s+/g, '');
     if (type === 'vault_generic_endpoint' && attribute === 'data_json')
       return embeddedJson(text) ?? undefined;
     if (type !== 'vault_policy' || attribute !== 'policy') return undefined;
