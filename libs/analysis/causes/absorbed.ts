@@ -86,7 +86,7 @@ function changesOf(moved: Moved, subject: Subject, context: Context): Difference
   if (expected !== undefined) return [difference];
   if (wasApplied(subject, context) || context.upgradeOf(subject.provider)) return [];
   // A child moves its parent's computed values, but does not open it up.
-  const byChild = hasWrittenDependent(subject, context) && couldBeByChild(difference);
+  const byChild = hasWrittenDependent(subject, context) && couldBeByChild(difference, subject, context);
   return byChild && !exposes(difference, asDrift(subject, [difference]), context) ? [] : [difference];
 }
 
