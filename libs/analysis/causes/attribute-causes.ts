@@ -5,7 +5,7 @@ import { expectedMovement } from './expected-movement.ts';
 import { provenByExperiment, rulingOn } from './experiment.ts';
 import { lookAlike } from './look-alike.ts';
 import { mirror } from './mirror.ts';
-import { named, ofItsProvider } from './of-its-provider.ts';
+import { named, ofItsProvider, plannedByItsProvider } from './of-its-provider.ts';
 import { outOfBand } from './out-of-band.ts';
 import { movedByApply } from './moved-by-apply.ts';
 import { perpetual } from './perpetual.ts';
@@ -53,6 +53,7 @@ const CAUSES: Record<'drift' | 'plan', Record<string, AttributeCause>> = {
     cascade,
     representationOfPlan,
     reorderedPlan,
+    plannedByItsProvider,
     emptyUpdate,
     perpetual,
     rememberedPlan,

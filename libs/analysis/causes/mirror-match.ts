@@ -1,8 +1,9 @@
 import { childOf, isObject, scalarsOf, type Json } from '#formats/json';
 import { isZero, meaningOf } from '../diff/compare.ts';
 import type { Subject } from '../subject.ts';
-import { namesOf } from './relatives.ts';
+import { namesOf, otherNamesOf } from './relatives.ts';
 import { ID_ATTRIBUTES, isCaseless } from '../providers/spellings.ts';
+import type { Context } from '../context.ts';
 
 /** A parent and its child spell some values differently. */
 const SPELLINGS = new Map([
@@ -95,6 +96,12 @@ export function accountFor(
       ? [fitting[0]]
       : items.map((item) => fitting.find((child) => supplies(child, item, parent)));
   return found.every((child) => child !== undefined) ? found : null;
+}
+
+/** As `accountFor`, and for children of known types also under the entry's other names. */
+export function accountForAnyName(entry: Json, children: Subject[], parent: Subject, knownTypes: string[], context: Context): Subject[] | null {
+  const others = knownTypes.length > 0 && typeof entry === 'string' ? otherNamesOf(context, entry) : [];
+  return [entry, ...others].map((name) => accountFor(name, children, parent, knownTypes)).find(Boolean) ?? null;
 }
 
 function agrees(child: Subject, [key, value]: [string, Json]): boolean {

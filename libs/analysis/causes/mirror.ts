@@ -6,7 +6,7 @@ import { exposes } from '../risk/exposure.ts';
 import { applyLeaves, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause, Verdict } from './cause.ts';
-import { accountFor, holdsAs } from './mirror-match.ts';
+import { accountFor, accountForAnyName, holdsAs } from './mirror-match.ts';
 import { isBadNews } from './progress.ts';
 import { childrenOf, identifiedBy, userOf } from './relatives.ts';
 
@@ -54,7 +54,7 @@ function forEntry(
   const listed = context.knowledge.childTypes('mirrors', subject.type, attribute);
   if (path.length > 2 || after !== null) {
     const entry = path.length > 2 ? valueAt(subject.actual, path.slice(0, 2)) : after;
-    return forAttached(attribute, entry, subject, context) ?? accountFor(entry, children, subject, listed);
+    return forAttached(attribute, entry, subject, context) ?? accountForAnyName(entry, children, subject, listed, context);
   }
   // An entry went. If a child stood for it, that child is reported as deleted or changed.
   const remaining = childOf(subject.actual, attribute);

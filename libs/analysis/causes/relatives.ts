@@ -66,6 +66,18 @@ export function identifiedBy(context: Context, name: Json): Subject[] {
   return byIdentifier(context).get(name) ?? [];
 }
 
+const byAnyName = indexed(({ subjects }) => {
+  const index = new Map<Json, Subject[]>();
+  for (const subject of subjects) for (const name of namesOf(subject)) addTo(index, name, subject);
+  return index;
+});
+
+/** The other names of the one object that goes by `name`: a parent may list by id what its child attaches by name. */
+export function otherNamesOf(context: Context, name: Json): string[] {
+  const [object, second] = byAnyName(context).get(name) ?? [];
+  return object && !second ? namesOf(object).filter((other) => other !== name) : [];
+}
+
 /** The resource that `name` identifies, if it was applied with a pointer to `used`. */
 export function userOf(context: Context, used: Subject, name: string): Subject | undefined {
   const pointsBack = new Set<unknown>([...namesOf(used), childOf(used.stored, 'address') || undefined]);

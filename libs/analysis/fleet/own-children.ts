@@ -1,7 +1,7 @@
 import { childOf, isObject, scalarsOf, valueAt, type Json } from '#formats/json';
 import { addTo } from '#util/collections';
 import { callsForAction, type Judged } from '../causes/cause.ts';
-import { accountFor } from '../causes/mirror-match.ts';
+import { accountForAnyName } from '../causes/mirror-match.ts';
 import { isBadNews } from '../causes/progress.ts';
 import { childrenOf } from '../causes/relatives.ts';
 import { indexed, type Context } from '../context.ts';
@@ -68,7 +68,7 @@ export function isDeclaredHere(
   );
   if (byKey || slot.whole || knownList(parent.type, slot.attribute)) return byKey;
   const types = context.knowledge.childTypes('mirrors', parent.type, slot.attribute);
-  return accountFor(value, childrenOf(context, parent, slot.attribute), parent, types) !== null;
+  return accountForAnyName(value, childrenOf(context, parent, slot.attribute), parent, types, context) !== null;
 }
 
 /** Whether a drifted value is for the fleet to judge, entry by entry, and so no part of this state's own findings. */

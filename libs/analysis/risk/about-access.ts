@@ -17,7 +17,7 @@ function anyWord(words: string): RegExp {
 const GRANTING = anyWord(`
   acl admin administrator allowed allowlist anonymous bypass capabilitie cidr collaborator grant grantee insecure
   member owner permission policies principal privilege privileged public publicly role scope sudo superuser trusted whitelist
-  fail_open unauthenticated unsafe (?:skip|disable)_\\w*(?:auth|check|enforcement|tls|validation|verification|verify)
+  allow_(?:all|any|external|guest|http|remote|root) fail_open unauthenticated unsafe (?:skip|disable)_\\w*(?:auth|check|enforcement|tls|validation|verification|verify)
 `);
 /** Fields of which less means more access. */
 const GUARDING = anyWord(`

@@ -18,6 +18,7 @@ import { codeSets, fieldOf, nameOf, objectOf } from './objects.ts';
 import { fieldManager, objectOwner } from './owners.ts';
 import { widensNetworkPolicy } from './network-policy.ts';
 import { gainsSubject, widensRole } from './rbac.ts';
+import { isEdited } from '../../causes/config-change.ts';
 
 const controllerMark: AttributeCause = (difference, subject, context) => {
   const [map, key = ''] = namesIn(difference.path).slice(-2);
@@ -169,6 +170,22 @@ const acceptedInManifest: AttributeCause = ({ attribute, path, after }, subject)
         evidence: ["The manifest already has the cluster's value; only the state is behind."],
       }
     : null;
+
+/** A mark that came while the object was made is in the state, so it shows only as a planned removal. */
+export const markInState: AttributeCause = (difference, subject, context) => {
+  const { attribute, path, before, after } = difference;
+  const [map, key = ''] = namesIn(path).slice(-2);
+  if (after !== null || (map !== 'annotations' && map !== 'labels')) return null;
+  // The server gives a replication controller with no labels those of its pods.
+  const isCopied =
+    fieldOf(difference, subject).startsWith('replicationcontroller metadata.labels.') &&
+    valuesAt(subject.actual, 'spec', 'template', 'metadata', 'labels', key).includes(before);
+  const isByCode = isEdited(context, subject.address, attribute) || context.history?.inputsChanged;
+  const isNew = context.openFindings(subject.address).every(({ pattern }) => pattern !== 'contested');
+  if ((isByCode && isNew) || !(isCopied || isControllerMark(key))) return null;
+  if (subject.pending.some((one) => one.attribute === 'manifest')) return null;
+  return byController(difference, subject, `A controller wrote this entry of ${map} before the state was saved.`);
+};
 
 export const KUBERNETES_CAUSES: Record<string, AttributeCause> = {
   sharedObject,
