@@ -27,6 +27,11 @@ export class Recording {
     return names.map((name) => new Recording(name));
   }
 
+  /** For the slower checks, which only `npm run test:long` makes on the later sets. */
+  static some() {
+    return Recording.all().filter(({ name }) => process.env.LONG_TESTS || !/-[3-9]$/.test(name));
+  }
+
   file(name: string) {
     return path.join(FOLDER, this.name, name);
   }

@@ -48,7 +48,9 @@ export function ignoreFixes(finding: Finding, { subject, judged }: Draft, contex
   );
   const scales = ({ path }: AttributeDiff): boolean =>
     context.knowledge.has('elastic', subject.type, parsePath(path));
-  const rewritten = (drift.length > 0 ? drift : finding.diff.filter(({ path }) => contested.has(path))).filter(
+  const rewritten = (
+    drift.length > 0 ? drift : finding.diff.filter(({ path }) => contested.has(path))
+  ).filter(
     (diff) =>
       (isRewritten(diff) || scales(diff) || contested.has(diff.path)) &&
       isReadOnly(subject, parsePath(diff.path)) !== true &&

@@ -99,9 +99,17 @@ export function accountFor(
 }
 
 /** As `accountFor`, and for children of known types also under the entry's other names. */
-export function accountForAnyName(entry: Json, children: Subject[], parent: Subject, knownTypes: string[], context: Context): Subject[] | null {
+export function accountForAnyName(
+  entry: Json,
+  children: Subject[],
+  parent: Subject,
+  knownTypes: string[],
+  context: Context,
+): Subject[] | null {
   const others = knownTypes.length > 0 && typeof entry === 'string' ? otherNamesOf(context, entry) : [];
-  return [entry, ...others].map((name) => accountFor(name, children, parent, knownTypes)).find(Boolean) ?? null;
+  return (
+    [entry, ...others].map((name) => accountFor(name, children, parent, knownTypes)).find(Boolean) ?? null
+  );
 }
 
 function agrees(child: Subject, [key, value]: [string, Json]): boolean {

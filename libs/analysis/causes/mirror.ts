@@ -54,7 +54,10 @@ function forEntry(
   const listed = context.knowledge.childTypes('mirrors', subject.type, attribute);
   if (path.length > 2 || after !== null) {
     const entry = path.length > 2 ? valueAt(subject.actual, path.slice(0, 2)) : after;
-    return forAttached(attribute, entry, subject, context) ?? accountForAnyName(entry, children, subject, listed, context);
+    return (
+      forAttached(attribute, entry, subject, context) ??
+      accountForAnyName(entry, children, subject, listed, context)
+    );
   }
   // An entry went. If a child stood for it, that child is reported as deleted or changed.
   const remaining = childOf(subject.actual, attribute);

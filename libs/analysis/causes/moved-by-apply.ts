@@ -13,10 +13,15 @@ import type { Subject } from '../subject.ts';
 const RULE = 'movedByApply';
 
 /** A child that comes or goes fills, empties or counts something in its parent. It does not put one text for another. */
-export function couldBeByChild({ attribute, path, before, after }: Difference, subject: Subject, context: Context): boolean {
+export function couldBeByChild(
+  { attribute, path, before, after }: Difference,
+  subject: Subject,
+  context: Context,
+): boolean {
   // A document of any shape has no computed fields for a child to move.
   if (isInDocument(context, subject, path)) return false;
-  const isCount = typeof after === 'number' && !/(?:timeout|ttl|period|interval|seconds|port)$/.test(attribute);
+  const isCount =
+    typeof after === 'number' && !/(?:timeout|ttl|period|interval|seconds|port)$/.test(attribute);
   return isZero(before) || isZero(after) || isCount || Array.isArray(after);
 }
 
@@ -34,7 +39,10 @@ export const movedByApply: AttributeCause = (difference, subject, context) => {
         ),
       );
   };
-  if (!(isNew ? hasWrittenDependent(subject, context) && couldBeByChild(difference, subject, context) : wasSo())) return null;
+  if (
+    !(isNew ? hasWrittenDependent(subject, context) && couldBeByChild(difference, subject, context) : wasSo())
+  )
+    return null;
   // An entry that no child declares is not a child's doing.
   if (slotOf(subject, attribute, context)?.whole === false) return null;
   const isOwn = isConfigured(context, subject, attribute) !== false || applyLeaves(subject, path) !== true;

@@ -9,17 +9,17 @@ export function named(rule: string, verdict: Verdict | null): Verdict | null {
 }
 
 function fromTable(table: typeof PROVIDER_CAUSES): AttributeCause {
-return (difference, subject, context) => {
-  const prefix = prefixOf(subject.type);
-  const causes = table.get(prefix);
-  const { before, after, entry } = difference;
-  if (!causes || (entry ? isEmpty(before) && isEmpty(after) : isZero(before) && isZero(after))) return null;
-  for (const [name, cause] of Object.entries(causes)) {
-    const verdict = named(`${prefix}.${name}`, cause(difference, subject, context));
-    if (verdict) return verdict;
-  }
-  return null;
-};
+  return (difference, subject, context) => {
+    const prefix = prefixOf(subject.type);
+    const causes = table.get(prefix);
+    const { before, after, entry } = difference;
+    if (!causes || (entry ? isEmpty(before) && isEmpty(after) : isZero(before) && isZero(after))) return null;
+    for (const [name, cause] of Object.entries(causes)) {
+      const verdict = named(`${prefix}.${name}`, cause(difference, subject, context));
+      if (verdict) return verdict;
+    }
+    return null;
+  };
 }
 
 export const ofItsProvider = fromTable(PROVIDER_CAUSES);

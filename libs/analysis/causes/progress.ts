@@ -30,7 +30,8 @@ export const settled: AttributeCause = (difference, subject, context) => {
   // Some providers write the state before they have read the new object back.
   const named = before === '' && LIFELONG.has(path.at(-1));
   const isOwn = isConfigured(context, subject, attribute) === true;
-  if (!(named || ((ended || reported || assigned) && !isOwn)) || applyLeaves(subject, path) === false) return null;
+  if (!(named || ((ended || reported || assigned) && !isOwn)) || applyLeaves(subject, path) === false)
+    return null;
   return {
     cause: 'representation-only',
     actionable: false,

@@ -68,7 +68,9 @@ export function isDeclaredHere(
   );
   if (byKey || slot.whole || knownList(parent.type, slot.attribute)) return byKey;
   const types = context.knowledge.childTypes('mirrors', parent.type, slot.attribute);
-  return accountForAnyName(value, childrenOf(context, parent, slot.attribute), parent, types, context) !== null;
+  return (
+    accountForAnyName(value, childrenOf(context, parent, slot.attribute), parent, types, context) !== null
+  );
 }
 
 /** Whether a drifted value is for the fleet to judge, entry by entry, and so no part of this state's own findings. */

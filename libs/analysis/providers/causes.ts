@@ -13,4 +13,6 @@ export const PROVIDER_CAUSES = new Map<string, Record<string, AttributeCause>>([
 ]);
 
 /** The same, for a planned change that no drift explains. */
-export const PROVIDER_PLAN_CAUSES = new Map<string, Record<string, AttributeCause>>([['kubernetes', { markInState }]]);
+export const PROVIDER_PLAN_CAUSES = new Map<string, Record<string, AttributeCause>>([
+  ['kubernetes', { markInState }],
+]);

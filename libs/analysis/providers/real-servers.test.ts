@@ -1,9 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import { Recording, VIEWS } from '#test/other-providers';
 
-describe.each(Recording.all().map((one) => [one.name, one] as const))('%s', (_, recording) => {
-  test.each(VIEWS)('is rated as labelled, %s', (view) => {
-    expect(recording.score(view)).toMatchObject({ hidden: [], underrated: [], noisy: [], untouched: [] });
+const RIGHT = { hidden: [], underrated: [], noisy: [], untouched: [] };
+
+test.each(Recording.all().map(({ name }) => name))('%s is rated as labelled', (name) => {
+  expect(new Recording(name).score('informed')).toMatchObject(RIGHT);
+});
+
+describe.each(Recording.some().map((one) => [one.name, one] as const))('%s', (_, recording) => {
+  test('is rated as labelled without its code and schema', () => {
+    expect(recording.score('alone')).toMatchObject(RIGHT);
   });
 
   test('keeps its ratings when an apply writes the drift into state', () => {

@@ -28,7 +28,8 @@ const GUARDING = anyWord(`
 const SAFEGUARD = anyWord('audit auth encrypt encrypted encryption protection secure ssl tls verify');
 const NEGATED = /^(?:skip|disable|no)_/;
 /** Values that stand for everything or everyone, in any field. */
-const WIDEST = /^(?:\*|any|0\.0\.0\.0\/0|::\/0|(?:.*[-_:])?(?:admin|superuser|unauthenticated|anonymous)s?)$/i;
+const WIDEST =
+  /^(?:\*|any|0\.0\.0\.0\/0|::\/0|(?:.*[-_:])?(?:admin|superuser|unauthenticated|anonymous)s?)$/i;
 const ACCESS_LEVEL = anyWord('access_level access_type auth_type authentication authorization');
 const ACCESS_TYPE = anyWord(`
   access acl allowlist api_key auth authentication authorization binding collaborator credential entitlement firewall
@@ -68,9 +69,11 @@ export function isAboutAccess(difference: Difference, subject: Subject, context:
 /** None for a field that only describes. An annotation under a tool's domain is a setting of that tool. */
 function tellingNames(written: string[]): string[] {
   const [map, key = ''] = written.slice(-2);
-  if (map === 'annotations' && key.includes('/') && !/owner/i.test(key)) return [snakeCase(key.replace(/.*\//, ''))];
+  if (map === 'annotations' && key.includes('/') && !/owner/i.test(key))
+    return [snakeCase(key.replace(/.*\//, ''))];
   const names = written.map((name) => snakeCase(name));
-  const describes = COSMETIC.test(names[0] ?? '') || COSMETIC.test(names.at(-2) ?? '') || names.at(-1) === 'description';
+  const describes =
+    COSMETIC.test(names[0] ?? '') || COSMETIC.test(names.at(-2) ?? '') || names.at(-1) === 'description';
   return describes ? [] : names;
 }
 

@@ -167,7 +167,12 @@ export const KUBERNETES_ACCESS: ProviderAccess = {
         )({ ...values, was: orPrivileged(values.was), is: orPrivileged(values.is) }),
       'admits more privileged pods',
     ),
-    rule('kubernetes_namespace', 'pod-security.kubernetes.io/enforce-version', becomes(/^v1\.1?\d$/), 'admits pods by an old standard'),
+    rule(
+      'kubernetes_namespace',
+      'pod-security.kubernetes.io/enforce-version',
+      becomes(/^v1\.1?\d$/),
+      'admits pods by an old standard',
+    ),
     rule(
       'kubernetes_persistent_volume kubernetes_storage_class',
       '*reclaim_policy',

@@ -91,7 +91,9 @@ const sameAccess: AttributeCause = (difference, subject) => {
   const [was = [], is = []] = [from, to].map((side) => names.flatMap((path) => valuesAt(side, ...path)));
   if (widens({ was, is, from, to }) || widens({ was: is, is: was, from: to, to: from })) return null;
   // As drift, it also explains the update that writes the old form back.
-  const cause = subject.pending.some(({ path }) => overlap(path, difference.path)) ? 'out-of-band-change' : 'representation-only';
+  const cause = subject.pending.some(({ path }) => overlap(path, difference.path))
+    ? 'out-of-band-change'
+    : 'representation-only';
   const summary = 'Allows just what it did, written another way.';
   return { cause, actionable: false, pattern: 'equivalent', summary, evidence: [summary] };
 };
@@ -184,7 +186,11 @@ export const markInState: AttributeCause = (difference, subject, context) => {
   const isNew = context.openFindings(subject.address).every(({ pattern }) => pattern !== 'contested');
   if ((isByCode && isNew) || !(isCopied || isControllerMark(key))) return null;
   if (subject.pending.some((one) => one.attribute === 'manifest')) return null;
-  return byController(difference, subject, `A controller wrote this entry of ${map} before the state was saved.`);
+  return byController(
+    difference,
+    subject,
+    `A controller wrote this entry of ${map} before the state was saved.`,
+  );
 };
 
 export const KUBERNETES_CAUSES: Record<string, AttributeCause> = {
