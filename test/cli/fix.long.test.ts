@@ -145,3 +145,55 @@ test('a workspace of HCP Terraform gets a patch in local execution, and a reason
   expect(stderr).toContain('remote demo_instance.web: Its plans run in HCP Terraform');
   expect(hcp.calls.slice(calls).filter(({ method }) => method !== 'GET')).toEqual([]);
 });
+
+test('an edit on which the engine fails, and one that is tied to a refuted edit, cost the others nothing', async () => {
+  const estate = new Estate();
+  const app = await estate.add(
+    'app',
+    `resource "demo_volume" "followed" {
+  size = 5
+}
+resource "demo_volume" "follower" {
+  size = demo_volume.followed.size
+}
+resource "demo_instance" "tied" {
+  instance_type = "small"
+  name          = "n\${demo_volume.followed.size}"
+}
+resource "demo_instance" "apart" {
+  instance_type = "small"
+  name          = demo_volume.followed.id
+}
+resource "demo_volume" "guarded" {
+  size = 1
+  lifecycle {
+    postcondition {
+      condition     = self.size < 10
+      error_message = "Too large."
+    }
+  }
+}
+`,
+  );
+  await app.change('demo_volume.followed', { size: 6 });
+  await app.change('demo_volume.guarded', { size: 50 });
+  for (const name of ['tied', 'apart']) await app.change(`demo_instance.${name}`, { instance_type: 'large' });
+  const fix = async (...args: string[]) =>
+    JSON.parse(String((await commands(estate)('fix', '--json', ...args)).stdout)).fixes[0];
+
+  expect(await fix()).toMatchObject({
+    fixed: [{ address: 'demo_instance.apart' }],
+    leftOut: [
+      { address: 'demo_volume.guarded', reason: expect.stringContaining('Too large') },
+      { address: 'demo_volume.followed', reason: expect.stringContaining('demo_volume.follower') },
+      {
+        address: 'demo_instance.tied',
+        reason: expect.stringContaining('edit for demo_volume.followed, which failed'),
+      },
+    ],
+  });
+  expect(await fix('--except', 'demo_volume.followed', '--except', 'demo_volume.guarded')).toMatchObject({
+    fixed: { length: 2 },
+    leftOut: [],
+  });
+});

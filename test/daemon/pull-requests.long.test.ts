@@ -130,4 +130,13 @@ test('a workspace that shares an edited file is planned only when its own accoun
       result: { proof: { length: 2 } },
     }),
   );
+
+  await daemon.stop();
+  const ofDev = await startDaemon([estate.folder, '--accounts', 'dev'], estate.env);
+  await ofDev.post(`findings/${id}/fix`, {});
+  await eventually(async () =>
+    expect((await ofDev.get(`findings/${id}/fix`)).result.leftOut).toMatchObject([
+      { reason: expect.stringContaining('prod may read that file, and this worker has no credentials') },
+    ]),
+  );
 });

@@ -57,7 +57,9 @@ function judgeDrift(subject: Subject, context: Context): Judged[] {
     all.find(({ verdict }) => verdict.cause === 'out-of-band-change') ??
     all.find(({ verdict }) => verdict.pattern === 'equivalent');
   return all.map((one) =>
-    mover && one.verdict.pattern === 'volatile' && one.difference.path.at(-1) === 'version'
+    mover &&
+    one.verdict.pattern === 'volatile' &&
+    /^(latest_)?version$/.test(String(one.difference.path.at(-1)))
       ? { ...one, verdict: mover.verdict }
       : one,
   );

@@ -1,4 +1,6 @@
 // Which edits of a patch are to blame for what its plan showed.
+import path from 'node:path';
+import { escapeRegExp } from 'es-toolkit';
 import { blockAddress } from '#formats/address';
 import { unique } from '#util/collections';
 import { listed } from '#util/wording';
@@ -10,6 +12,10 @@ function addressesOf({ proposal: { settles, imports = [] } }: Drafted): string[]
   return [...settles.map(({ address }) => address), ...imports];
 }
 
+function isUpstream(one: Drafted, dependsOn: string[]): boolean {
+  return addressesOf(one).some((own) => dependsOn.includes(blockAddress(own)));
+}
+
 /** The edits for that instance, or else for its block, or for what it depends on, or else all. */
 export function suspectsOf(
   { address, dependsOn = [] }: Omit<Objection, 'message'>,
@@ -17,18 +23,42 @@ export function suspectsOf(
 ): Drafted[] {
   const at = (key: (address: string) => string): Drafted[] =>
     drafted.filter((one) => addressesOf(one).map(key).includes(key(address)));
-  const upstream = drafted.filter((one) =>
-    addressesOf(one).some((own) => dependsOn.includes(blockAddress(own))),
-  );
+  const upstream = drafted.filter((one) => isUpstream(one, dependsOn));
   return [at(String), at(blockAddress), upstream].find(({ length }) => length > 0) ?? drafted;
 }
 
-/** The edits that an error of the engine names, or else all. */
-export function namedIn(error: string, drafted: Drafted[]): Drafted[] {
-  const named = drafted.filter((one) =>
-    [...addressesOf(one).map(blockAddress), ...one.ids].some((name) => error.includes(name)),
+/** Each objection's suspects. One that may only follow from an edit that is to blame elsewhere waits for the next round. */
+export function blameFor(objections: Objection[], drafted: Drafted[]): [Drafted, Objection][] {
+  const all = objections.map((objection) => ({ objection, suspects: suspectsOf(objection, drafted) }));
+  const blamed = unique(all.flatMap(({ suspects }) => suspects));
+  const direct = all.filter(({ objection: { dependsOn = [] }, suspects }) =>
+    blamed.every((one) => suspects.includes(one) || !isUpstream(one, dependsOn)),
   );
-  return named.length > 0 ? named : drafted;
+  return (direct.length > 0 ? direct : all).flatMap(({ objection, suspects }) =>
+    suspects.map((one): [Drafted, Objection] => [one, objection]),
+  );
+}
+
+/** The edits that an error of the engine names, by address, id or line. `folders` are where its file names start. */
+export function namedIn(error: string, drafted: Drafted[], sources: Sources, folders: string[]): Drafted[] {
+  const [, name, line] = /[( ]([^(),]+):(\d+)\)/.exec(error) ?? [];
+  const [text = '', header = ''] = folders.flatMap((folder) => {
+    const lines = name
+      ? sources.textOf(path.resolve(folder, name.trim())).split('\n').slice(0, Number(line))
+      : [];
+    return lines.length > 1 ? [lines.at(-1), lines.findLast((one) => /^[a-z]/.test(one))] : [];
+  });
+  const block = /^resource "?([\w-]+)"? "?([\w-]+)/.exec(header)?.slice(1).join('.');
+  const blocksOf = (one: Drafted): string[] => addressesOf(one).map(blockAddress);
+  const tests: ((one: Drafted) => boolean)[] = [
+    (one) =>
+      [...addressesOf(one), ...one.ids].some((own) =>
+        new RegExp(`(?<![\\w.])${escapeRegExp(own)}(?![\\w-])`).test(error),
+      ),
+    (one) => blocksOf(one).some((own) => error.includes(own) || `.${own}`.endsWith(`.${block}`)),
+    ({ lines }) => /\w/.test(text) && lines.includes(text),
+  ];
+  return tests.map((test) => drafted.filter(test)).find(({ length }) => length > 0) ?? [];
 }
 
 /** The edits that leave a line in `sources` which the engine has seen in none of `planned`. */

@@ -8,6 +8,7 @@ import { decodeLeniently } from '#formats/text';
 import { MEGABYTE, readBytes } from '#system/files';
 import { groupBy } from '#util/collections';
 import { UserError } from '#util/errors';
+import { listed } from '#util/wording';
 import { affectedWorkspaces } from '../affected.ts';
 import { realPathOf } from '../inputs/file-set.ts';
 import { mayReach, type Place } from '../inputs/place.ts';
@@ -107,4 +108,17 @@ export function readersAmong(workspaces: Workspace[], file: string, dataDir: str
   return [...groupBy(workspaces, ({ source }) => realPathOf(source.folder ?? '') ?? '')].flatMap(
     ([folder, own]) => affectedWorkspaces(own, [path.relative(folder, file)], dataDir),
   );
+}
+
+/** What a workspace that cannot be planned here may read is not edited. */
+export function whyOutOfReach(
+  file: string,
+  { fleet, outOfReach = [], dataDir }: { fleet: Workspace[]; outOfReach?: Workspace[]; dataDir: string },
+): string | null {
+  const isBeside = ({ source, path: folder }: Workspace): boolean =>
+    realPathOf(path.join(source.folder ?? '', folder)) === path.dirname(file);
+  const isStrayVarFile = outOfReach.length > 0 && /\.tfvars(\.json)?$/.test(file) && !fleet.some(isBeside);
+  const readers = isStrayVarFile ? outOfReach : readersAmong(outOfReach, file, dataDir);
+  if (readers.length === 0) return null;
+  return `${listed(readers.map(({ name }) => name))} may read that file, and this worker has no credentials to plan with there. Run "driftline fix" where all of them can be planned.`;
 }

@@ -4,7 +4,7 @@ import { isInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import type { Finding } from '#contracts/finding';
 import type { FixResult, LeftOut, PlanProof } from '#contracts/fix';
-import { namedIn, suspectsOf, tiedTo, withUnplannedLines } from '#features/fixes/blame';
+import { blameFor, namedIn, suspectsOf, tiedTo, withUnplannedLines } from '#features/fixes/blame';
 import { draft, fixed, leftOut, type Drafted, type Task } from '#features/fixes/draft';
 import { Editor, type Surroundings } from '#features/fixes/edit/editor';
 import { formatPatch, likeOriginal, type FileChange } from '#features/fixes/patch';
@@ -12,6 +12,7 @@ import { countsOf, differencesBetween, objectionsTo } from '#features/fixes/proo
 import { asChosen, type Choice, type Chosen } from '#features/fixes/selection';
 import { planOfRemainder, type Run } from '#features/fixes/remainder';
 import { referencesOf } from '#features/fixes/remedies/references';
+import { Module } from '#features/fixes/trace/program';
 import { Sources } from '#features/fixes/trace/sources';
 import type { Plan } from '#formats/plan/plan';
 import { groupBy, unique } from '#util/collections';
@@ -21,7 +22,7 @@ import { placeOf, type Place } from '../inputs/place.ts';
 import { realPathOf } from '../inputs/file-set.ts';
 import type { PreviousScan } from '../outcome.ts';
 import type { Context } from '../prepare/engine-choice.ts';
-import { readersAmong, RepositoryDisk } from './disk.ts';
+import { readersAmong, RepositoryDisk, whyOutOfReach } from './disk.ts';
 import type { Wanted } from './look-ups.ts';
 import { programOf, Trial, type FirstPlan, type Reading } from './trial.ts';
 
@@ -99,7 +100,7 @@ export class Repository {
   ) {
     this.disk = new RepositoryDisk(
       place,
-      memoize((file: string) => this.whyOutOfReach(file)),
+      memoize((file: string) => whyOutOfReach(file, options)),
     );
     const sources = [...groupBy(options.fleet, ({ source }) => source.folder).values()];
     this.fleet = sources.filter(([first]) => first && topOf(first) === place.boundary).flat();
@@ -195,17 +196,6 @@ export class Repository {
     return [...tasks, ...objects.map((object) => ({ workspace: workspace.name, object }))];
   }
 
-  /** What a workspace that cannot be planned here may read is not edited. */
-  private whyOutOfReach(file: string): string | null {
-    const { outOfReach = [], dataDir } = this.options;
-    const isStrayVarFile =
-      /\.tfvars(\.json)?$/.test(file) &&
-      !this.fleet.some((one) => this.programOf(one).program.folder === path.dirname(file));
-    const readers = isStrayVarFile ? outOfReach : readersAmong(outOfReach, file, dataDir);
-    if (readers.length === 0) return null;
-    return `${listed(readers.map(({ name }) => name))} may read that file, and this worker has no credentials to plan with there. Run "driftline fix" where all of them can be planned.`;
-  }
-
   private draftAll(tasks: Task[]): { sources: Sources; drafted: Drafted[]; refused: LeftOut[] } {
     const all = {
       sources: new Sources(this.disk, this.holdsSecret),
@@ -279,18 +269,23 @@ export class Repository {
         ...{ before: countsOf(baseline.plan), after: countsOf(plan), editsTakenOut: takenOut.length },
       };
       if (tied.length > 0) return { proof, blamed: tied.map((one) => [one, tiedTo(takenOut)]) };
-      const blamed = objections.flatMap((objection) =>
-        suspectsOf(objection, reaching).map((one) =>
-          takenOut.length > 0
-            ? ([one, tiedTo(takenOut)] as [Drafted, string])
-            : inWorkspace(one, baseline.masks.prose(objection.message)),
-        ),
+      const blamed = blameFor(objections, reaching).map(([one, { message }]): [Drafted, string] =>
+        takenOut.length > 0 ? [one, tiedTo(takenOut)] : inWorkspace(one, baseline.masks.prose(message)),
       );
       return { proof, blamed };
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const reason = `${stage} ${error.message.replace(/\.?$/, '.')}`;
-      return { proof: null, blamed: namedIn(error.message, reaching).map((one) => inWorkspace(one, reason)) };
+      const { folders } = Module.root(this.planned.get(name)?.program ?? programOf(workspace), patch.sources);
+      const named = namedIn(error.message, reaching, patch.sources, folders);
+      const advice =
+        named.length === 0 && reaching.length > 1
+          ? ' It names no edit, so try this one alone, with --address.'
+          : '';
+      const reason = `${stage} ${error.message.replace(/\.?$/, '.')}${advice}`;
+      return {
+        proof: null,
+        blamed: (named.length > 0 ? named : reaching).map((one) => inWorkspace(one, reason)),
+      };
     }
   }
 

@@ -195,6 +195,7 @@ export const AWS: TypeFacts = {
     'aws_wafv2_*.lock_token',
     'aws_ec2_managed_prefix_list.version',
     'aws_ssm_parameter.version',
+    'aws_launch_template.latest_version',
     'aws_*.latest_restorable_time',
     'aws_efs_file_system.size_in_bytes*',
     'aws_backup_vault.recovery_points',

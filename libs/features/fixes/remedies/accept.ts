@@ -47,8 +47,9 @@ export function changesFor(subject: Subject, diff: AttributeDiff[], editor: Edit
     const from = isReverted ? known(childOf(planned, read), inState) : lastKnown;
     const argument = KNOWLEDGE.argumentOf(type, attribute);
     // The provider leaves it although it fills in nothing there, so it is a second spelling of another argument.
-    if (!isReverted && !childAt(values, argument) && fieldAt(schema, [argument])?.computed === false)
-      return [];
+    // A schema does not say which blocks it fills in.
+    const own = fieldAt(schema, [argument]);
+    if (!isReverted && !childAt(values, argument) && own?.computed === false && !own.block) return [];
     const [fromPlan = [], fromState = []] = [from, inState].map((side) =>
       changesOf(childAt(values, argument), side, now),
     );
