@@ -82,29 +82,25 @@ export class ScopeLister {
 
   /** Never throws for a fault of the cloud's: the list then says that it failed. */
   async list(type: string): Promise<TypeList> {
-    const { signal, redact } = this.connection;
+    const { signal, redact, extra } = this.connection;
     const { objects, error } = await this.find(type).catch((thrown: unknown) => ({
       objects: [],
       error: errorText(thrown),
     }));
     signal.throwIfAborted();
     if (error === null) return { type, objects, failure: null };
-    // The services that the SDK lists are in every region.
+    // The services whose objects the SDK lists are in every region.
     const isOffered =
-      Boolean(this.sdkList(type)) || this.request.holdings.ofType(type, this.request.scope).length > 0;
+      Boolean(extra.global[type] ?? extra.regional[type]) ||
+      this.request.holdings.ofType(type, this.request.scope).length > 0;
     return { type, objects, failure: { type, reason: reasonOf(error, isOffered), message: redact(error) } };
-  }
-
-  private sdkList(type: string): ((region: string) => Promise<CloudObject[]>) | undefined {
-    const { extra } = this.connection;
-    return extra.global[type] ?? extra.regional[type] ?? extra.owners[type];
   }
 
   private async find(type: string): Promise<Found> {
     const { extra } = this.connection;
     const { scope, holdings } = this.request;
     const { withAttributes, defaults } = cloudOf(type).rules(type);
-    const bySdk = this.sdkList(type);
+    const bySdk = extra.global[type] ?? extra.regional[type] ?? extra.owners[type];
     if (bySdk) return this.describe(type, await this.limit(() => bySdk(scope.region)));
 
     // Where no state has the type, every object will need its tags.
