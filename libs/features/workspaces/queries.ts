@@ -47,10 +47,10 @@ function toSummary({ severityRank, ...row }: SummaryRow): WorkspaceSummary {
   };
 }
 
-/** Of the workspace `w`. */
+/** Of the workspace `w`. In a subquery, each limit is worked out once and not for every row. */
 export const FRESHNESS = sql`CASE WHEN w."lastValidScanAt" IS NULL THEN 'never'
-  WHEN w."lastValidScanAt" >= now() - interval '1 hour' THEN 'lastHour'
-  WHEN w."lastValidScanAt" >= now() - interval '1 day' THEN 'lastDay' ELSE 'older' END`;
+  WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 hour') THEN 'lastHour'
+  WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 day') THEN 'lastDay' ELSE 'older' END`;
 
 /** Conditions on the workspace aliased `w`. */
 export function ownerConditions({ account, team, environment }: OwnerFilters): (Prisma.Sql | undefined)[] {
