@@ -39,6 +39,7 @@ const [workspace, shift, canary] = await Promise.all(
 const { paths } = await daemon.get('openapi.json');
 const plain = Object.keys(paths)
   .filter((path) => paths[path].get && /^\/api\/v1\/(?!events|openapi|providers\/history)[^{]*$/.test(path))
+  .filter((path) => !paths[path].get.parameters?.some(({ required }: any) => required))
   .map((path) => path.replace('/api/v1/', ''));
 const filtered = [
   'workspaces?sort=status',
@@ -56,6 +57,7 @@ const filtered = [
   'findings?search=cluster-4',
   'findings?assignee=on-call',
   'findings?snoozed=true',
+  'findings?report=current&counted=opened',
   'scans?status=unknown',
   'scans?status=unknown,pending',
   `scans?workspaceId=${workspace}`,

@@ -53,7 +53,7 @@ export function fleetCommands(program: Command): void {
 
   withWorkspaceOption(withFleetPath(program.command('fix')))
     .description(
-      'print a patch that accepts the drift, proven by a plan; exits 0 for all proven, 2 for some left out',
+      'print a patch that makes the code match the cloud, proven by a plan; exits 0 for all proven, 2 for some left out',
     )
     .option(
       '--address <address>',
