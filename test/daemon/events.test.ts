@@ -2,6 +2,8 @@ import { writeFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { EventQueue } from '#cloud/aws/event-queue';
+import { awsSession } from '#cloud/aws/session';
 import { openStore } from '#db/open';
 import { aLockRecord } from '#test/backends/site';
 import { launchDaemon, type Daemon } from '#test/daemon';
@@ -160,4 +162,18 @@ test("an apply's events start nothing while it holds the lock, and its end start
   expect((await scans()).slice(0, -earlier)).toMatchObject([
     { trigger: 'apply', partial: false, status: 'clean' },
   ]);
+});
+
+test('a backlog is received and removed in one go, however many calls that takes', async () => {
+  const backlog = aQueue(moto);
+  await backlog.create();
+  const bodies = Array.from({ length: 25 }, (_, index) => `message ${index}`);
+  await backlog.send(...bodies);
+  const reader = new EventQueue(await awsSession(env), backlog.url);
+
+  const messages = await reader.receive(new AbortController().signal);
+  expect(messages.length).toBeGreaterThan(10);
+  expect(bodies).toEqual(expect.arrayContaining(messages.map(({ body }) => body)));
+  await reader.remove(messages);
+  expect(await backlog.size()).toBe(25 - messages.length);
 });

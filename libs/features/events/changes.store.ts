@@ -5,7 +5,7 @@ import { PRIORITY } from '#features/scheduling/kind.task';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { unique } from '#util/collections';
 import { CallOutline } from './outline.ts';
-import { GATHER_MS, LOOK_AGAIN_MS, type ChangeKind, type Waiting } from './timing.ts';
+import { GATHER_MS, STORM_WINDOW_MS, type ChangeKind, type Waiting } from './timing.ts';
 
 const storedOutline = storedJson('outline of a call', CallOutline);
 
@@ -64,7 +64,7 @@ export async function saveChanges(db: Db, changes: NewChange[]): Promise<void> {
       },
       data: { afterApply } satisfies ChangesRequest,
       // A task that has put such changes off is not woken for each new one.
-      delayMs: expected ? LOOK_AGAIN_MS : GATHER_MS,
+      delayMs: expected ? STORM_WINDOW_MS : GATHER_MS,
     })),
   );
 }

@@ -37,7 +37,7 @@ async function scanWhenDue(context: JobContext, lease: Lease<ChangesRequest>): P
   const waiting = await waitingChanges(db, workspaceId);
   if (waiting.length === 0) return;
   let circumstances = await circumstancesOf(db, workspaceId);
-  if (!circumstances.storm && (circumstances.locked || waiting.some(({ kind }) => kind === 'apply'))) {
+  if (!circumstances.stormAt && (circumstances.locked || waiting.some(({ kind }) => kind === 'apply'))) {
     await lookAtLock(context, workspaceId);
     circumstances = await circumstancesOf(db, workspaceId);
   }

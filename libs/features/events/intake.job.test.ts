@@ -108,10 +108,10 @@ test('two workers that get the same messages take each once, and many at once ar
   const { db, take } = await fleet();
   const bodies = Array.from({ length: 50 }, () => aMessage('UpdateRole', { roleName: 'web' }, of('iam')));
   await take(...bodies.slice(0, 10));
-  expect((await circumstancesOf(db, 'network')).storm).toBe(false);
+  expect((await circumstancesOf(db, 'network')).stormAt).toBeNull();
   await Promise.all([take(...bodies), take(...bodies.toReversed())]);
 
   expect([await db.cloudChange.count(), await db.task.count()]).toEqual([50, 1]);
   expect((await db.eventSource.findFirstOrThrow()).counts).toEqual({ used: 50, repeated: 60 });
-  expect((await circumstancesOf(db, 'network')).storm).toBe(true);
+  expect((await circumstancesOf(db, 'network')).stormAt).toBeInstanceOf(Date);
 });

@@ -23,8 +23,9 @@ export async function circumstancesOf(db: Db, workspaceId: string): Promise<Work
     SELECT now(), w.status = 'unknown' AS unknown, w.id IN (SELECT id FROM held) AS locked,
       EXISTS (SELECT FROM held JOIN "Workspace" o USING (id) WHERE o.account IS NOT DISTINCT FROM w.account)
         AS "accountLocked",
-      EXISTS (SELECT FROM "CloudChange" WHERE kind IN ('object', 'apply')
-              AND "receivedAt" > now() - interval '1 ms' * ${STORM_WINDOW_MS}::int OFFSET ${STORM_CHANGES - 1}) AS storm
+      (SELECT "receivedAt" FROM "CloudChange"
+       WHERE kind IN ('object', 'apply') AND "receivedAt" > now() - interval '1 ms' * ${STORM_WINDOW_MS}::int
+       ORDER BY "receivedAt" DESC OFFSET ${STORM_CHANGES - 1} LIMIT 1) AS "stormAt"
     FROM "Workspace" w WHERE w.id = ${workspaceId}`;
   const recent = await db.scan.findMany({
     where: { workspaceId, trigger: 'event', startedAt: { gt: new Date(row.now.getTime() - RECENT_MS) } },

@@ -162,17 +162,17 @@ test.each<[string, ChangeKind, [oldest: number, newest: number], Partial<Circums
   ['a lone event waits for others', 'object', [0, 0], {}, 0.2],
   ['and then no longer', 'object', [1, 1], { recent: scans(19, true) }, 0],
   ['a steady stream does not put its scan off for ever', 'object', [2, 0], {}, 0],
-  ['a storm is waited out', 'object', [60, 30], { storm: true }, 5],
-  ['but only for two minutes', 'object', [120, 0], { storm: true }, 0],
+  ['a storm is waited out', 'object', [60, 30], { stormAt: ago(3) }, 7],
+  ['but only for two minutes', 'object', [120, 0], { stormAt: ago(0) }, 0],
   ['a busy workspace gets a scan a minute', 'object', [5, 5], { recent: scans(20, true) }, 40],
   ['an unknown object costs a probe', 'service', [5, 5], { recent: scans(3, true) }, 0],
   ['but one in 15 minutes', 'service', [5, 5], { recent: scans(1, false) }, 880],
   ["Terraform's calls wait for its state", 'apply', [40, 30], {}, 60],
   ['and for any lock in the account', 'apply', [400, 300], { accountLocked: true }, 60],
   ['for half an hour at most', 'apply', [1800, 0], { accountLocked: true }, 0],
-  ['the end of an apply waits for nothing', 'state', [0, 0], { storm: true, recent: scans(20, true) }, 0],
+  ['the end of an apply waits for nothing', 'state', [0, 0], { stormAt: ago(0), recent: scans(20, true) }, 0],
   ['a clock that was set back adds no wait', 'object', [-9000, -9000], {}, 0.2],
 ])('%s', (_, kind, [oldest, newest], more, seconds) => {
-  const circumstances = { now, storm: false, accountLocked: false, recent: [], ...more };
+  const circumstances = { now, stormAt: null, accountLocked: false, recent: [], ...more };
   expect(waitFor({ kind, oldest: ago(oldest), newest: ago(newest) }, circumstances)).toBe(seconds * 1000);
 });

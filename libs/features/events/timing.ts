@@ -36,7 +36,8 @@ export interface Waiting {
 
 export interface Circumstances {
   now: Date;
-  storm: boolean;
+  /** In a storm, when the `STORM_CHANGES`th newest change was received. */
+  stormAt: Date | null;
   /** Whether any workspace of its account is locked, and so may be writing to this one's objects. */
   accountLocked: boolean;
   /** Its scans after events within `RECENT_MS`, newest first. */
@@ -45,14 +46,14 @@ export interface Circumstances {
 
 /** How long these changes should still wait for their scan; zero when they are due. */
 export function waitFor({ kind, oldest, newest }: Waiting, circumstances: Circumstances): number {
-  const { now, storm, accountLocked, recent } = circumstances;
+  const { now, stormAt, accountLocked, recent } = circumstances;
   const left = (from: Date | undefined, ms: number): number =>
     // Never more than `ms`, should the clock have been set back.
     from ? Math.min(ms, from.getTime() + ms - now.getTime()) : 0;
   if (kind === 'state') return 0;
   const waits = [
     Math.min(left(newest, GATHER_MS), left(oldest, LONGEST_GATHER_MS)),
-    storm ? Math.min(LOOK_AGAIN_MS, left(oldest, LONGEST_STORM_MS)) : 0,
+    stormAt ? Math.min(left(stormAt, STORM_WINDOW_MS), left(oldest, LONGEST_STORM_MS)) : 0,
     recent.length >= BUSY_SCANS ? left(recent[0]?.startedAt, MINUTE) : 0,
   ];
   if (kind === 'service') waits.push(left(recent.find(({ partial }) => !partial)?.startedAt, RECENT_MS));
