@@ -71,6 +71,8 @@ export class Queues implements OnModuleInit, OnApplicationShutdown {
       connection: this.connection as ConnectionOptions,
       concurrency,
       runRetryDelay: 1000,
+      // A new job wakes the worker, so this is only for a wake-up that was lost.
+      drainDelay: 20,
       removeOnComplete: KEEP,
       removeOnFail: KEEP,
     });

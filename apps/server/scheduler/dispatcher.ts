@@ -6,8 +6,8 @@ import { coalesce } from '#util/coalesce';
 import { Queues } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
-/** Also how soon the tasks of a dead worker are noticed on an otherwise quiet fleet. */
-const LONGEST_SLEEP_MS = 10_000;
+const LONGEST_SLEEP_MS = 60_000;
+const RETRY_MS = 10_000;
 
 /**
  * Moves due tasks from Postgres to the queues of workers that have room. Limits are decided here,
@@ -33,7 +33,7 @@ export class Dispatcher implements OnModuleDestroy {
     clearTimeout(this.timer);
     if (this.stopped) return;
     const { db, config, log } = this.runtime;
-    let sleepMs = LONGEST_SLEEP_MS;
+    let sleepMs = RETRY_MS;
     try {
       // Read first: a task that falls due during the grant must still wake us.
       const nextDue = await timeToNextDue(db);

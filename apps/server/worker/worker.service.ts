@@ -13,6 +13,7 @@ import { TaskRunner } from './task-runner.ts';
 import { Upkeep } from './upkeep.ts';
 
 const HEARTBEAT_MS = 15_000;
+const SCHEDULES_MS = 60_000;
 const DISCOVERY_MS = 120_000;
 const TURNS_AT_ONCE = 8;
 /** Leases bound a worker's tasks, and each periodic job runs once at a time, so this only has to be large. */
@@ -48,6 +49,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
     // These keep up this process and its own disk, so they must not depend on the queue.
     this.timers = [
       setInterval(() => void this.logFault(() => this.heartbeat()), HEARTBEAT_MS),
+      setInterval(() => void this.logFault(() => this.upkeep.schedule()), SCHEDULES_MS),
       setInterval(() => void this.logFault(() => this.discover()), DISCOVERY_MS),
     ];
     const start = (): void => void this.logFault(() => this.discover().then(() => this.upkeep.runAll()));
@@ -77,7 +79,6 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   private async heartbeat(): Promise<void> {
     await this.presence.report();
     await this.runner.returnUnfinished();
-    await this.upkeep.schedule();
   }
 
   private async discover(): Promise<void> {

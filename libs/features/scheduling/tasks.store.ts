@@ -57,12 +57,17 @@ export function ensureTasks(db: Db, tasks: NewTask[]): Promise<void> {
   return insert(db, tasks, false);
 }
 
-/** Milliseconds until a task or a throttled account is next due; null for never. */
+/**
+ * Milliseconds until a task or a throttled account is next due; null for never.
+ * While any task runs or waits for room it is ten seconds at most, so that a dead worker is noticed.
+ */
 export async function timeToNextDue(db: Db): Promise<number | null> {
   const [{ wait }] = await db.$queryRaw<[{ wait: number | null }]>`
     SELECT extract(epoch FROM least(
       (SELECT min("notBefore") FROM "Task" WHERE "notBefore" > now()),
-      (SELECT min(until) FROM "Throttle" WHERE until > now())) - now())::float8 * 1000 AS wait`;
+      (SELECT min(until) FROM "Throttle" WHERE until > now()),
+      (SELECT now() + interval '10 seconds'
+       WHERE EXISTS (SELECT FROM "Lease") OR EXISTS (SELECT FROM "Task" WHERE "notBefore" <= now()))) - now())::float8 * 1000 AS wait`;
   return wait;
 }
 
