@@ -21,6 +21,7 @@ test('an apply that takes back only some of the drift is not said to take back a
   expect(fixes.map(({ title }) => title)).toEqual([
     expect.stringMatching(/^Revert cluster_members by hand/),
     "To keep it: set backup_retention_period to the cloud's value",
+    'To keep it: declare the entry of cluster_members as its own resource, and import it',
     "To keep it: set deletion_protection to the cloud's value",
   ]);
 });

@@ -17,7 +17,7 @@ export interface Held {
 }
 
 const POINTER = new RegExp(
-  `(?:^|_)(?:${ID_ATTRIBUTES.join('|')}|url|name)$|^(?:bucket|instance|cluster|key)$`,
+  `(?:^|_)(?:${ID_ATTRIBUTES.join('|')}|identifier|url|name)$|^(?:bucket|instance|cluster|key)$`,
 );
 const LONGEST_NAME = 500;
 

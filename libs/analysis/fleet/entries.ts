@@ -200,7 +200,9 @@ function judgeGone(site: Site, earlier: Entry): Entry[] {
         (value) => fingerprint(site.salt, earlier.attribute, value) === usual.mark,
       );
   const byCode = !isInState && mayHaveMovedByCode(subject, context);
-  if (mark !== '' && (byCode || (kind === 'reported' && !isRealChange(site, before, null)))) return [];
+  // The usual causes take any entry that leaves a list for its child's doing, so they are asked only about a whole value.
+  const isNoise = (): boolean => site.slot.whole && kind === 'reported' && !isRealChange(site, before, null);
+  if (mark !== '' && (byCode || isNoise())) return [];
   const finding = findingFor(site, differenceOf(site, before, null, 0), changed(site, true));
   return [{ ...earlier, address: context.masks.prose(subject.address), mark: '', finding }];
 }

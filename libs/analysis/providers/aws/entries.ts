@@ -10,7 +10,7 @@ const SIGNED_POLICY =
 const OWNER_CONDITION = /^(?:aws:SourceOwner|aws:PrincipalAccount|kms:CallerAccount)$/i;
 /** Values that only report what the cloud did, such as the address that it gave out. */
 const REPORTED =
-  /^aws_(?:eip\.|instance\.(?:public|associate)_|acm_|vpc_peering_|network_interface\.|s3_bucket\.website_)/;
+  /^aws_(?:eip\.|instance\.(?:public|associate)_|acm_|vpc_peering_|network_interface\.|s3_bucket\.website_|vpc\.|vpc_endpoint\.(?:security|private)_)/;
 const REMOTE_ACCESS_PORTS = [22, 3389];
 const CANNED_GRANTS: Record<string, string[]> = {
   'public-read': ['AllUsers READ'],
@@ -113,6 +113,8 @@ export function awsEntryKind(
     case 'sqs_managed_sse_enabled':
       // A key of the queue's own takes the place of this encryption.
       return childOf(values, 'kms_master_key_id') ? 'default' : null;
+    case 'cluster_members':
+      return textOf(value).startsWith('application-autoscaling-') ? 'controller' : 'plain';
     case 'request_payer':
       return value === 'BucketOwner' ? 'default' : 'plain';
     case 'ebs_block_device':
