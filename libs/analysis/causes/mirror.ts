@@ -33,10 +33,18 @@ export const mirror: AttributeCause = (difference, subject, context) => {
   const accounting =
     typeof path[1] === 'number'
       ? forEntry(difference, subject, children, context)
-      : forValue(difference, children);
+      : (forValue(difference, children) ?? forList(difference, subject, context));
   const explaining = accounting ?? forUser(difference, subject, context);
   return explaining && mirrored(attribute, explaining);
 };
+
+/** A list that the state has taken in is compared whole. */
+function forList({ attribute, after }: Difference, subject: Subject, context: Context): Subject[] | null {
+  const found = (Array.isArray(after) ? after : []).map((entry) =>
+    forAttached(attribute, entry, subject, context),
+  );
+  return found.length > 0 && found.every((some) => some !== null) ? found.flat() : null;
+}
 
 /** A disk or an address lists what uses it. */
 function forUser(difference: Difference, subject: Subject, context: Context): Subject[] | null {

@@ -1,6 +1,6 @@
 import { embeddedJson, isObject, valueAt } from '#formats/json';
 import type { Context } from '../context.ts';
-import { isZero } from '../diff/compare.ts';
+import { isZero, same } from '../diff/compare.ts';
 import { differences, haveSameNames, holds, isUnknown, overlap, type Difference } from '../diff/diff.ts';
 import { isConfigured, isReadOnly } from '../source.ts';
 import { isOrdered, type Subject } from '../subject.ts';
@@ -18,7 +18,11 @@ export function undoes(
   if (!overlap(planned.path, drifted.path)) return false;
   if (verdict.absorbed || isUnknown(planned.after)) return true;
   if (restoresPositions(drifted, subject, context)) return true;
-  if (planned.after === null && planned.entry) return !holds(stored, planned.path, planned.before);
+  if (planned.after === null && planned.entry) {
+    // The entry that came may be a second copy of one that was there.
+    const isTheOneThatCame = drifted.before === null && same(drifted.after, planned.before);
+    return isTheOneThatCame || !holds(stored, planned.path, planned.before);
+  }
   if (isZero(planned.after) && isZero(valueAt(stored, planned.path))) return true;
   // A planned block lacks the fields that the provider computes, so it never equals the stored one.
   const restored =

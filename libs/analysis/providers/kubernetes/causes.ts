@@ -36,7 +36,7 @@ const ASSIGNED = new RegExp(
     'service spec.(?:externaltrafficpolicy|allocateloadbalancernodeports)',
     'pod spec.nodename',
     'job spec.selector.*',
-    'serviceaccount (?:secrets?|defaultsecretname)',
+    'serviceaccount (?:secrets?(?:.name)?|defaultsecretname)',
   ].join('|')})$`,
 );
 /** What controllers keep up to date. */

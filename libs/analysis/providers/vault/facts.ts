@@ -47,6 +47,8 @@ export const VAULT: TypeFacts = {
     ...['vault_*.jwt_supported_algs', 'vault_*.jwt_validation_pubkeys', 'vault_*.pem_keys'],
   ],
   mirrors: {
+    'vault_okta_auth_backend.group.group_name': ['vault_okta_auth_backend_group'],
+    'vault_okta_auth_backend.user.username': ['vault_okta_auth_backend_user'],
     'vault_identity_group.policies': ['vault_identity_group_policies'],
     'vault_identity_group.member_entity_ids': ['vault_identity_group_member_entity_ids'],
     'vault_identity_group.member_group_ids': ['vault_identity_group_member_group_ids'],
