@@ -9,6 +9,7 @@ import { givesValue, valueInCode } from '../fleet/expression.ts';
 import { applyLeaves, ignoreOf, isConfigured, sourceOf } from '../source.ts';
 import type { Subject } from '../subject.ts';
 import type { AttributeCause } from './cause.ts';
+import { rewriteOf } from './rewrites.ts';
 
 // A plan that leaves a value alone says that the code agrees only if the plan would have changed any other value.
 // It would not where the provider keeps what the cloud has: for a computed field or block that the code leaves out.
@@ -56,8 +57,17 @@ function isGiven({ path, after }: Difference, subject: Subject, context: Context
   }
   const list = path.slice(0, -1);
   const [given, inCloud] = [blocksAt(list, subject, context), valueAt(subject.actual, list)];
-  if (Array.isArray(given))
-    return given.length > 0 && Array.isArray(inCloud) && inCloud.length === given.length;
+  if (Array.isArray(given)) {
+    // Blocks come back with more fields than the code gave. A plain entry must be one of the code's.
+    const isOneOfThem = (entry: Json): boolean =>
+      isObject(entry) || given.some((own) => equivalent(own, entry) || rewriteOf(own, entry) !== null);
+    return (
+      given.length > 0 &&
+      Array.isArray(inCloud) &&
+      inCloud.length === given.length &&
+      inCloud.every(isOneOfThem)
+    );
+  }
   // Blocks that are written out, unlike `dynamic` ones, are never none.
   return given !== null && sourceOf(context, subject.address)?.attributes.get(String(path[0]))?.source === '';
 }
