@@ -14,7 +14,7 @@ const filters = [
   ...['web', 'id-4321', 'web 4320', 'web api', 'nothing'].map((text) => `search=${text}`),
   // A quarter of all names have this word, and none of those is unmanaged or attached.
   ...[OPEN, 'attached=true', ACCOUNT, TYPE].map((filter) => `search=api&${filter}`),
-  'search=jobs&owner=service',
+  ...['search=jobs&owner=service', 'search=web&status=managed'],
   `cursor=${Buffer.from('[0,"500000"]').toString('base64url')}`,
 ];
 const paths = [

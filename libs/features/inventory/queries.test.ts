@@ -34,6 +34,7 @@ test('pages of a search with filters have each match once, whether it is near th
   const isOld = (one: Entry) => one.name.startsWith('Old');
   const cases: [string, (one: Entry) => boolean][] = [
     ['search=old', isOld],
+    ['owner=service', (one) => one.owner !== null],
     ['search=WEB+old&type=type_1&account=1&region=here', (one) => isOld(one) && one.type === 'type_1'],
     ['search=web&status=unmanaged,expected', (one) => one.status !== 'managed'],
     ['search=old&owner=service,rule', (one) => isOld(one) && one.owner !== null],
@@ -46,6 +47,7 @@ test('pages of a search with filters have each match once, whether it is near th
   ];
   for (const [filter, matches] of cases) {
     const query = ObjectQuery.parse({ ...Object.fromEntries(new URLSearchParams(filter)), limit: 40 });
+    const { total, totalIsMinimum } = await listObjects(db, query);
     const found: string[] = [];
     let cursor: string | undefined;
     do {
@@ -57,6 +59,7 @@ test('pages of a search with filters have each match once, whether it is near th
       .filter(matches)
       .toReversed()
       .toSorted((a, b) => b.severityRank - a.severityRank);
+    expect([total, totalIsMinimum], filter).toEqual([wanted.length, undefined]);
     expect(found, filter).toEqual(wanted.map(({ objectId }) => objectId));
   }
 });

@@ -1,4 +1,5 @@
 import { sumBy } from 'es-toolkit';
+import { uniqBy } from 'es-toolkit';
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
 import {
@@ -24,7 +25,8 @@ import { ATTACHED_TERM, filterTerm, wholeTerm, wordsOf } from './search.ts';
 import { toEntry } from './store.ts';
 
 const { sql } = Prisma;
-const LONGEST_WALK = 2000;
+/** A search looks through this many pages of the list before it turns to the index of terms. */
+const PAGES_WALKED = 20;
 const MOST_COUNTED = 500;
 const DAY_MS = 24 * 3_600_000;
 const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
@@ -132,19 +134,17 @@ async function searchTerms(db: Database, search: string): Promise<string[]> {
   return exact.length > 0 ? [whole] : words;
 }
 
-/** The ids on a page, and of one object more. */
-async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }[]> {
+/** The ids on a page, and of one object more. To be counted, any that match will do. */
+async function pageIds(db: Database, query: ObjectQuery, toCount = false): Promise<{ id: bigint }[]> {
   const { status, owner, account, region, type, workspaceId, attached, search = '', limit } = query;
   const after = readCursor(query, z.tuple([z.int().min(0).max(4), RowId]));
-  const statuses = unique(status ?? ObjectStatus.options).filter((one) => !owner || one === 'expected');
-  if (statuses.length === 0) return [];
+  if (owner && status?.includes('expected') === false) return [];
   const others = [
     workspaceId && sql`"workspaceId" = ${workspaceId}`,
     attached === false && sql`(status = 'managed' OR "workspaceId" IS NULL)`,
     after && sql`("severityRank", id) < (${after[0]}, ${after[1]}::bigint)`,
   ];
   const byColumns = allOf([
-    owner && sql`owner = ANY(${owner})`,
     account && sql`account = ${account}`,
     region && sql`region = ${region}`,
     type && sql`type = ${type}`,
@@ -152,10 +152,13 @@ async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }
   ]);
   const first = (count: number, from: Prisma.Sql): Prisma.Sql =>
     sql`(SELECT id, "severityRank", terms FROM ${from} ORDER BY "severityRank" DESC, id DESC LIMIT ${count})`;
-  // The indexes have the list's order within each status.
+  // The indexes have the list's order within each status, and within each owner.
+  const groups =
+    owner?.map((one) => sql`owner = ${one}`) ??
+    (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`);
   const walk = (count: number): Prisma.Sql => {
-    const parts = statuses.map((one) =>
-      first(count, sql`"InventoryObject" WHERE status = ${one} AND ${byColumns}`),
+    const parts = uniqBy(groups, ({ values }) => values[0]).map((group) =>
+      first(count, sql`"InventoryObject" WHERE ${group} AND ${byColumns}`),
     );
     return first(count, sql`(${Prisma.join(parts, ' UNION ALL ')}) parts`);
   };
@@ -164,9 +167,11 @@ async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }
   if (wanted.length === 0) return db.$queryRaw(ids(walk(limit + 1)));
 
   // A common term fills a page within a short walk in the list's order. A rare one has few rows in the index of terms.
-  const walked = await db.$queryRaw<{ id: bigint }[]>(
-    ids(first(limit + 1, sql`${walk(LONGEST_WALK)} start WHERE terms @> ${wanted}::text[]`)),
-  );
+  const walked = toCount
+    ? []
+    : await db.$queryRaw<{ id: bigint }[]>(
+        ids(first(limit + 1, sql`${walk(PAGES_WALKED * limit)} start WHERE terms @> ${wanted}::text[]`)),
+      );
   if (walked.length > limit) return walked;
   const anyOf = (
     filter: Parameters<typeof filterTerm>[0],
@@ -178,17 +183,21 @@ async function pageIds(db: Database, query: ObjectQuery): Promise<{ id: bigint }
     ...[anyOf('STATUS', status), anyOf('OWNER', owner), anyOf('ACCOUNT', account)],
     ...[anyOf('REGION', region), anyOf('TYPE', type), ...others],
   ]);
-  return byTerms(db, ids(first(limit + 1, sql`"InventoryObject" WHERE ${where}`)));
+  const matches = sql`"InventoryObject" WHERE ${where}`;
+  return byTerms(
+    db,
+    toCount ? sql`SELECT id FROM ${matches} LIMIT ${limit + 1}` : ids(first(limit + 1, matches)),
+  );
 }
 
-/** Each list keeps its counts. A search cannot use them, and is counted only as far as a short walk goes. */
+/** Each list keeps its counts. A search cannot use them, and is counted only up to a limit. */
 async function totalObjects(
   db: Database,
   query: ObjectQuery,
 ): Promise<Pick<Page<InventoryObject>, 'total' | 'totalIsMinimum'>> {
   const { status = ObjectStatus.options, account, region, type } = query;
   if (query.search?.trim() || query.owner || query.workspaceId || query.attached !== undefined) {
-    const { length } = await pageIds(db, { ...query, limit: Math.max(query.limit, MOST_COUNTED - 1) });
+    const { length } = await pageIds(db, { ...query, limit: Math.max(query.limit, MOST_COUNTED - 1) }, true);
     return { total: length, ...(length >= MOST_COUNTED && { totalIsMinimum: true }) };
   }
   const [counts] = await db.$queryRaw<[ObjectCounts]>`
