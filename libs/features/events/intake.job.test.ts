@@ -10,6 +10,7 @@ import { takeMessages } from './intake.job.ts';
 import { parseMessage } from './message.ts';
 import { circumstancesOf } from './queries.ts';
 import { queueSource } from './source.ts';
+import { polledAccounts } from './trail.task.ts';
 
 const ACCOUNT = '123456789012';
 const GROUP = 'sg-0123456789';
@@ -114,4 +115,16 @@ test('two workers that get the same messages take each once, and many at once ar
   expect([await db.cloudChange.count(), await db.task.count()]).toEqual([50, 1]);
   expect((await db.eventSource.findFirstOrThrow()).counts).toEqual({ used: 50, repeated: 60 });
   expect((await circumstancesOf(db, 'network')).stormAt).toBeInstanceOf(Date);
+});
+
+test('CloudTrail is polled where each service of the fleet logs its calls', async () => {
+  const { db } = await fleet();
+  const regions = async () =>
+    (await polledAccounts(db, Config.parse({ events: [{ cloudTrail: {} }] })))[0]!.regions.toSorted();
+  expect(await regions()).toEqual(['eu-west-2', 'us-east-1']);
+  const objects = [
+    anObject('aws_globalaccelerator_accelerator', 'globalaccelerator', 'edge', { region: null }),
+  ];
+  await saveIndex(db, 'roles', { objects, state: aSnapshot().state, readAt: new Date() });
+  expect(await regions()).toEqual(['eu-west-2', 'us-east-1', 'us-west-2']);
 });

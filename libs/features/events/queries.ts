@@ -73,9 +73,12 @@ export async function isAccountInIndex(db: Db, account: string): Promise<boolean
 }
 
 /** Where each configured account has AWS objects. A null region is that of global services, or not known. */
-export function awsRegionsInUse(db: Db): Promise<{ account: string | null; region: string | null }[]> {
+export function awsRegionsInUse(
+  db: Db,
+): Promise<{ account: string | null; region: string | null; service: string | null }[]> {
   return db.$queryRaw`
-    SELECT DISTINCT w.account, s.region FROM "IndexedScope" s JOIN "Workspace" w ON w.id = s."workspaceId"
+    SELECT DISTINCT w.account, s.region, s.service
+    FROM "IndexedScope" s JOIN "Workspace" w ON w.id = s."workspaceId"
     WHERE s.provider = 'aws' AND w."removedAt" IS NULL AND NOT w.paused ORDER BY 1, 2`;
 }
 

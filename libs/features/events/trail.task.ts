@@ -39,7 +39,10 @@ export async function polledAccounts(db: Db, config: Config): Promise<PolledAcco
   return [...groupBy(await awsRegionsInUse(db), ({ account }) => account)].flatMap(([account, places]) => {
     const own = settings.find((one) => one.account === account) ?? settings.find((one) => !one.account);
     const anyRegion = places.find(({ region }) => region)?.region ?? '';
-    const regions = unique(places.map(({ region }) => region ?? trailRegion('aws_iam_role', anyRegion)));
+    const globalRegion = trailRegion('aws_iam_role', anyRegion);
+    const regions = unique(
+      places.map(({ region, service }) => trailRegion(`aws_${service}_`, region ?? globalRegion)),
+    );
     return own ? { account, regions, everyMs: own.every } : [];
   });
 }
