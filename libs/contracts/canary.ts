@@ -44,12 +44,12 @@ export type CanaryDetail = z.infer<typeof CanaryDetail>;
 export const CanaryQuery = PageQuery.extend({ status: commaSeparated(CanaryStatus).optional() });
 export type CanaryQuery = z.infer<typeof CanaryQuery>;
 
-export const WorkspaceGlobs = z.array(z.string().trim().min(1).max(500)).max(5000).default([]);
+export const WorkspaceScope = z.array(z.string().trim().min(1).max(500)).max(5000).default([]);
 
 export const CanaryRequest = z.strictObject({
   provider: ProviderName,
   version: Version,
-  workspaces: WorkspaceGlobs.describe('Names or globs; by default all that use the provider'),
+  workspaces: WorkspaceScope.describe('Names or globs; by default all that use the provider'),
 });
 export type CanaryRequest = z.infer<typeof CanaryRequest>;
 

@@ -74,6 +74,7 @@ export const AdoptionRequest = z.strictObject({
   object: z.string().max(2000).describe('Its type and id with a colon between'),
 });
 export type AdoptionRequest = z.infer<typeof AdoptionRequest>;
+export const AdoptionQuery = AdoptionRequest.extend({});
 
 export const PullRequest = z.object({
   number: z.number(),

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { WorkspaceGlobs } from './canary.ts';
+import { WorkspaceScope } from './canary.ts';
 import { IN_RANGE, PageQuery, Timestamp } from './page.ts';
 import { ProviderName, Version } from './provider.ts';
 
@@ -36,7 +36,7 @@ export const Deadline = z.iso.datetime({ offset: true }).check(IN_RANGE);
 export const NewHold = z.strictObject({
   provider: ProviderName.optional(),
   version: Version.optional(),
-  workspaces: WorkspaceGlobs,
+  workspaces: WorkspaceScope,
   owner: Owner,
   reason: Note,
   reconveneAt: Deadline,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CanaryStatus, WorkspaceGlobs } from './canary.ts';
+import { CanaryStatus, WorkspaceScope } from './canary.ts';
 import { Deadline, Owner } from './hold.ts';
 import { commaSeparated, PageQuery, Timestamp } from './page.ts';
 import { ProviderName, Version } from './provider.ts';
@@ -42,7 +42,7 @@ export type PinQuery = z.infer<typeof PinQuery>;
 export const NewPin = z.strictObject({
   provider: ProviderName,
   version: Version,
-  workspaces: WorkspaceGlobs,
+  workspaces: WorkspaceScope,
   owner: Owner,
   link: z
     .url({ protocol: /^https?$/ })

@@ -23,12 +23,12 @@ export class LoginController {
     private readonly oidc: Oidc,
   ) {}
 
-  @Route('GET', 'methods', { summary: 'List the ways to log in', access: 'public', returns: LoginMethods })
+  @Route('GET', 'methods', 'public', { summary: 'List the ways to log in', returns: LoginMethods })
   methods(): LoginMethods {
     return { oidc: this.runtime.config.server.oidc !== undefined };
   }
 
-  @Route('POST', 'token', { summary: 'Log a browser in with a token', access: 'public', returns: Session })
+  @Route('POST', 'token', 'public', { summary: 'Log a browser in with a token', returns: Session })
   @RouteConfig(LOGIN_ATTEMPTS)
   async token(
     @Body({ schema: TokenLogin }) body: TokenLogin,
@@ -40,13 +40,13 @@ export class LoginController {
     return session;
   }
 
-  @Route('POST', 'logout', { summary: "End a browser's login", access: 'public', status: 204 })
+  @Route('POST', 'logout', 'public', { summary: "End a browser's login", status: 204 })
   async logOut(@Res({ passthrough: true }) reply: FastifyReply): Promise<void> {
     requireCsrfHeader(reply.request);
     await this.authenticator.logOut(reply);
   }
 
-  @Route('GET', 'login', { summary: 'Begin single sign-on', access: 'public', status: 302 })
+  @Route('GET', 'login', 'public', { summary: 'Begin single sign-on', status: 302 })
   @RouteConfig(LOGIN_ATTEMPTS)
   async begin(
     @Query({ schema: LoginQuery }) query: { next?: string },
@@ -59,7 +59,7 @@ export class LoginController {
       .redirect(url.href);
   }
 
-  @Route('GET', 'callback', { summary: 'Finish single sign-on', access: 'public', status: 302 })
+  @Route('GET', 'callback', 'public', { summary: 'Finish single sign-on', status: 302 })
   @RouteConfig(LOGIN_ATTEMPTS)
   async finish(@Res() reply: FastifyReply): Promise<void> {
     const { request } = reply;

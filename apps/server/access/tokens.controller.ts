@@ -10,22 +10,17 @@ import { Runtime } from '../runtime/runtime.ts';
 export class TokensController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', 'session', { summary: 'Say who is calling', access: 'viewer', returns: Session })
+  @Route('GET', 'session', 'viewer', { summary: 'Say who is calling', returns: Session })
   session(@Actor() actor: Session): Session {
     return actor;
   }
 
-  @Route('GET', 'tokens', { summary: 'List API tokens', access: 'admin', returns: pageOf(ApiToken) })
+  @Route('GET', 'tokens', 'admin', { summary: 'List API tokens', returns: pageOf(ApiToken) })
   list(@Query({ schema: PageQuery }) query: PageQuery): Promise<Page<ApiToken>> {
     return listTokens(this.runtime.db, query);
   }
 
-  @Route('POST', 'tokens', {
-    summary: 'Create an API token',
-    access: 'admin',
-    returns: CreatedToken,
-    status: 201,
-  })
+  @Route('POST', 'tokens', 'admin', { summary: 'Create an API token', returns: CreatedToken, status: 201 })
   create(@Body({ schema: NewToken }) body: NewToken, @Actor() actor: Session): Promise<CreatedToken> {
     return this.runtime.db.$transaction(async (db) => {
       await recordAudit(db, { actor: actor.name, action: 'token.create', subject: body.name, detail: body });
@@ -33,7 +28,7 @@ export class TokensController {
     });
   }
 
-  @Route('DELETE', 'tokens/:id', { summary: 'Revoke a token and its logins', access: 'admin', status: 204 })
+  @Route('DELETE', 'tokens/:id', 'admin', { summary: 'Revoke a token and its logins', status: 204 })
   async revoke(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
     await this.runtime.db.$transaction(async (db) => {
       const token = await revokeToken(db, id);

@@ -10,19 +10,18 @@ import { Runtime } from '../runtime/runtime.ts';
 export class AnomaliesController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List anomalies, newest first', access: 'viewer', returns: pageOf(Anomaly) })
+  @Route('GET', '', 'viewer', { summary: 'List anomalies, newest first', returns: pageOf(Anomaly) })
   list(@Query({ schema: AnomalyQuery }) query: AnomalyQuery): Promise<Page<Anomaly>> {
     return listAnomalies(this.runtime.db, query);
   }
 
-  @Route('GET', ':id', { summary: 'Read an anomaly', access: 'viewer', returns: Anomaly })
+  @Route('GET', ':id', 'viewer', { summary: 'Read an anomaly', returns: Anomaly })
   get(@Param('id') id: string): Promise<Anomaly> {
     return getAnomaly(this.runtime.db, id);
   }
 
-  @Route('PATCH', ':id', {
+  @Route('PATCH', ':id', 'operator', {
     summary: 'Acknowledge, assign, snooze or resolve an anomaly',
-    access: 'operator',
     returns: Anomaly,
   })
   triage(

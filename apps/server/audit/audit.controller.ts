@@ -9,11 +9,7 @@ import { Runtime } from '../runtime/runtime.ts';
 export class AuditController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
-    summary: 'List what people did, newest first',
-    access: 'viewer',
-    returns: pageOf(AuditEntry),
-  })
+  @Route('GET', '', 'viewer', { summary: 'List what people did, newest first', returns: pageOf(AuditEntry) })
   list(@Query({ schema: AuditQuery }) query: AuditQuery): Promise<Page<AuditEntry>> {
     return listAudit(this.runtime.db, query);
   }

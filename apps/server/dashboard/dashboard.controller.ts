@@ -9,7 +9,7 @@ import { Route } from '../http/route.ts';
 @ApiExcludeController()
 export class DashboardController {
   /** The dashboard does its own routing, and holds no data until it has logged in. */
-  @Route('GET', '*', { summary: 'The dashboard', access: 'public' })
+  @Route('GET', '*', 'public', { summary: 'The dashboard' })
   async page(@Res() reply: FastifyReply): Promise<void> {
     if (/^\/(api|auth|assets)\//.test(reply.request.url)) {
       throw new NotFoundException('There is no such route. /api/v1/openapi.json lists them.');

@@ -10,14 +10,13 @@ import { Runtime } from '../runtime/runtime.ts';
 export class DeliveriesController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List messages, newest first', access: 'viewer', returns: pageOf(Delivery) })
+  @Route('GET', '', 'viewer', { summary: 'List messages, newest first', returns: pageOf(Delivery) })
   list(@Query({ schema: DeliveryQuery }) query: DeliveryQuery): Promise<Page<Delivery>> {
     return listDeliveries(this.runtime.db, query);
   }
 
-  @Route('GET', 'channels', {
+  @Route('GET', 'channels', 'viewer', {
     summary: 'Show whether each channel works',
-    access: 'viewer',
     returns: pageOf(ChannelHealth),
   })
   async channels(): Promise<Page<ChannelHealth>> {
@@ -27,12 +26,12 @@ export class DeliveriesController {
     };
   }
 
-  @Route('POST', ':id/retry', { summary: 'Try a message again now', access: 'operator', returns: Delivery })
+  @Route('POST', ':id/retry', 'operator', { summary: 'Try a message again now', returns: Delivery })
   retry(@Param('id') id: string, @Actor() actor: Session): Promise<Delivery> {
     return retryDelivery(this.runtime.db, id, actor.name, new Date());
   }
 
-  @Route('POST', ':id/dismiss', { summary: 'Give up on a message', access: 'operator', returns: Delivery })
+  @Route('POST', ':id/dismiss', 'operator', { summary: 'Give up on a message', returns: Delivery })
   dismiss(@Param('id') id: string, @Actor() actor: Session): Promise<Delivery> {
     return dismissDelivery(this.runtime.db, id, actor.name);
   }

@@ -8,9 +8,8 @@ import { Runtime } from '../runtime/runtime.ts';
 export class EventsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', 'event-sources', {
+  @Route('GET', 'event-sources', 'viewer', {
     summary: 'Show the sources of cloud events, their lag, and the time from change to finding',
-    access: 'viewer',
     returns: EventsStatus,
   })
   status(): Promise<EventsStatus> {

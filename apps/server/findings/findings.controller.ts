@@ -10,15 +10,14 @@ import { Runtime } from '../runtime/runtime.ts';
 export class FindingsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List findings', access: 'viewer', returns: pageOf(FindingSummary) })
+  @Route('GET', '', 'viewer', { summary: 'List findings', returns: pageOf(FindingSummary) })
   list(@Query({ schema: FindingQuery }) query: FindingQuery): Promise<Page<FindingSummary>> {
     if (query.report || query.counted) return listReportedFindings(this.runtime, query, new Date());
     return listFindings(this.runtime.db, query);
   }
 
-  @Route('GET', ':id', {
+  @Route('GET', ':id', 'viewer', {
     summary: 'Show a finding with its diff and fixes',
-    access: 'viewer',
     returns: FindingDetail,
   })
   read(@Param('id') id: string): Promise<FindingDetail> {

@@ -1,6 +1,6 @@
 import { Body, Controller, Query } from '@nestjs/common';
 import type { Session } from '#contracts/access';
-import { AdoptionRequest, FixStatus } from '#contracts/fix';
+import { AdoptionQuery, AdoptionRequest, FixStatus } from '#contracts/fix';
 import { readAdoption, requestAdoption } from '#features/fixes/adoptions.store';
 import { mayHaveForge } from '#sources/forges/registry';
 import { ConflictError } from '#util/errors';
@@ -11,19 +11,17 @@ import { Runtime } from '../runtime/runtime.ts';
 export class AdoptionsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
+  @Route('GET', '', 'viewer', {
     summary: 'Read the patch that adopts an unmanaged object, with its proof and pull request',
-    access: 'viewer',
     returns: FixStatus,
   })
-  status(@Query({ schema: AdoptionRequest }) key: AdoptionRequest): Promise<FixStatus> {
+  status(@Query({ schema: AdoptionQuery }) key: AdoptionRequest): Promise<FixStatus> {
     const { db, config } = this.runtime;
     return readAdoption(db, key, (sourceId) => mayHaveForge(config, sourceId));
   }
 
-  @Route('POST', '', {
+  @Route('POST', '', 'operator', {
     summary: 'Prepare a proven patch that adopts an unmanaged object',
-    access: 'operator',
     returns: FixStatus,
     status: 202,
   })
@@ -35,9 +33,8 @@ export class AdoptionsController {
     return this.status(key);
   }
 
-  @Route('POST', 'pull-request', {
+  @Route('POST', 'pull-request', 'operator', {
     summary: "Put a prepared adoption in its workspace's pull request",
-    access: 'operator',
     returns: FixStatus,
     status: 202,
   })

@@ -11,9 +11,8 @@ import { Runtime } from '../runtime/runtime.ts';
 export class FixesController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', ':id/fix', {
+  @Route('GET', ':id/fix', 'viewer', {
     summary: "Read a finding's patch, proof and pull request",
-    access: 'viewer',
     returns: FixStatus,
   })
   status(@Param('id') id: string): Promise<FixStatus> {
@@ -21,9 +20,8 @@ export class FixesController {
     return readFixStatus(db, id, (sourceId) => mayHaveForge(config, sourceId));
   }
 
-  @Route('POST', ':id/fix', {
+  @Route('POST', ':id/fix', 'operator', {
     summary: 'Prepare a patch that is proven by a plan',
-    access: 'operator',
     returns: FixStatus,
     status: 202,
   })
@@ -36,9 +34,8 @@ export class FixesController {
     return this.status(id);
   }
 
-  @Route('POST', ':id/pull-request', {
+  @Route('POST', ':id/pull-request', 'operator', {
     summary: "Put a prepared fix in its workspace's pull request",
-    access: 'operator',
     returns: FixStatus,
     status: 202,
   })

@@ -19,7 +19,6 @@ export type Access = Role | 'public';
 
 interface RouteOptions {
   summary: string;
-  access: Access;
   returns?: z.ZodType;
   /** The media type of an answer that is not JSON. */
   text?: string;
@@ -30,7 +29,8 @@ interface RouteOptions {
 export function Route(
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE',
   path: string,
-  { summary, access, returns, text, status = 200 }: RouteOptions,
+  access: Access,
+  { summary, returns, text, status = 200 }: RouteOptions,
 ): MethodDecorator {
   return applyDecorators(
     RequestMapping({ method: RequestMethod[method], path }),

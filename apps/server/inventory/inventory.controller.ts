@@ -16,9 +16,8 @@ import { Runtime } from '../runtime/runtime.ts';
 export class InventoryController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
+  @Route('GET', '', 'viewer', {
     summary: 'Count the listed objects by account, type and day, and say what could not be read',
-    access: 'viewer',
     returns: InventorySummary,
   })
   async summary(@Query({ schema: InventoryQuery }) query: InventoryQuery): Promise<InventorySummary> {
@@ -30,16 +29,15 @@ export class InventoryController {
     };
   }
 
-  @Route('GET', 'objects', {
+  @Route('GET', 'objects', 'viewer', {
     summary: 'List the objects of the cloud, the worst first, or find who manages one',
-    access: 'viewer',
     returns: pageOf(InventoryObject),
   })
   objects(@Query({ schema: ObjectQuery }) query: ObjectQuery): Promise<Page<InventoryObject>> {
     return listObjects(this.runtime.db, query);
   }
 
-  @Route('POST', 'runs', { summary: 'List every account now', access: 'operator', status: 202 })
+  @Route('POST', 'runs', 'operator', { summary: 'List every account now', status: 202 })
   async run(@Actor() { name }: Session): Promise<void> {
     await this.runtime.db.$transaction(async (db) => {
       const accounts = await accountsInUse(db);

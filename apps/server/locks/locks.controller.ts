@@ -12,36 +12,32 @@ import { Runtime } from '../runtime/runtime.ts';
 export class LocksController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
+  @Route('GET', '', 'viewer', {
     summary: "List each workspace's lock as last read, the worst first",
-    access: 'viewer',
     returns: pageOf(WorkspaceLock),
   })
   list(@Query({ schema: LockQuery }) query: LockQuery): Promise<Page<WorkspaceLock>> {
     return listLocks(this.runtime.db, query);
   }
 
-  @Route('GET', 'episodes', {
+  @Route('GET', 'episodes', 'viewer', {
     summary: 'List the locks that were seen, newest first',
-    access: 'viewer',
     returns: pageOf(LockEpisode),
   })
   episodes(@Query({ schema: LockEpisodeQuery }) query: LockEpisodeQuery): Promise<Page<LockEpisode>> {
     return listEpisodes(this.runtime.db, query);
   }
 
-  @Route('GET', 'episodes/:id', {
+  @Route('GET', 'episodes/:id', 'viewer', {
     summary: 'Read one lock with its evidence',
-    access: 'viewer',
     returns: LockEpisode,
   })
   episode(@Param('id') id: string): Promise<LockEpisode> {
     return readEpisode(this.runtime.db, id);
   }
 
-  @Route('POST', 'episodes/:id/release', {
+  @Route('POST', 'episodes/:id/release', 'operator', {
     summary: 'Release a lock by quoting its id; answers 409 if the lock has changed',
-    access: 'operator',
     returns: LockEpisode,
   })
   async release(

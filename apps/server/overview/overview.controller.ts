@@ -9,25 +9,17 @@ import { Runtime } from '../runtime/runtime.ts';
 export class OverviewController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
-    summary: 'Show coverage and what needs attention',
-    access: 'viewer',
-    returns: Overview,
-  })
+  @Route('GET', '', 'viewer', { summary: 'Show coverage and what needs attention', returns: Overview })
   overview(): Promise<Overview> {
     return readOverview(this.runtime.db);
   }
 
-  @Route('GET', 'map', { summary: "Show every workspace's status", access: 'viewer', returns: FleetMap })
+  @Route('GET', 'map', 'viewer', { summary: "Show every workspace's status", returns: FleetMap })
   map(): Promise<FleetMap> {
     return readFleetMap(this.runtime.db);
   }
 
-  @Route('GET', 'trend', {
-    summary: 'Show statuses and findings over time',
-    access: 'viewer',
-    returns: Trend,
-  })
+  @Route('GET', 'trend', 'viewer', { summary: 'Show statuses and findings over time', returns: Trend })
   async trend(@Query({ schema: TrendQuery }) query: TrendQuery): Promise<Trend> {
     return { items: await readTrend(this.runtime.db, query) };
   }

@@ -25,14 +25,13 @@ import { Runtime } from '../runtime/runtime.ts';
 export class CanariesController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List canaries, newest first', access: 'viewer', returns: pageOf(Canary) })
+  @Route('GET', '', 'viewer', { summary: 'List canaries, newest first', returns: pageOf(Canary) })
   list(@Query({ schema: CanaryQuery }) query: CanaryQuery): Promise<Page<Canary>> {
     return listCanaries(this.runtime.db, query);
   }
 
-  @Route('POST', '', {
+  @Route('POST', '', 'operator', {
     summary: 'Try a provider version in scratch copies',
-    access: 'operator',
     returns: Canary,
     status: 202,
   })
@@ -40,14 +39,13 @@ export class CanariesController {
     return requestCanary(this.runtime.db, request, actor.name);
   }
 
-  @Route('GET', ':id', { summary: 'Read a canary', access: 'viewer', returns: CanaryDetail })
+  @Route('GET', ':id', 'viewer', { summary: 'Read a canary', returns: CanaryDetail })
   get(@Param('id') id: string): Promise<CanaryDetail> {
     return getCanaryDetail(this.runtime.db, id);
   }
 
-  @Route('GET', ':id/runs', {
+  @Route('GET', ':id/runs', 'viewer', {
     summary: "List a canary's result in each workspace",
-    access: 'viewer',
     returns: pageOf(CanaryRun),
   })
   runs(
@@ -57,18 +55,16 @@ export class CanariesController {
     return listCanaryRuns(this.runtime.db, id, query);
   }
 
-  @Route('GET', ':id/patch', {
+  @Route('GET', ':id/patch', 'viewer', {
     summary: 'Write the patch that keeps the version out',
-    access: 'viewer',
     returns: PinPatch,
   })
   patch(@Param('id') id: string): Promise<PinPatch> {
     return canaryPatch(this.runtime.db, id);
   }
 
-  @Route('GET', ':id/reproduction', {
+  @Route('GET', ':id/reproduction', 'viewer', {
     summary: "Write a report for the provider's maintainers",
-    access: 'viewer',
     returns: Reproduction,
   })
   reproduction(@Param('id') id: string): Promise<Reproduction> {

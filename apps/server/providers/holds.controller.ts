@@ -10,14 +10,13 @@ import { Runtime } from '../runtime/runtime.ts';
 export class HoldsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List holds, newest first', access: 'viewer', returns: pageOf(Hold) })
+  @Route('GET', '', 'viewer', { summary: 'List holds, newest first', returns: pageOf(Hold) })
   list(@Query({ schema: HoldQuery }) query: HoldQuery): Promise<Page<Hold>> {
     return listHolds(this.runtime.db, query);
   }
 
-  @Route('POST', '', {
+  @Route('POST', '', 'operator', {
     summary: 'Place a hold, which the gate honours',
-    access: 'operator',
     returns: Hold,
     status: 201,
   })
@@ -25,9 +24,8 @@ export class HoldsController {
     return placeHold(this.runtime.db, hold, actor.name);
   }
 
-  @Route('PATCH', ':id', {
+  @Route('PATCH', ':id', 'operator', {
     summary: "Change a hold's owner or its time to reconvene",
-    access: 'operator',
     returns: Hold,
   })
   change(
@@ -38,7 +36,7 @@ export class HoldsController {
     return changeHold(this.runtime.db, id, change, actor.name);
   }
 
-  @Route('POST', ':id/release', { summary: 'Release a hold', access: 'operator', returns: Hold })
+  @Route('POST', ':id/release', 'operator', { summary: 'Release a hold', returns: Hold })
   release(
     @Param('id') id: string,
     @Body({ schema: Closing }) { note }: Closing,

@@ -12,14 +12,13 @@ import { Runtime } from '../runtime/runtime.ts';
 export class PinsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List pins, newest first', access: 'viewer', returns: pageOf(Pin) })
+  @Route('GET', '', 'viewer', { summary: 'List pins, newest first', returns: pageOf(Pin) })
   list(@Query({ schema: PinQuery }) query: PinQuery): Promise<Page<Pin>> {
     return listPins(this.runtime.db, query);
   }
 
-  @Route('POST', '', {
+  @Route('POST', '', 'operator', {
     summary: 'Record a pin, to be retested against newer releases',
-    access: 'operator',
     returns: Pin,
     status: 201,
   })
@@ -27,11 +26,7 @@ export class PinsController {
     return createPin(this.runtime.db, pin, actor.name);
   }
 
-  @Route('PATCH', ':id', {
-    summary: "Change a pin's owner, link or review date",
-    access: 'operator',
-    returns: Pin,
-  })
+  @Route('PATCH', ':id', 'operator', { summary: "Change a pin's owner, link or review date", returns: Pin })
   change(
     @Param('id') id: string,
     @Body({ schema: PinChange }) change: PinChange,
@@ -40,12 +35,12 @@ export class PinsController {
     return changePin(this.runtime.db, id, change, actor.name);
   }
 
-  @Route('GET', ':id/patch', { summary: 'Write the pin as a patch', access: 'viewer', returns: PinPatch })
+  @Route('GET', ':id/patch', 'viewer', { summary: 'Write the pin as a patch', returns: PinPatch })
   patch(@Param('id') id: string): Promise<PinPatch> {
     return patchOfPin(this.runtime.db, id);
   }
 
-  @Route('POST', ':id/remove', { summary: 'Record that a pin is gone', access: 'operator', returns: Pin })
+  @Route('POST', ':id/remove', 'operator', { summary: 'Record that a pin is gone', returns: Pin })
   remove(
     @Param('id') id: string,
     @Body({ schema: Closing }) { note }: Closing,

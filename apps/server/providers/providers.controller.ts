@@ -18,36 +18,32 @@ import { Runtime } from '../runtime/runtime.ts';
 export class ProvidersController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
+  @Route('GET', '', 'viewer', {
     summary: 'List providers and the versions in use',
-    access: 'viewer',
     returns: pageOf(Provider),
   })
   list(@Query({ schema: PageQuery }) query: PageQuery): Promise<Page<Provider>> {
     return listProviders(this.runtime.db, query);
   }
 
-  @Route('GET', 'matrix', {
+  @Route('GET', 'matrix', 'viewer', {
     summary: 'List workspaces with their versions',
-    access: 'viewer',
     returns: pageOf(MatrixRow),
   })
   matrix(@Query({ schema: MatrixQuery }) query: MatrixQuery): Promise<Page<MatrixRow>> {
     return listMatrix(this.runtime.db, query);
   }
 
-  @Route('GET', 'history', {
+  @Route('GET', 'history', 'viewer', {
     summary: "List a workspace's versions over time",
-    access: 'viewer',
     returns: pageOf(VersionSpan),
   })
   history(@Query({ schema: HistoryQuery }) query: HistoryQuery): Promise<Page<VersionSpan>> {
     return listVersionHistory(this.runtime.db, query);
   }
 
-  @Route('GET', 'exposures', {
+  @Route('GET', 'exposures', 'viewer', {
     summary: 'List the ways in which versions get in unreviewed',
-    access: 'viewer',
     returns: pageOf(Exposure),
   })
   exposures(@Query({ schema: ExposureQuery }) query: ExposureQuery): Promise<Page<Exposure>> {

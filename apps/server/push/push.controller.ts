@@ -35,9 +35,8 @@ function isGenuine({ headers, rawBody }: RawBodyRequest<FastifyRequest>, secret:
 export class PushController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('POST', '', {
+  @Route('POST', '', 'public', {
     summary: 'Scan what a push to GitHub or GitLab affects',
-    access: 'public',
     returns: Accepted,
     status: 202,
   })

@@ -18,18 +18,13 @@ const PAGE_POLICY =
 export class ReportsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
-    summary: 'List the stored weekly reports',
-    access: 'viewer',
-    returns: pageOf(StoredReport),
-  })
+  @Route('GET', '', 'viewer', { summary: 'List the stored weekly reports', returns: pageOf(StoredReport) })
   list(@Query({ schema: ReportListQuery }) query: ReportListQuery): Promise<Page<StoredReport>> {
     return listReports(this.runtime.db, query);
   }
 
-  @Route('GET', ':week', {
+  @Route('GET', ':week', 'viewer', {
     summary: 'Get the report of a week such as 2027-W01, or of current or last',
-    access: 'viewer',
     returns: Report,
   })
   async read(

@@ -19,44 +19,30 @@ import { Runtime } from '../runtime/runtime.ts';
 export class RulesController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List ignore rules', access: 'viewer', returns: pageOf(Rule) })
+  @Route('GET', '', 'viewer', { summary: 'List ignore rules', returns: pageOf(Rule) })
   list(@Query({ schema: RuleQuery }) query: RuleQuery): Promise<Page<Rule>> {
     return listRules(this.runtime.db, this.runtime.config.ignore, query, new Date());
   }
 
-  @Route('POST', 'preview', {
-    summary: 'Show what a rule would hide',
-    access: 'viewer',
-    returns: RulePreview,
-  })
+  @Route('POST', 'preview', 'viewer', { summary: 'Show what a rule would hide', returns: RulePreview })
   preview(@Body({ schema: RuleDraft }) patterns: RuleDraft): Promise<RulePreview> {
     return previewRule(this.runtime.db, patterns);
   }
 
-  @Route('GET', ':id/removal', {
+  @Route('GET', ':id/removal', 'viewer', {
     summary: 'Show what removing a rule would bring back',
-    access: 'viewer',
     returns: RemovalPreview,
   })
   removal(@Param('id') id: string): Promise<RemovalPreview> {
     return previewRemoval(this.runtime, id);
   }
 
-  @Route('POST', '', {
-    summary: 'Ignore findings until a date',
-    access: 'operator',
-    returns: Rule,
-    status: 201,
-  })
+  @Route('POST', '', 'operator', { summary: 'Ignore findings until a date', returns: Rule, status: 201 })
   create(@Body({ schema: NewRule }) rule: NewRule, @Actor() actor: Session): Promise<Rule> {
     return createRule(this.runtime, rule, actor.name);
   }
 
-  @Route('PATCH', ':id', {
-    summary: "Change a rule's reason, owner or expiry",
-    access: 'operator',
-    returns: Rule,
-  })
+  @Route('PATCH', ':id', 'operator', { summary: "Change a rule's reason, owner or expiry", returns: Rule })
   change(
     @Param('id') id: string,
     @Body({ schema: RuleChange }) change: RuleChange,
@@ -65,7 +51,7 @@ export class RulesController {
     return changeRule(this.runtime, id, change, actor.name);
   }
 
-  @Route('DELETE', ':id', { summary: 'Remove a rule', access: 'operator', status: 204 })
+  @Route('DELETE', ':id', 'operator', { summary: 'Remove a rule', status: 204 })
   remove(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
     return removeRule(this.runtime, id, actor.name);
   }

@@ -27,9 +27,8 @@ export class RunTasksController implements BeforeApplicationShutdown {
 
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('POST', '', {
+  @Route('POST', '', 'public', {
     summary: 'Take a signed run task from HCP Terraform, and call back with the gate',
-    access: 'public',
   })
   async receive(
     @RawBody() body = Buffer.alloc(0),

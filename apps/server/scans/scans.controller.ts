@@ -15,14 +15,13 @@ import { Runtime } from '../runtime/runtime.ts';
 export class ScansController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', { summary: 'List scans, newest first', access: 'viewer', returns: pageOf(ScanSummary) })
+  @Route('GET', '', 'viewer', { summary: 'List scans, newest first', returns: pageOf(ScanSummary) })
   list(@Query({ schema: ScanQuery }) query: ScanQuery): Promise<Page<ScanSummary>> {
     return listScans(this.runtime.db, query);
   }
 
-  @Route('POST', '', {
+  @Route('POST', '', 'operator', {
     summary: 'Scan a workspace now, and wait for the result',
-    access: 'operator',
     status: 200,
     returns: ScanDetail,
   })
@@ -42,11 +41,7 @@ export class ScansController {
     return scanAndWait(db, id, body, stopping.signal);
   }
 
-  @Route('GET', ':id', {
-    summary: 'Show a scan with its redacted log',
-    access: 'viewer',
-    returns: ScanDetail,
-  })
+  @Route('GET', ':id', 'viewer', { summary: 'Show a scan with its redacted log', returns: ScanDetail })
   read(@Param('id') id: string): Promise<ScanDetail> {
     return readScan(this.runtime.db, id);
   }

@@ -13,27 +13,21 @@ import { Runtime } from '../runtime/runtime.ts';
 export class ShiftsController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
-    summary: 'List provider shifts, newest first',
-    access: 'viewer',
-    returns: pageOf(Shift),
-  })
+  @Route('GET', '', 'viewer', { summary: 'List provider shifts, newest first', returns: pageOf(Shift) })
   list(@Query({ schema: ShiftQuery }) query: ShiftQuery): Promise<Page<Shift>> {
     return listShifts(this.runtime.db, query);
   }
 
-  @Route('GET', ':id', {
+  @Route('GET', ':id', 'viewer', {
     summary: 'Read a shift, its rollout and how it got in',
-    access: 'viewer',
     returns: ShiftDetail,
   })
   get(@Param('id') id: string): Promise<ShiftDetail> {
     return getShift(this.runtime.db, id);
   }
 
-  @Route('GET', ':id/workspaces', {
+  @Route('GET', ':id/workspaces', 'viewer', {
     summary: "List a shift's workspaces, with proof and recovery",
-    access: 'viewer',
     returns: pageOf(ShiftMember),
   })
   members(
@@ -43,27 +37,24 @@ export class ShiftsController {
     return listShiftMembers(this.runtime.db, id, query);
   }
 
-  @Route('GET', ':id/patch', {
+  @Route('GET', ':id/patch', 'viewer', {
     summary: 'Write the patch that pins the old version',
-    access: 'viewer',
     returns: PinPatch,
   })
   patch(@Param('id') id: string): Promise<PinPatch> {
     return shiftPatch(this.runtime.db, id);
   }
 
-  @Route('GET', ':id/reproduction', {
+  @Route('GET', ':id/reproduction', 'viewer', {
     summary: "Write a report for the provider's maintainers",
-    access: 'viewer',
     returns: Reproduction,
   })
   reproduction(@Param('id') id: string): Promise<Reproduction> {
     return shiftReproduction(this.runtime.db, id);
   }
 
-  @Route('POST', ':id/recovery', {
+  @Route('POST', ':id/recovery', 'operator', {
     summary: 'Check the recovery again',
-    access: 'operator',
     returns: ShiftDetail,
     status: 202,
   })

@@ -23,14 +23,13 @@ export class HealthController {
     private readonly queues: Queues,
   ) {}
 
-  @Route('GET', 'healthz', { summary: 'Say that the process is up', access: 'public', returns: Health })
+  @Route('GET', 'healthz', 'public', { summary: 'Say that the process is up', returns: Health })
   live(): Health {
     return { status: 'ok' };
   }
 
-  @Route('GET', 'readyz', {
+  @Route('GET', 'readyz', 'public', {
     summary: 'Say that the database and the queue answer',
-    access: 'public',
     returns: Health,
   })
   async ready(): Promise<Health> {

@@ -40,7 +40,7 @@ export class MetricsController {
 
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', 'metrics', { summary: 'Give Prometheus its figures', access: 'viewer', text: 'text/plain' })
+  @Route('GET', 'metrics', 'viewer', { summary: 'Give Prometheus its figures', text: 'text/plain' })
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   async metrics(): Promise<string> {
     // Begun at the first scrape, because watching the event loop costs CPU while idle.

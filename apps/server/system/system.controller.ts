@@ -27,11 +27,7 @@ export class SystemController {
     private readonly authenticator: Authenticator,
   ) {}
 
-  @Route('GET', 'system', {
-    summary: 'Show workers, queue and problems',
-    access: 'viewer',
-    returns: SystemStatus,
-  })
+  @Route('GET', 'system', 'viewer', { summary: 'Show workers, queue and problems', returns: SystemStatus })
   async status(): Promise<SystemStatus> {
     const { queue, problems, ...system } = await readSystem(this.runtime.db);
     const { db, config, configError } = this.runtime;
@@ -44,9 +40,8 @@ export class SystemController {
     };
   }
 
-  @Route('GET', 'events', {
+  @Route('GET', 'events', 'viewer', {
     summary: 'Stream the names of the lists that change',
-    access: 'viewer',
     text: 'text/event-stream',
   })
   @Sse('events')
@@ -62,7 +57,7 @@ export class SystemController {
     return merge(topics, keepAlive).pipe(takeUntil(merge(closed, ended)));
   }
 
-  @Route('GET', 'openapi.json', { summary: 'Describe this API', access: 'viewer' })
+  @Route('GET', 'openapi.json', 'viewer', { summary: 'Describe this API' })
   openApi(): OpenAPIObject {
     return this.document.read();
   }

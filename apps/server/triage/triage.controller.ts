@@ -11,36 +11,29 @@ import { Runtime } from '../runtime/runtime.ts';
 export class TriageController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('POST', 'triage', {
+  @Route('POST', 'triage', 'operator', {
     summary: 'Acknowledge, assign, snooze or comment on findings',
-    access: 'operator',
     returns: Triaged,
   })
   triage(@Body({ schema: Triage }) triage: Triage, @Actor() actor: Session): Promise<Triaged> {
     return triageFindings(this.runtime.db, triage, actor.name, new Date());
   }
 
-  @Route('POST', 'accept', {
+  @Route('POST', 'accept', 'operator', {
     summary: 'Accept the values of findings until they change, or take that back',
-    access: 'operator',
     returns: Triaged,
   })
   accept(@Body({ schema: Acceptance }) acceptance: Acceptance, @Actor() actor: Session): Promise<Triaged> {
     return acceptFindings(this.runtime, acceptance, actor.name);
   }
 
-  @Route('GET', ':id/comments', {
-    summary: "List a finding's comments",
-    access: 'viewer',
-    returns: pageOf(Comment),
-  })
+  @Route('GET', ':id/comments', 'viewer', { summary: "List a finding's comments", returns: pageOf(Comment) })
   comments(@Param('id') id: string, @Query({ schema: PageQuery }) query: PageQuery): Promise<Page<Comment>> {
     return listComments(this.runtime.db, id, query);
   }
 
-  @Route('POST', ':id/comments', {
+  @Route('POST', ':id/comments', 'operator', {
     summary: 'Comment on a finding',
-    access: 'operator',
     returns: Comment,
     status: 201,
   })

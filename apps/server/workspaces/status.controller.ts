@@ -8,11 +8,7 @@ import { Runtime } from '../runtime/runtime.ts';
 export class StatusController {
   constructor(private readonly runtime: Runtime) {}
 
-  @Route('GET', '', {
-    summary: "Give each workspace's status in one answer",
-    access: 'viewer',
-    returns: FleetStatus,
-  })
+  @Route('GET', '', 'viewer', { summary: "Give each workspace's status in one answer", returns: FleetStatus })
   read(@Query({ schema: StatusQuery }) query: StatusQuery): Promise<FleetStatus> {
     return readStatus(this.runtime.db, query);
   }

@@ -28,31 +28,26 @@ export class WorkspacesController {
     private readonly schedules: Schedules,
   ) {}
 
-  @Route('GET', '', { summary: 'List workspaces', access: 'viewer', returns: pageOf(WorkspaceSummary) })
+  @Route('GET', '', 'viewer', { summary: 'List workspaces', returns: pageOf(WorkspaceSummary) })
   list(@Query({ schema: WorkspaceQuery }) query: WorkspaceQuery): Promise<Page<WorkspaceSummary>> {
     if (query.report || query.counted) return listReportedWorkspaces(this.runtime, query, new Date());
     return listWorkspaces(this.runtime.db, query);
   }
 
-  @Route('GET', 'facets', {
-    summary: 'List the values to filter by',
-    access: 'viewer',
-    returns: WorkspaceFacets,
-  })
+  @Route('GET', 'facets', 'viewer', { summary: 'List the values to filter by', returns: WorkspaceFacets })
   facets(): Promise<WorkspaceFacets> {
     return readFacets(this.runtime.db);
   }
 
-  @Route('GET', ':id', { summary: 'Show a workspace', access: 'viewer', returns: WorkspaceDetail })
+  @Route('GET', ':id', 'viewer', { summary: 'Show a workspace', returns: WorkspaceDetail })
   async read(@Param('id') id: string): Promise<WorkspaceDetail> {
     const workspace = await readWorkspace(this.runtime.db, id);
     if (workspace.nextScanAt || workspace.paused) return workspace;
     return { ...workspace, nextScanAt: (await this.schedules.nextScan(workspace))?.toISOString() ?? null };
   }
 
-  @Route('GET', ':id/timeline', {
+  @Route('GET', ':id/timeline', 'viewer', {
     summary: 'List its scans, commits, versions, state writes and locks, newest first',
-    access: 'viewer',
     returns: pageOf(TimelineEntry),
   })
   async timeline(
@@ -63,11 +58,7 @@ export class WorkspacesController {
     return readTimeline(this.runtime.db, id, query);
   }
 
-  @Route('POST', ':id/scan', {
-    summary: 'Scan it now, ahead of scheduled scans',
-    access: 'operator',
-    status: 202,
-  })
+  @Route('POST', ':id/scan', 'operator', { summary: 'Scan it now, ahead of scheduled scans', status: 202 })
   @ApiBody({ required: false })
   async scan(
     @Param('id') id: string,
@@ -85,12 +76,12 @@ export class WorkspacesController {
     await requestScans(this.runtime.db, [id], { trigger: 'manual', full: body.full });
   }
 
-  @Route('POST', ':id/pause', { summary: 'Pause its scheduled scans', access: 'operator', status: 204 })
+  @Route('POST', ':id/pause', 'operator', { summary: 'Pause its scheduled scans', status: 204 })
   pause(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
     return this.setPaused(id, true, actor);
   }
 
-  @Route('POST', ':id/resume', { summary: 'Resume its scheduled scans', access: 'operator', status: 204 })
+  @Route('POST', ':id/resume', 'operator', { summary: 'Resume its scheduled scans', status: 204 })
   resume(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
     return this.setPaused(id, false, actor);
   }
