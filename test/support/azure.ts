@@ -23,6 +23,9 @@ export async function startAzure() {
     const path = url.pathname.toLowerCase().replace(/\/$/, '');
     const fault = refused.get(path.replace(/.*\//, ''));
     if (fault) return refusal(...fault);
+    // Left to itself, the provider registers this.
+    if (path.endsWith('/providers'))
+      return [200, { value: [{ namespace: 'Microsoft.Compute', registrationState: 'NotRegistered' }] }];
     if (objects.has(path)) return [200, objects.get(path)];
     // An id is pairs of a kind and a name, and a collection lacks the last name.
     if (path.split('/').length % 2 === 1) return refusal(404, 'ResourceNotFound');
