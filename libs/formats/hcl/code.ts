@@ -65,7 +65,12 @@ export interface ModuleFacts {
   /** Has OpenTofu's `encryption` block. */
   encrypted: boolean;
   providers: ProviderRequirement[];
-  providerBlocks: { name: string; location: FileLocation; attributes: Map<string, CodeAttribute> }[];
+  providerBlocks: {
+    name: string;
+    location: FileLocation;
+    attributes: Map<string, CodeAttribute>;
+    hasSettings: boolean;
+  }[];
   calls: ModuleCall[];
   /** Managed resources, data sources (those of `check` blocks too) and ephemeral resources. */
   resources: ResourceCode[];

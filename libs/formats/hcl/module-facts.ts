@@ -25,6 +25,9 @@ export function moduleFacts(files: ParsedFile[]): ModuleFacts {
     name: labelOf([layer]),
     location: locationOf([layer]),
     attributes: attributesOf([layer]),
+    hasSettings:
+      layer.block.blocks.length > 0 ||
+      [...layer.block.attributes.keys()].some((name) => !/^(alias|version)$/.test(name)),
   }));
   return {
     backend: backendOf(terraform),

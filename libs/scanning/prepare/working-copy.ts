@@ -24,6 +24,7 @@ import { callsOf, downloadsIdentity, moduleUses, oldestModules } from './module-
 import { writeEdits } from '../fixes/write-edits.ts';
 import type { ModuleUse, ProviderUse } from '../outcome.ts';
 import { installProviders, type InstalledProviders } from './provider-choice.ts';
+import { stopProviderWrites } from './provider-writes.ts';
 import { withRemoteStates } from '../plan/remote-state.ts';
 import { withSandbox, type Confined } from './sandbox.ts';
 import { codeSecrets, stateIdentifiers, stateSecrets, urlSecrets } from './secrets.ts';
@@ -107,6 +108,7 @@ export function withWorkingCopy<Value>(
       const message = `Driftline cannot find the code of module ${listed(code.missingModules)}. Check its source.`;
       throw new ScanFailure('invalid-configuration', message);
     }
+    stopProviderWrites(cwd, code, providers.uses);
     guardHistory(inputs, attempt, disk);
     checkUnguarded({ code, inputs, engine, disk });
     const clearState = state.types === null ? await decryptState(engine) : state.bytes;

@@ -16,8 +16,8 @@ import type { Session } from '#engine/relay/recorder';
 import { keyFolder } from '#system/folders';
 import type { UpstreamRead } from '../plan/upstream.ts';
 
-/** Raised when the shape of a recording changes. */
-const FORMAT = 2;
+/** Raised when the shape of a recording changes, or older ones must not be played again. */
+const FORMAT = 3;
 const CIPHER = 'aes-256-gcm';
 const KEY_BYTES = 32;
 const IV_BYTES = 12;
