@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const LONGEST = /(\.scenario|provider-shifts|browser\/\w+|differential)\.test/;
+const LONGEST = /(\.scenario|browser\/demo|differential|sandbox)\.test/;
 
 function leftOut(): string[] {
   if (process.env.LONG_TESTS) return [];
