@@ -28,11 +28,11 @@ export async function listedByOthers(
   const users = unique(fleet.usersOf(cloudAccount).map(({ account }) => account ?? ''));
   const others = users.filter((name) => name !== lease.account);
   if (others.length === 0) return [];
+  // Even where nothing can be shared: of two runs that overlap, the earlier one's lists would be dropped as old.
+  while (await isListingBefore(db, others, lease.token)) await sleep(PAUSE_MS, undefined, { signal });
   // A worker that cannot read this account's states does not list what is attached to their objects.
   const isApart = (await liveWorkers(db)).some(
     (worker) => !serves(worker, lease.account) && others.some((name) => serves(worker, name)),
   );
-  if (isApart) return [];
-  while (await isListingBefore(db, others, lease.token)) await sleep(PAUSE_MS, undefined, { signal });
-  return listsSince(db, cloudAccount, since);
+  return isApart ? [] : listsSince(db, cloudAccount, since);
 }
