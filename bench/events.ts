@@ -236,11 +236,13 @@ async function hour(bench: Bench) {
   );
   const sum = (of: 'cpu' | 'calls') => rows.reduce((total, [, row]) => total + row[of], 0);
   const baseline = { cpu: recipe.cpu * 6000, calls: recipe.calls * 6000 };
+  const sixHourly = (of: 'cpu' | 'calls') => baseline[of] / (sum(of) - (rows[0]![1][of] * 5) / 6);
   console.table({
     ...Object.fromEntries(rows.map(([name, row]) => [name, rounded(row)])),
     Driftline: rounded({ cpu: sum('cpu'), calls: sum('calls') }),
     'the recipe each minute': rounded(baseline),
     'times less': rounded({ cpu: baseline.cpu / sum('cpu'), calls: baseline.calls / sum('calls') }),
+    'with scans every 6 hours': rounded({ cpu: sixHourly('cpu'), calls: sixHourly('calls') }),
   });
 }
 

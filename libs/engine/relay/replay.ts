@@ -11,6 +11,9 @@ import type { Session } from './recorder.ts';
 const PARALLELISM = 10;
 /** A probe waits for the cloud most of the time, and Go's idle threads would spend a tenth of its CPU spinning. */
 const ONE_THREAD = { GOMAXPROCS: '1' };
+/** Most of a short probe is the provider's start. With this much room it ends before any garbage is collected. */
+const ROOMY = { GOGC: '1200', GOMEMLIMIT: '1GiB' };
+const FEW_READS = 150;
 
 export class Disagreement extends Error {
   constructor(readonly type: string) {
@@ -28,7 +31,8 @@ export async function replay(
   launch: RunOptions,
   answers = new KnownAnswers(),
 ): Promise<void> {
-  const running = await startProvider(provider, { ...launch, env: { ...ONE_THREAD, ...launch.env } });
+  const env = { ...ONE_THREAD, ...(session.reads.length <= FEW_READS && ROOMY), ...launch.env };
+  const running = await startProvider(provider, { ...launch, env });
   try {
     const { protocol } = running;
     const { configure, reads } = session;
