@@ -4,7 +4,7 @@ import { pruneInventory } from '#features/inventory/list.task';
 import { checkSources } from '#features/events/upkeep.job';
 import { recordTrend } from '#features/overview/trend.job';
 import { publishReports } from '#features/reports/jobs';
-import { applyRules } from '#features/rules/apply.job';
+import { applyRulesAndWait } from '#features/rules/apply.job';
 import type { JobContext } from '#features/scheduling/context.job';
 import { TASK_KINDS } from '#features/scheduling/registry.job';
 import { ensureTasks } from '#features/scheduling/tasks.store';
@@ -47,7 +47,7 @@ export const catalogue = new Map<string, PeriodicJob>([
   ['lock-watch', { steps: [askForLockWatch], every: MINUTE }],
   ['reports', { steps: [publishReports], every: MINUTE }],
   ['retention', { steps: [applyRetention, pruneInventory], every: 60 * MINUTE }],
-  ['rules', { steps: [applyRules], every: MINUTE }],
+  ['rules', { steps: [applyRulesAndWait], every: MINUTE, after: ['rules'] }],
   [
     'slack',
     {

@@ -87,3 +87,10 @@ export async function applyRulesAt({ db, config }: RuleContext, now: Date): Prom
 export function applyRules(context: RuleContext): Promise<void> {
   return inTurn(() => applyRulesAt(context, new Date()));
 }
+
+/** The daemon's job. Returns how long it is until the next rule expires. */
+export async function applyRulesAndWait(context: RuleContext): Promise<number> {
+  await applyRules(context);
+  const rules = await appliedRules(context.db);
+  return Math.min(...rules.map(({ expiresAt }) => Date.parse(expiresAt) - Date.now()));
+}
