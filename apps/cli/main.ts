@@ -12,8 +12,6 @@ import { resultCommands } from './commands/result.commands.ts';
 
 // V8 would spend seconds of CPU optimising the HCL parser's WebAssembly, longer than most commands run.
 setFlagsFromString('--wasm-tiering-budget=1000000000');
-// Nor is most JavaScript of a command run often enough to repay the optimiser.
-setFlagsFromString('--interrupt-budget=1000000');
 // Every running scan, provider and request listens to one abort signal, and Node would call that a leak.
 setMaxListeners(0);
 

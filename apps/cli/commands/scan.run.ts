@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { Result } from '#contracts/result';
 import { counted } from '#util/wording';
 import { attributeBriefly } from '#features/attribution/jobs';
@@ -27,6 +28,8 @@ function exitCode(results: Result[], problems: string[]): number {
 }
 
 export async function runScanCommand(path: string, flags: ScanFlags): Promise<void> {
+  // A sweep mostly waits, and little of its code runs often enough to repay the optimiser.
+  setFlagsFromString('--interrupt-budget=1000000');
   await withFleet(path, async (fleet) => {
     const context = narrow(fleet, flags.workspace);
     const startedAt = new Date().toISOString();

@@ -11,7 +11,7 @@ import type { ScanLog } from '../scan-log.ts';
 import type { WorkingCopy } from '../prepare/working-copy.ts';
 
 /** A lone provider trades memory for speed. Each alias is one more process, and then memory is what runs out. */
-const SPARING_MEMORY = { GOGC: '70' };
+const SPARING_MEMORY = { GOGC: '60' };
 
 class RelayFailure extends Error {}
 

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import path from 'node:path';
 import { mapKeys } from 'es-toolkit';
+import { LRUCache } from 'lru-cache';
 import { checkInside } from '#config/module-folder';
 import type { Workspace } from '#config/workspace';
 import { headCommit } from '#engine/git';
@@ -9,6 +10,9 @@ import { accountEnvironment, referencedSecrets } from './environment.ts';
 import { placeOf, type Place } from '../inputs/place.ts';
 import { namedSecrets } from './secrets.ts';
 import type { RootModule } from './root.ts';
+
+/** Lets the workspaces of one sweep share one start of git. */
+const recentCommits = new LRUCache<string, string>({ max: 100, ttl: 10_000 });
 
 export async function rootModuleOf(workspace: Workspace, attempt: Attempt): Promise<RootModule> {
   const { config, log, signal } = attempt;
@@ -40,5 +44,11 @@ function checkLocalState({ backend, cliWorkspace }: Workspace, { root, boundary,
 /** A checkout lies in a folder that is named after its commit. */
 async function commitOf({ boundary, confined }: Place, signal: AbortSignal): Promise<string | null> {
   if (confined) return path.basename(path.dirname(boundary));
-  return existsSync(path.join(boundary, '.git')) ? headCommit(boundary, signal) : null;
+  const git = statSync(path.join(boundary, '.git'), { throwIfNoEntry: false, bigint: true });
+  if (!git) return null;
+  // Git takes a lock in this folder to move HEAD, which changes its time. A linked work tree has only a file here.
+  const key = `${boundary} ${git.mtimeNs}`;
+  const commit = recentCommits.get(key) ?? (await headCommit(boundary, signal));
+  if (commit && git.isDirectory() && !recentCommits.has(key)) recentCommits.set(key, commit);
+  return commit;
 }
