@@ -107,6 +107,9 @@ console.log(
   `${LARGE.workspaces} workspaces, ${LARGE.findings} findings, ${LARGE.workspaces * LARGE.days} scans`,
 );
 console.table(rows);
-const missed = rows.filter((row) => Math.max(row['first page, ms'], row['deep page, ms'] ?? 0) >= TARGET_MS);
+// No page calls `status`, which is not paged. `status.ts` times the command that does.
+const missed = rows.filter(
+  (row) => row.path !== 'status' && Math.max(row['first page, ms'], row['deep page, ms'] ?? 0) >= TARGET_MS,
+);
 console.log(`${missed.length} of ${rows.length} lists take ${TARGET_MS} ms or more.`);
 process.exitCode = missed.length > 0 ? 1 : 0;
