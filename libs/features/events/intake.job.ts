@@ -33,7 +33,8 @@ export async function takeMessages(
     const screened = messages.map(screen);
     const calls = screened.filter((message) => typeof message !== 'string');
     const unseen = calls.length > 0 ? await markSeen(db, calls.map(idOf)) : new Set();
-    const intake = new Intake(db, config, await relativesAmong(db, calls.flatMap(namesOf)));
+    const names = calls.filter((call) => unseen.has(idOf(call))).flatMap(namesOf);
+    const intake = new Intake(db, config, await relativesAmong(db, names));
     const counts: EventCounts = {};
     let newestAt: Date | null = null;
     const count = (fate: EventFate): number => (counts[fate] = (counts[fate] ?? 0) + 1);
