@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import { writeOverride } from '#engine/private-state';
 import type { Code, ModuleCode } from '#formats/hcl/code';
 import type { ProviderUse } from '../outcome.ts';
@@ -35,7 +36,7 @@ function overridesOf({ key, providerBlocks, providers }: ModuleCode, uses: Provi
 
 /** Overrides, in a private copy, the settings with which a provider would change the cloud during a plan. */
 export function stopProviderWrites(root: string, code: Code, uses: ProviderUse[]): void {
-  for (const module of code.modules.values()) {
+  for (const module of uniqBy([...code.modules.values()], ({ folder }) => folder)) {
     const blocks = new Set(overridesOf(module, uses));
     if (blocks.size > 0) writeOverride(path.resolve(root, module.folder), 'providers', [...blocks].join(''));
   }
