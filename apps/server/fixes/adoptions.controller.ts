@@ -3,9 +3,9 @@ import type { Session } from '#contracts/access';
 import { AdoptionQuery, AdoptionRequest, FixStatus } from '#contracts/fix';
 import { readAdoption, requestAdoption } from '#features/fixes/adoptions.store';
 import { mayHaveForge } from '#sources/forges/registry';
-import { ConflictError } from '#util/errors';
 import { Actor, Route } from '../http/route.ts';
 import { Runtime } from '../runtime/runtime.ts';
+import { requireForge } from './require-forge.ts';
 
 @Controller('api/v1/inventory/adoption')
 export class AdoptionsController {
@@ -42,8 +42,7 @@ export class AdoptionsController {
     @Body({ schema: AdoptionRequest }) key: AdoptionRequest,
     @Actor() actor: Session,
   ): Promise<FixStatus> {
-    if (!(await this.status(key)).canOpenPullRequest)
-      throw new ConflictError("No entry of forges in driftline.yaml is for this workspace's repository.");
+    requireForge(await this.status(key));
     await requestAdoption(this.runtime.db, key, actor.name, 'publishing');
     return this.status(key);
   }

@@ -3,9 +3,9 @@ import type { Session } from '#contracts/access';
 import { FixRequest, FixStatus } from '#contracts/fix';
 import { readFixStatus, requestFix, requestPullRequest } from '#features/fixes/store';
 import { mayHaveForge } from '#sources/forges/registry';
-import { ConflictError } from '#util/errors';
 import { Actor, Route } from '../http/route.ts';
 import { Runtime } from '../runtime/runtime.ts';
+import { requireForge } from './require-forge.ts';
 
 @Controller('api/v1/findings')
 export class FixesController {
@@ -40,8 +40,7 @@ export class FixesController {
     status: 202,
   })
   async publish(@Param('id') id: string, @Actor() actor: Session): Promise<FixStatus> {
-    if (!(await this.status(id)).canOpenPullRequest)
-      throw new ConflictError("No entry of forges in driftline.yaml is for this workspace's repository.");
+    requireForge(await this.status(id));
     await requestPullRequest(this.runtime.db, id, actor.name);
     return this.status(id);
   }
