@@ -1,3 +1,5 @@
+import { sum, sumBy } from 'es-toolkit';
+
 const UNITS = [
   { name: 'd', ms: 86_400_000 },
   { name: 'h', ms: 3_600_000 },
@@ -22,9 +24,9 @@ export function percent(part: number, whole: number): string {
 
 /** Whole percentages that add up to 100: those that lose most by rounding down get the points left over. */
 export function percentages(parts: number[]): string[] {
-  const whole = parts.reduce((sum, part) => sum + part, 0);
+  const whole = sum(parts);
   const exact = parts.map((part) => (whole === 0 ? 0 : (part * 100) / whole));
-  const left = whole === 0 ? 0 : exact.reduce((rest, share) => rest - Math.floor(share), 100);
+  const left = whole === 0 ? 0 : 100 - sumBy(exact, Math.floor);
   // Only all is 100%.
   const claim = (index: number): number => ((exact[index] ?? 0) > 99 ? 0 : (exact[index] ?? 0) % 1);
   const raised = [...parts.keys()].toSorted((a, b) => claim(b) - claim(a)).slice(0, left);

@@ -1,7 +1,3 @@
 /** How many of a workspace's latest scans say what is usual for it, and how many it takes to say so. */
 export const HISTORY_LENGTH = 30;
 export const MINIMUM_HISTORY = 3;
-
-export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) / 2)] ?? 0;
-}

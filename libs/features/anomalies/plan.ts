@@ -1,3 +1,4 @@
+import { median } from 'es-toolkit';
 import { CAUSES } from '#contracts/words';
 import { groupBy, unique } from '#util/collections';
 import type { AnomalySettings } from '#config/sections/anomalies';
@@ -6,7 +7,7 @@ import { severityRank, type Cause, type Finding } from '#contracts/finding';
 import type { PreviousScan, Snapshot } from '#scanning/outcome';
 import { providerLabel } from '#util/names';
 import { listed, counted } from '#util/wording';
-import { median, MINIMUM_HISTORY } from './history.ts';
+import { MINIMUM_HISTORY } from './history.ts';
 import { about, type OpenAnomaly, type DetectedAnomaly } from './detected.ts';
 
 export interface PlanFacts {

@@ -1,6 +1,7 @@
+import { median } from 'es-toolkit';
 import { reasonInWords } from '#contracts/words';
 import { utcMinute } from '#util/wording';
-import { median, MINIMUM_HISTORY } from './history.ts';
+import { MINIMUM_HISTORY } from './history.ts';
 import { about, type OpenAnomaly, type DetectedAnomaly } from './detected.ts';
 
 const SLOW_FACTOR = 3;

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Alert } from '#contracts/alert';
 import { Severity } from '#contracts/finding';
 import { dismissal } from '#features/alerts/notice';
@@ -77,7 +78,7 @@ export function backlogAlert(
   parts: { type: string; count: number; severityRank: number }[],
   workspaceIds: string[],
 ): Alert {
-  const total = parts.reduce((sum, { count }) => sum + count, 0);
+  const total = sumBy(parts, ({ count }) => count);
   return {
     kind: 'unmanaged',
     transition: total > 0 ? 'opened' : 'resolved',

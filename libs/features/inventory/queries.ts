@@ -1,5 +1,4 @@
-import { sumBy } from 'es-toolkit';
-import { uniqBy } from 'es-toolkit';
+import { sumBy, uniqBy } from 'es-toolkit';
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
 import {
@@ -248,7 +247,7 @@ export function unreadStates(db: Db): Promise<UnreadState[]> {
 }
 
 export function totalOf(parts: ObjectCounts[]): ObjectCounts {
-  const sum = (key: keyof ObjectCounts): number => parts.reduce((total, part) => total + part[key], 0);
+  const sum = (key: keyof ObjectCounts): number => sumBy(parts, (part) => part[key]);
   return {
     managed: sum('managed'),
     unmanaged: sum('unmanaged'),

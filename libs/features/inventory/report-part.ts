@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { InventoryWeek } from '#contracts/inventory';
 import { counted } from '#util/wording';
 import { number } from '#features/reports/phrases';
@@ -24,7 +25,7 @@ export function inventoryPart(accounts: InventoryWeek[]): Section {
       tables: [],
     };
   const sum = (key: 'managed' | 'unmanaged' | 'unknown' | 'failedLists'): number =>
-    accounts.reduce((total, one) => total + one[key], 0);
+    sumBy(accounts, (one) => one[key]);
   const whole = sum('managed') + sum('unmanaged') + sum('unknown');
   const summary = [
     `States hold ${number(sum('managed'))} of the ${number(whole)} objects that were listed and have no other owner. ${number(sum('unmanaged'))} unmanaged.`,

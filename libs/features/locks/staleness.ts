@@ -1,7 +1,7 @@
+import { median } from 'es-toolkit';
 import type { Severity } from '#contracts/finding';
 import type { HeldLock } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
-import { median } from '#features/anomalies/history';
 import { spanInWords } from './words.ts';
 
 /** A lock's time comes from its holder's clock, which may be this far from ours. */

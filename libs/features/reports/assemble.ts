@@ -52,7 +52,7 @@ function whileWatched(trend: DriftWeek[], { weeks }: Period, since: Date | null)
 
 function flowOf(tallies: FindingTally[], week: number): Flow {
   const sum = (counts: (tally: FindingTally) => boolean): number =>
-    tallies.filter(counts).reduce((total, { count }) => total + count, 0);
+    sumBy(tallies.filter(counts), ({ count }) => count);
   return {
     opened: sum(({ openedIn }) => openedIn === week),
     resolved: sum(({ closedIn, resolved }) => resolved && closedIn === week),

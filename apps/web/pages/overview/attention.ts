@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Canary } from '#contracts/canary';
 import type { ChannelHealth } from '#contracts/delivery';
 import type { EventSourceStatus } from '#contracts/events';
@@ -204,7 +205,7 @@ function bySeverity(a: { severity: Severity }, b: { severity: Severity }): numbe
 
 /** Whether a shift's line already covers these findings. */
 function toldElsewhere({ cause, findings }: CauseGroup, { shifts }: Signals): boolean {
-  return cause === 'provider-change' && findings <= shifts.reduce((sum, { impact }) => sum + impact.roots, 0);
+  return cause === 'provider-change' && findings <= sumBy(shifts, ({ impact }) => impact.roots);
 }
 
 /** Everything that needs a person, the worst first and each cause once. */

@@ -1,3 +1,4 @@
+import { sum } from 'es-toolkit';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { AccountGroup, FleetMap, Overview } from '#contracts/overview';
@@ -56,7 +57,7 @@ function Accounts({ accounts, draw }: AccountsProps): ReactNode {
             <strong className="truncate">{account ?? 'No account'}</strong>
             <span className="muted">
               {number(statuses.clean)} of{' '}
-              {number(STATUSES.reduce((sum, status) => sum + statuses[status], 0))} clean
+              {number(sum(Object.values(statuses)))} clean
             </span>
           </Link>
           {draw({ account, statuses, findings })}

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { ReactNode } from 'react';
 import type { Freshness } from '#contracts/workspace';
 import type { Overview } from '#contracts/overview';
@@ -62,7 +63,7 @@ export default function OverviewPage(): ReactNode {
         <Failure error={error} retry={refetch} />
       </Page>
     );
-  const findings = overview?.causes.reduce((sum, cause) => sum + cause.findings, 0) ?? 0;
+  const findings = sumBy(overview?.causes ?? [], (cause) => cause.findings);
   // The map of a large fleet needs the wide column.
   const large = (overview?.workspaces ?? 0) > MOST_NAMED;
   return (

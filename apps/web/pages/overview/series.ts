@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import type { Tone } from '../../text/vocabulary.ts';
 import type { Series } from '../../ui/chart.tsx';
 
@@ -14,7 +15,7 @@ export function largestSeries(
     for (const [key, value = 0] of point) totals.set(key, (totals.get(key) ?? 0) + value);
   const keys = [...totals].toSorted(([, a], [, b]) => b - a).map(([key]) => key);
   const sumOf = (some: string[]): number[] =>
-    counts.map((point) => some.reduce((sum, key) => sum + (point.get(key) ?? 0), 0));
+    counts.map((point) => sumBy(some, (key) => point.get(key) ?? 0));
   const series = keys
     .slice(0, TONES.length)
     .map((key, index) => ({ label: labelOf(key), tone: TONES[index] ?? 'neutral', values: sumOf([key]) }));

@@ -1,3 +1,4 @@
+import { sumBy } from 'es-toolkit';
 import { IconServerOff } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { SystemStatus, WorkerStatus } from '#contracts/system';
@@ -43,7 +44,7 @@ function Worker({ host, accounts, slots, sandbox, running, startedAt, seenAt }: 
 }
 
 export function Workers({ workers, queue, throttled }: SystemStatus): ReactNode {
-  const slots = workers.reduce((sum, worker) => sum + worker.slots, 0);
+  const slots = sumBy(workers, (worker) => worker.slots);
   return (
     <>
       <Figures
