@@ -2,6 +2,7 @@
 // GET  /inventory/objects  ObjectQuery    -> Page<InventoryObject>: the worst first, then the newest
 // POST /inventory/runs     (operator), answers 202
 import { z } from 'zod';
+import { ReportName } from './counted.ts';
 import { Severity } from './finding.ts';
 import { commaSeparated, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
 
@@ -89,6 +90,9 @@ export const InventorySummary = z.object({
   running: z.boolean().describe('A list is under way or waiting for a worker'),
   totals: ObjectCounts,
   accounts: z.array(ObjectCounts.extend({ account: z.string() })),
+  accountNames: z
+    .record(z.string(), z.string())
+    .describe("By the cloud's id, what driftline.yaml calls an account, where that is known"),
   types: z.array(ObjectCounts.extend({ type: z.string() })),
   scopes: z.array(InventoryScope),
   unreadStates: z.array(UnreadState),
@@ -104,6 +108,7 @@ export const ObjectQuery = PageQuery.extend({
   type: z.string().max(200).optional(),
   workspaceId: z.string().max(200).optional().describe('Managed by it, or attached to one of its objects'),
   attached: YesOrNo.optional(),
+  report: ReportName.optional(),
   search: SearchText.optional().describe('An id, an ARN, a name, or whole words of a name'),
 });
 export type ObjectQuery = z.infer<typeof ObjectQuery>;
@@ -111,7 +116,10 @@ export type ObjectQuery = z.infer<typeof ObjectQuery>;
 /** One account in a weekly report. */
 export const InventoryWeek = ObjectCounts.extend({
   account: z.string(),
-  unmanagedBefore: z.number().nullable().describe('When the week began'),
+  name: z.string().nullable().default(null).describe('What driftline.yaml calls it'),
+  hasRows: z.boolean().default(false).describe('Its unmanaged objects can be listed'),
+  unmanagedBefore: z.number().nullable().describe("In last week's report, or else when the week began"),
+  hadRows: z.boolean().default(false).describe("Last week's report can list those"),
   failedLists: z.number().describe('When the report was made'),
 });
 export type InventoryWeek = z.infer<typeof InventoryWeek>;

@@ -20,6 +20,16 @@ export function reportPath({ week, team }: Named): string {
 
 const nameOf = ({ week, team }: Named): string => (team === null ? week : `${week}/${team}`);
 
+/** The report whose figures this one gives as last week's. */
+export function weekBefore({ previousDrift, team }: Report): Named {
+  return { week: previousDrift.week, team };
+}
+
+/** Names the workspaces behind one row of a report, as they were then. */
+export function groupName(by: 'team' | 'account' | 'environment' | 'provider', name: string | null): string {
+  return `${by}:${name ?? ''}`;
+}
+
 /** The list of exactly the findings that the report counts. */
 export function findingsPath(report: Named, counted: CountedFindings, filters: Filters = {}): string {
   return pathWith('/findings', { report: nameOf(report), counted, ...filters });
@@ -28,4 +38,9 @@ export function findingsPath(report: Named, counted: CountedFindings, filters: F
 /** The same for its workspaces. With no status, all of them. */
 export function workspacesPath(report: Named, counted: CountedWorkspaces[], filters: Filters = {}): string {
   return pathWith('/workspaces', { report: nameOf(report), counted: counted.join(), ...filters });
+}
+
+/** The same for the unmanaged objects of one account. */
+export function objectsPath(report: Named, account: string): string {
+  return pathWith('/inventory', { report: nameOf(report), account });
 }

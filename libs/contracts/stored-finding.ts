@@ -1,7 +1,7 @@
 // GET /findings?FindingQuery   Page<FindingSummary>
 // GET /findings/:id            FindingDetail
 import { z } from 'zod';
-import { CountedFindings, ReportName } from './counted.ts';
+import { CountedFindings, ReportGroup, ReportName } from './counted.ts';
 import { Attribution } from './attribution.ts';
 import { Cause, Finding, Harm, Severity } from './finding.ts';
 import { commaSeparated, IN_RANGE, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
@@ -69,6 +69,7 @@ export const FindingQuery = PageQuery.extend({
   ),
   resolvedSince: Moment.optional().describe('The same for what it counts as resolved'),
   report: ReportName.optional(),
+  group: ReportGroup.optional(),
   counted: CountedFindings.optional().describe('Which of its numbers. Without it: open, those to act on'),
   actionable: YesOrNo.optional().describe('false lists noise and what rules ignore'),
   ignored: YesOrNo.optional(),

@@ -5,7 +5,7 @@
 // POST /workspaces/:id/scan              ScanNow, answers 202 (operator)
 // POST /workspaces/:id/pause, /resume    answers 204 (operator)
 import { z } from 'zod';
-import { CountedWorkspaces, ReportName } from './counted.ts';
+import { CountedWorkspaces, ReportGroup, ReportName } from './counted.ts';
 import { Severity } from './finding.ts';
 import { commaSeparated, PageQuery, SearchText, Timestamp, YesOrNo } from './page.ts';
 import { Result, Status, Via } from './result.ts';
@@ -77,6 +77,7 @@ export const WorkspaceQuery = PageQuery.extend({
   search: SearchText.optional().describe('Part of the name'),
   status: commaSeparated(Status).optional(),
   report: ReportName.optional(),
+  group: ReportGroup.optional(),
   counted: commaSeparated(CountedWorkspaces).optional().describe('The status that the report gives them'),
   reason: SearchText.optional(),
   freshness: Freshness.optional(),

@@ -7,6 +7,7 @@ import { recordAudit } from '#features/audit/store';
 import { inventoryRequest } from '#features/inventory/list.task';
 import { listObjects, summarise } from '#features/inventory/queries';
 import { accountsInUse, isListing } from '#features/inventory/schedule.store';
+import { listReportedObjects } from '#features/reports/counted.job';
 import { PRIORITY } from '#features/scheduling/kind.task';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { Actor, Route } from '../http/route.ts';
@@ -34,6 +35,7 @@ export class InventoryController {
     returns: pageOf(InventoryObject),
   })
   objects(@Query({ schema: ObjectQuery }) query: ObjectQuery): Promise<Page<InventoryObject>> {
+    if (query.report) return listReportedObjects(this.runtime, query, new Date());
     return listObjects(this.runtime.db, query);
   }
 

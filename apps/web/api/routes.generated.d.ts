@@ -40,7 +40,7 @@ export interface Routes {
 
   "GET events": { given: Record<string, unknown>; };
 
-  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; report?: string; counted?: "open" | "opened" | "resolved"; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; report?: string; group?: string; counted?: "open" | "opened" | "resolved" | "snoozed"; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST findings/accept": { given: { body: z.input<typeof import('#contracts/triage').Acceptance>; }; answer: z.output<typeof import('#contracts/triage').Triaged>; };
 
@@ -66,7 +66,7 @@ export interface Routes {
 
   "POST inventory/adoption/pull-request": { given: { body: z.input<typeof import('#contracts/fix').AdoptionRequest>; }; answer: z.output<typeof import('#contracts/fix').FixStatus>; };
 
-  "GET inventory/objects": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/inventory').ObjectStatus>[]; owner?: z.input<typeof import('#contracts/inventory').ObjectOwner>[]; account?: string; region?: string; type?: string; workspaceId?: string; attached?: boolean; search?: string; }; answer: { items: z.output<typeof import('#contracts/inventory').InventoryObject>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET inventory/objects": { given: { limit?: number; cursor?: string; status?: z.input<typeof import('#contracts/inventory').ObjectStatus>[]; owner?: z.input<typeof import('#contracts/inventory').ObjectOwner>[]; account?: string; region?: string; type?: string; workspaceId?: string; attached?: boolean; report?: string; search?: string; }; answer: { items: z.output<typeof import('#contracts/inventory').InventoryObject>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST inventory/runs": { given: Record<string, unknown>; };
 
@@ -172,7 +172,7 @@ export interface Routes {
 
   "DELETE tokens/{id}": { given: { id: string; }; };
 
-  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; report?: string; counted?: ("clean" | "drifted" | "pending" | "unknown" | "unscanned")[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; report?: string; group?: string; counted?: ("clean" | "drifted" | "pending" | "unknown" | "unscanned")[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET workspaces/facets": { given: Record<string, unknown>; answer: z.output<typeof import('#contracts/workspace').WorkspaceFacets>; };
 

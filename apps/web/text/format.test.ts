@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { duration, percent, percentages, relativeTime, someOf } from './format.ts';
+import { duration, relativeTime, someOf } from './format.ts';
 
 test.each([
   [250, '250ms'],
@@ -23,18 +23,6 @@ test('tells the past from the future', () => {
 
 test('a snooze of seven days reads as seven', () => {
   expect(relativeTime(7 * 86_400_000 - 90_000, 0)).toBe('in 7d');
-});
-
-test.each([
-  [[1, 1, 1], '34% 33% 33%'],
-  [[4999, 1, 0], '99% 1% 0%'],
-  [[0, 0], '0% 0%'],
-])('shares of %j add up', (parts, shares) => {
-  expect(percentages(parts).join(' ')).toBe(shares);
-});
-
-test('only all is 100%', () => {
-  expect([percent(4999, 5000), percent(5000, 5000), percent(0, 0)]).toEqual(['99%', '100%', '0%']);
 });
 
 test('counts the names that it leaves out, those the API cut too', () => {

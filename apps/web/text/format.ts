@@ -1,5 +1,3 @@
-import { sum, sumBy } from 'es-toolkit';
-
 const UNITS = [
   { name: 'd', ms: 86_400_000 },
   { name: 'h', ms: 3_600_000 },
@@ -15,22 +13,6 @@ export function number(value: number): string {
 
 export function count(value: number, one: string, many = `${one}s`): string {
   return `${number(value)} ${value === 1 ? one : many}`;
-}
-
-/** Rounded down, so that 100% means all. */
-export function percent(part: number, whole: number): string {
-  return `${whole === 0 ? 0 : Math.floor((part * 100) / whole)}%`;
-}
-
-/** Whole percentages that add up to 100: those that lose most by rounding down get the points left over. */
-export function percentages(parts: number[]): string[] {
-  const whole = sum(parts);
-  const exact = parts.map((part) => (whole === 0 ? 0 : (part * 100) / whole));
-  const left = whole === 0 ? 0 : 100 - sumBy(exact, Math.floor);
-  // Only all is 100%.
-  const claim = (index: number): number => ((exact[index] ?? 0) > 99 ? 0 : (exact[index] ?? 0) % 1);
-  const raised = [...parts.keys()].toSorted((a, b) => claim(b) - claim(a)).slice(0, left);
-  return exact.map((share, index) => `${Math.floor(share) + Number(raised.includes(index))}%`);
 }
 
 /** In its largest units, such as `3h 20m`. */

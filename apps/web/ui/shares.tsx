@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { number, percentages } from '../text/format.ts';
+import { percentages } from '#contracts/shares';
+import { number } from '../text/format.ts';
 import type { Tone } from '../text/vocabulary.ts';
 import css from './shares.module.css';
 

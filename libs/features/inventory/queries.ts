@@ -18,6 +18,7 @@ import { readCursor, RowId, toPage } from '#db/paging';
 import { allOf } from '#db/sql';
 import { findObjects } from '#features/objects/queries';
 import { unique } from '#util/collections';
+import { listed } from '#util/wording';
 import { importBlock } from './import-block.ts';
 import { EVERY_TYPE, GLOBAL, OWNER_LISTS, type Scope } from './objects.ts';
 import { ATTACHED_TERM, filterTerm, wholeTerm, wordsOf } from './search.ts';
@@ -28,10 +29,13 @@ const { sql } = Prisma;
 const PAGES_WALKED = 20;
 const MOST_COUNTED = 500;
 const DAY_MS = 24 * 3_600_000;
-const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
+export const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
 const COLUMNS = sql`o.id, o.account, o.region, o.type, o."objectId", o.name, o.arn, o.identity, o.status, o.owner, o.note, o."workspaceId",
   o.address, o."grantsAccess", o."severityRank", o.actionable, o.backlog, o."madeBy", o."firstSeenAt", o."absentAt",
   (SELECT name FROM "Workspace" WHERE id = o."workspaceId") AS workspace`;
+
+/** With `among`, only the objects with those ids. */
+type Query = ObjectQuery & { among?: number[] };
 
 type NamedRow = Omit<Row, 'terms'> & { workspace: string | null };
 
@@ -75,15 +79,15 @@ function toObject({ workspace, ...row }: NamedRow): InventoryObject {
 }
 
 /** What states hold under an id, ARN or name, in types that are not listed. */
-async function fromIndex(db: Db, query: ObjectQuery, listed: InventoryObject[]): Promise<InventoryObject[]> {
+async function fromIndex(db: Db, query: Query, found: InventoryObject[]): Promise<InventoryObject[]> {
   const { search, cursor, status = ['managed'], owner, attached, account, region, type, workspaceId } = query;
-  if (!search?.trim() || cursor || owner || attached || !status.includes('managed')) return [];
-  const known = new Set(listed.map(({ managedBy }) => `${managedBy?.workspaceId} ${managedBy?.address}`));
-  const found = await findObjects(db, [search.trim()], {
+  if (!search?.trim() || cursor || query.among || owner || attached || !status.includes('managed')) return [];
+  const known = new Set(found.map(({ managedBy }) => `${managedBy?.workspaceId} ${managedBy?.address}`));
+  const indexed = await findObjects(db, [search.trim()], {
     account,
     region: region === GLOBAL ? null : region,
   });
-  return found
+  return indexed
     .filter((one) => !known.has(`${one.workspaceId} ${one.address}`))
     .filter((one) => one.type === (type ?? one.type) && one.workspaceId === (workspaceId ?? one.workspaceId))
     .map((one) => ({
@@ -134,11 +138,12 @@ async function searchTerms(db: Database, search: string): Promise<string[]> {
 }
 
 /** The ids on a page, and of one object more. To be counted, any that match will do. */
-async function pageIds(db: Database, query: ObjectQuery, toCount = false): Promise<{ id: bigint }[]> {
+async function pageIds(db: Database, query: Query, toCount = false): Promise<{ id: bigint }[]> {
   const { status, owner, account, region, type, workspaceId, attached, search = '', limit } = query;
   const after = readCursor(query, z.tuple([z.int().min(0).max(4), RowId]));
   if (owner && status?.includes('expected') === false) return [];
   const others = [
+    query.among && sql`id = ANY(${query.among}::bigint[])`,
     workspaceId && sql`"workspaceId" = ${workspaceId}`,
     attached === false && sql`(status = 'managed' OR "workspaceId" IS NULL)`,
     after && sql`("severityRank", id) < (${after[0]}, ${after[1]}::bigint)`,
@@ -192,9 +197,10 @@ async function pageIds(db: Database, query: ObjectQuery, toCount = false): Promi
 /** Each list keeps its counts. A search cannot use them, and is counted only up to a limit. */
 async function totalObjects(
   db: Database,
-  query: ObjectQuery,
+  query: Query,
 ): Promise<Pick<Page<InventoryObject>, 'total' | 'totalIsMinimum'>> {
   const { status = ObjectStatus.options, account, region, type } = query;
+  if (query.among) return { total: (await pageIds(db, { ...query, limit: query.among.length }, true)).length };
   if (query.search?.trim() || query.owner || query.workspaceId || query.attached !== undefined) {
     const { length } = await pageIds(db, { ...query, limit: Math.max(query.limit, MOST_COUNTED - 1) }, true);
     return { total: length, ...(length >= MOST_COUNTED && { totalIsMinimum: true }) };
@@ -205,7 +211,7 @@ async function totalObjects(
   return { total: sumBy(unique(status), (one) => counts[one]) };
 }
 
-export async function listObjects(db: Database, query: ObjectQuery): Promise<Page<InventoryObject>> {
+export async function listObjects(db: Database, query: Query): Promise<Page<InventoryObject>> {
   const ids = (await pageIds(db, query)).map(({ id }) => id);
   const rows = await db.$queryRaw<NamedRow[]>`
     SELECT ${COLUMNS} FROM "InventoryObject" o WHERE id = ANY(${ids}::bigint[]) ORDER BY "severityRank" DESC, id DESC`;
@@ -238,6 +244,21 @@ export async function listScopes(
     FROM "InventoryList" WHERE ${allOf([account && sql`account = ${account}`, type && sql`type IN (${type}, ${EVERY_TYPE})`])}
     GROUP BY account, region ORDER BY account, region`;
   return rows.map((row) => ({ ...row, listedAt: row.listedAt?.toISOString() ?? null }));
+}
+
+/**
+ * By the cloud's id. An account of `driftline.yaml` gives its name to the cloud account that has most of its
+ * workspaces' objects, since they may reach into others too.
+ */
+export async function accountNames(db: Db): Promise<Record<string, string>> {
+  const rows = await db.$queryRaw<{ id: string; names: string[] }[]>`
+    SELECT id, array_agg(DISTINCT name ORDER BY name) AS names
+    FROM (SELECT DISTINCT ON (w.account, s.provider) w.account AS name, s.account AS id
+          FROM "IndexedScope" s JOIN "Workspace" w ON w.id = s."workspaceId"
+          WHERE w."removedAt" IS NULL AND w.account IS NOT NULL AND s.account IS NOT NULL
+          GROUP BY w.account, s.provider, s.account ORDER BY w.account, s.provider, sum(s.objects) DESC, s.account) main
+    GROUP BY id`;
+  return Object.fromEntries(rows.map(({ id, names }) => [id, listed(names, 3)]));
 }
 
 export function unreadStates(db: Db): Promise<UnreadState[]> {
@@ -285,7 +306,7 @@ export async function summarise(
   const { account, type } = query;
   const inAccount = allOf([account && sql`account = ${account}`]);
   const ofType = allOf([type && sql`type = ${type}`]);
-  const [scopes, accounts, types, history, unread] = await Promise.all([
+  const [scopes, accounts, types, history, unread, names] = await Promise.all([
     listScopes(db, query),
     db.$queryRaw<
       InventorySummary['accounts']
@@ -295,6 +316,7 @@ export async function summarise(
       GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1`,
     historyOf(db, query),
     unreadStates(db),
+    accountNames(db),
   ]);
-  return { totals: totalOf(scopes), accounts, types, scopes, history, unreadStates: unread };
+  return { totals: totalOf(scopes), accounts, accountNames: names, types, scopes, history, unreadStates: unread };
 }

@@ -14,7 +14,7 @@ export function reportMessage(report: Report): Message {
   }));
   const nothing = { title: null, lines: [whenNoActions(report)], nextStep: null, path };
   const figures = headlines(report).map(({ label, value, lastWeek, path: list }) => {
-    const title = `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek})` : ''}`;
+    const title = `${label}: ${value}${lastWeek ? ` (last week: ${lastWeek.value})` : ''}`;
     return { title, lines: [], nextStep: null, path: list ?? path };
   });
   return {

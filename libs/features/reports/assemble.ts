@@ -4,9 +4,7 @@ import { groupBy } from '#util/collections';
 import { compareVersions } from '#features/providers/versions/order';
 import { nameMatcher } from '#util/globs';
 import { chooseActions, type Figures } from './actions.ts';
-import { LISTED, type FindingTally, type Period, type ReportFacts, type WorkspaceStanding } from './facts.ts';
-
-type Flow = Pick<DriftWeek, 'opened' | 'resolved' | 'open'>;
+import { LISTED, type FindingTally, type Flow, type Period, type ReportFacts, type WorkspaceStanding } from './facts.ts';
 
 function top<Item>(items: Item[]): Top<Item> {
   return { count: items.length, items: items.slice(0, LISTED) };
@@ -63,10 +61,13 @@ function flowOf(tallies: FindingTally[], week: number): Flow {
   };
 }
 
-function trendOf({ weeks }: Period, { tallies, resolutions }: ReportFacts): DriftWeek[] {
+function trendOf({ weeks }: Period, { tallies, resolutions, previous }: ReportFacts): DriftWeek[] {
   return weeks.map(({ name }, index) => {
     const { medianHours = null, p90Hours = null } = resolutions.find(({ week }) => week === index + 1) ?? {};
-    return { week: name, ...flowOf(tallies, index + 1), medianHours, p90Hours };
+    const drift = { week: name, ...flowOf(tallies, index + 1), medianHours, p90Hours };
+    // Last week reads as its own report does, which is where its figures link to.
+    if (index !== weeks.length - 2) return drift;
+    return 'drift' in previous ? previous.drift : { ...drift, ...previous.flow };
   });
 }
 
@@ -76,15 +77,23 @@ function versionSpread({ versions }: ReportFacts): Report['versions']['items'] {
     .map(([provider, inUse]) => ({
       provider,
       versions: inUse
-        .map(({ version, workspaces }) => ({ version, workspaces }))
+        .map(({ version, workspaceIds }) => ({ version, workspaces: workspaceIds.length }))
         .toSorted((a, b) => compareVersions(b.version, a.version)),
     }))
     .toSorted((a, b) => b.versions.length - a.versions.length || a.provider.localeCompare(b.provider));
 }
 
+function inventoryOf({ inventory, previous }: ReportFacts): Report['inventory'] {
+  const sent = new Map('inventory' in previous ? previous.inventory.map((one) => [one.account, one]) : []);
+  return inventory.map((one) => {
+    const before = sent.get(one.account);
+    return before ? { ...one, unmanagedBefore: before.unmanaged, hadRows: before.hasRows } : one;
+  });
+}
+
 export function assembleReport(period: Period, facts: ReportFacts): Report {
   const { week, team, to } = period;
-  const { oldest, repeatOffenders, shifts, locks, anomalies } = facts;
+  const { oldest, repeatOffenders, shifts, locks, anomalies, previous } = facts;
   const names = facts.workspaces.map(({ name }) => name);
   const concernsUs = ({ workspaces }: { workspaces: string[] }): boolean =>
     team === null || names.some(nameMatcher(workspaces));
@@ -98,7 +107,7 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
     team,
     watched: facts.workspaces.some(({ status }) => status !== 'unscanned'),
     coverage: coverageOf(facts.workspaces),
-    previousCoverage: coverageOf(facts.previousWorkspaces),
+    previousCoverage: 'coverage' in previous ? previous.coverage : coverageOf(previous.workspaces),
     blindSpots: top(
       facts.workspaces.flatMap(({ id, name, status, team: owner, reason }) =>
         status === 'unknown' || status === 'unscanned'
@@ -128,7 +137,7 @@ export function assembleReport(period: Period, facts: ReportFacts): Report {
         .map(({ workspaces: _, ...pin }) => pin),
     ),
     ...{ locks, anomalies },
-    inventory: facts.inventory,
+    inventory: inventoryOf(facts),
   };
   return {
     timezone: week.timezone,

@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import { omit } from 'es-toolkit';
 import type { Episode, OwnerRow, Report } from '#contracts/report';
 
 const COLUMNS = [
@@ -48,7 +49,7 @@ function sections(report: Report): Record<string, Row[]> {
     account: ownerRows(report.accounts.items),
     environment: ownerRows(report.environments.items),
     inventory: report.inventory.flatMap(({ account, unmanagedBefore, ...counts }) =>
-      figures(counts, { unmanaged: unmanagedBefore }).map((row) => ({ ...row, detail: account })),
+      figures(omit(counts, ['name', 'hasRows', 'hadRows']), { unmanaged: unmanagedBefore }).map((row) => ({ ...row, detail: account })),
     ),
     drift: figures(report.drift, report.previousDrift),
     trend: report.trend.flatMap((week) => figures(week, {}).map((row) => ({ ...row, detail: week.week }))),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CountedFindings, CountedWorkspaces } from '#contracts/counted';
 import type { Cause, Severity } from '#contracts/finding';
-import type { Report } from '#contracts/report';
+import type { DriftWeek, Report } from '#contracts/report';
 import { weekOf, type Week } from './week.ts';
 
 const TREND_WEEKS = 12;
@@ -18,6 +18,8 @@ export interface Period {
   to: Date;
   /** The weeks of the trend, ending with `week`. */
   weeks: Week[];
+  /** Only the latest list's objects are kept, so a report that is sent counts those. Any other counts as at `to`. */
+  inventoryAt?: Date;
 }
 
 export function periodOf(week: Week, team: string | null, now: Date): Period {
@@ -27,10 +29,18 @@ export function periodOf(week: Week, team: string | null, now: Date): Period {
   return { team, week, weeks, to: week.to < now ? week.to : now };
 }
 
-/** The ids of the rows behind a report's numbers. */
+export function periodBefore({ week, team }: Period): Period {
+  return periodOf(weekOf(week.from, week.timezone, -1), team, week.from);
+}
+
+/** The ids of the rows behind a report's numbers. An older report lacks some. */
 export const CountedRows = z.object({
-  findings: z.record(CountedFindings, z.array(z.number())),
+  findings: z.partialRecord(CountedFindings, z.array(z.number())),
   workspaces: z.record(CountedWorkspaces, z.array(z.string())),
+  /** Workspaces, by `groupName`. */
+  groups: z.record(z.string(), z.array(z.string())).optional(),
+  /** Those that are unmanaged. */
+  objects: z.array(z.number()).optional(),
 });
 export type CountedRows = z.infer<typeof CountedRows>;
 
@@ -57,6 +67,8 @@ export interface FindingTally {
   count: number;
 }
 
+export type Flow = Pick<DriftWeek, 'opened' | 'resolved' | 'open'>;
+
 export interface WorstWorkspace {
   id: string;
   name: string;
@@ -77,13 +89,16 @@ export interface ReportFacts extends Pick<
   /** When the first workspace was found. */
   watchedSince: Date | null;
   workspaces: WorkspaceStanding[];
-  previousWorkspaces: WorkspaceStanding[];
+  /** Last week's report as it was sent, or else what it would say today. */
+  previous:
+    | Pick<Report, 'coverage' | 'drift' | 'inventory'>
+    | { workspaces: WorkspaceStanding[]; flow: Flow };
   tallies: FindingTally[];
   resolutions: { week: number; medianHours: number; p90Hours: number }[];
   oldest: Report['oldest']['items'];
   worstWorkspaces: WorstWorkspace[];
   dueByOwner: (Pick<WorkspaceStanding, 'account' | 'environment'> & { count: number })[];
-  versions: { provider: string; version: string; workspaces: number }[];
+  versions: { provider: string; version: string; workspaceIds: string[] }[];
   pins: (Report['pinsDue']['items'][number] & { workspaces: string[] })[];
   overdueHolds: { owner: string; reason: string; workspaces: string[] }[];
   /** Titles of the versions that would do harm, and that no workspace has taken yet. */

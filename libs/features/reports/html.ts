@@ -25,6 +25,10 @@ function cell(value: Cell, base: string | null): Markup {
     const { count, path } = typeof value === 'number' ? { count: value, path: null } : value;
     return markup`<td align="right" style="${STYLE.cell}">${link(number(count), path, base)}</td>`;
   }
+  if (Array.isArray(value)) {
+    const links = value.map(({ text, path }, index) => markup`${index > 0 && ', '}${link(text, path, base)}`);
+    return markup`<td style="${STYLE.cell}">${links}</td>`;
+  }
   if (typeof value === 'object' && 'severity' in value) {
     return markup`<td style="${STYLE.cell}">${badge(value.severity)}</td>`;
   }
@@ -55,7 +59,7 @@ function action({ severity, title, why, path }: Action, base: string | null): Ma
 function tile({ label, value, path, lastWeek }: Headline, base: string | null): Markup {
   return markup`<div class="tile" style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
     <div style="font-size:26px;font-weight:700;line-height:1.25">${link(value, path, base)}</div>
-    ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${lastWeek}</div>`}</div>`;
+    ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${link(lastWeek.value, lastWeek.path, base)}</div>`}</div>`;
 }
 
 function sheet(report: Report, base: string | null, trend: Markup): Markup {

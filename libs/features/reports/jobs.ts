@@ -64,7 +64,8 @@ export async function publishReportsAt({ db, config }: ReportContext, now: Date)
       lastWeek ? name > lastWeek : name >= (audiences[0]?.lastWeek ?? '');
     const weeks = weeksDue(reportTiming(config, team), since, now).filter(isMissing);
     for (const week of weeks) {
-      const period = periodOf(week, team, now);
+      const isLatest = week.to >= weekOf(now, week.timezone).from;
+      const period = { ...periodOf(week, team, now), ...(isLatest && { inventoryAt: now }) };
       const [report, rows] = await db.$transaction(
         async (snapshot) =>
           [await makeReport(snapshot, period), await countedRows(snapshot, period)] as const,

@@ -1,7 +1,7 @@
 import { capitalize } from 'es-toolkit';
 import type { Report } from '#contracts/report';
 import { isFigure, outline, statusCounts, type Cell, type Table } from './outline.ts';
-import { headlines, NO_FIGURE, number, reportDates, reportTitle, whenNoActions } from './phrases.ts';
+import { headlines, NO_FIGURE, number, reportDates, reportTitle, whenNoActions, type Figure } from './phrases.ts';
 
 /** An underscore inside a word means nothing in Markdown, and addresses are full of them. */
 function text(value: string): string {
@@ -17,6 +17,7 @@ function link(label: string, path: string | null, base: string | null): string {
 function cell(value: Cell, base: string | null): string {
   if (typeof value === 'number') return number(value);
   if (typeof value === 'string') return text(value);
+  if (Array.isArray(value)) return value.map((one) => cell(one, base)).join(', ');
   if ('count' in value) return link(number(value.count), value.path, base);
   if ('severity' in value) return value.severity;
   return link(value.text, value.path, base) + (value.note ? ` (${text(value.note)})` : '');
@@ -31,16 +32,20 @@ function table({ columns, rows, more }: Table, base: string | null): string {
   );
 }
 
+function figureCell({ value, path }: Figure): Cell {
+  return path ? { text: value, path } : value;
+}
+
 /** With no dashboard's address, it has no links. */
 export function reportMarkdown(report: Report, base: string | null): string {
   const actions = report.actions.map(
     ({ severity, title, why, path }, index) =>
       `${index + 1}. **${link(title, path, base)}** (${severity}). ${text(why)}`,
   );
-  const figures = headlines(report).map(({ label, value, path, lastWeek }) => [
-    label,
-    path ? { text: value, path } : value,
-    lastWeek ?? NO_FIGURE,
+  const figures = headlines(report).map((one) => [
+    one.label,
+    figureCell(one),
+    one.lastWeek ? figureCell(one.lastWeek) : NO_FIGURE,
   ]);
   const blocks = [
     `# ${text(reportTitle(report))}`,

@@ -2,11 +2,11 @@ import { capitalize, sumBy } from 'es-toolkit';
 import type { CountedFindings, CountedWorkspaces } from '#contracts/counted';
 import type { Severity } from '#contracts/finding';
 import type { Coverage, Episode, OpenFinding, OwnerRow, Report, Top } from '#contracts/report';
-import { findingsPath, reportPath, workspacesPath } from '#contracts/report-links';
+import { findingsPath, groupName, objectsPath, reportPath, weekBefore, workspacesPath } from '#contracts/report-links';
+import { managedShare } from '#contracts/shares';
 import { CAUSES, reasonInWords } from '#contracts/words';
 import { providerLabel } from '#util/names';
 import { counted } from '#util/wording';
-import { inventoryPart } from '#features/inventory/report-part';
 import { REPEAT_WEEKS } from './facts.ts';
 import { covered, duration, elapsed, hasLastWeek, localDate, number } from './phrases.ts';
 
@@ -24,7 +24,7 @@ export interface CountCell {
   path: string | null;
 }
 
-export type Cell = string | number | CountCell | LinkCell | { severity: Severity };
+export type Cell = string | number | CountCell | LinkCell | LinkCell[] | { severity: Severity };
 
 export function isFigure(cell: Cell | undefined): cell is number | CountCell {
   return typeof cell === 'number' || (typeof cell === 'object' && 'count' in cell);
@@ -63,11 +63,10 @@ function finding(
   return { text: address, path: `/findings/${id}`, code: true, note };
 }
 
-/** Null where no filter finds the rows: those with no account, for one. */
-type Filters = Record<string, string> | null;
+type Filters = Record<string, string>;
 
 function findingCount(report: Report, count: number, which: CountedFindings, filters: Filters): CountCell {
-  return { count, path: filters && count > 0 ? findingsPath(report, which, filters) : null };
+  return { count, path: count > 0 ? findingsPath(report, which, filters) : null };
 }
 
 function workspaceCount(
@@ -77,7 +76,7 @@ function workspaceCount(
   filters: Filters,
 ): CountCell {
   const count = which.length > 0 ? sumBy(which, (status) => of[status]) : of.workspaces;
-  return { count, path: filters && count > 0 ? workspacesPath(report, which, filters) : null };
+  return { count, path: count > 0 ? workspacesPath(report, which, filters) : null };
 }
 
 function coverageColumns<Row extends Coverage>(
@@ -126,7 +125,7 @@ function teams(report: Report): Part {
     summary: 'Workspaces by team. Each has a report of its own.',
     tables: tableOf(all, {
       Team: ({ team }) => ({ text: team, path: reportPath({ week, team }) }),
-      ...coverageColumns<Coverage & { team: string }>(report, ({ team }) => ({ team })),
+      ...coverageColumns<Coverage & { team: string }>(report, ({ team }) => ({ group: groupName('team', team) })),
     }),
   };
 }
@@ -134,7 +133,7 @@ function teams(report: Report): Part {
 function owners(report: Report, owner: 'account' | 'environment'): Part[] {
   const rows = report[`${owner}s`];
   if (!rows.items.some(({ name }) => name)) return [];
-  const filtersOf = ({ name }: OwnerRow): Filters => (name ? { [owner]: name } : null);
+  const filtersOf = ({ name }: OwnerRow): Filters => ({ group: groupName(owner, name) });
   const tables = tableOf(rows, {
     [capitalize(owner)]: ({ name }) => name ?? 'none',
     ...coverageColumns(report, filtersOf),
@@ -148,11 +147,10 @@ function drift(report: Report): Part {
   const against = hasLastWeek(report)
     ? `, against ${number(before.opened)} and ${number(before.resolved)} last week`
     : '';
-  const snoozed = report.snoozed > 0 ? ` Snoozed, and so not to act on: ${number(report.snoozed)}.` : '';
   const speed = `Half were resolved within ${duration(now.medianHours)}, and nine in ten within ${duration(now.p90Hours)}.`;
   return {
     heading: 'Drift',
-    summary: `${counted(now.opened, 'finding')} opened and ${number(now.resolved)} resolved${against}.${now.resolved > 0 ? ` ${speed}` : ''}${snoozed}`,
+    summary: `${counted(now.opened, 'finding')} opened and ${number(now.resolved)} resolved${against}.${now.resolved > 0 ? ` ${speed}` : ''}`,
     figure: trend.some(({ opened, open, resolved }) => opened + open + resolved > 0) ? 'trend' : undefined,
     tables: tableOf(
       { count: causes.length, items: causes },
@@ -193,6 +191,37 @@ function repeatOffenders({ repeatOffenders: offenders }: Report): Part {
   };
 }
 
+function inventory(report: Report): Part {
+  const heading = 'Objects in no state';
+  const accounts = report.inventory.toSorted((a, b) => b.unmanaged - a.unmanaged);
+  if (accounts.length === 0)
+    return { heading, summary: 'The cloud was not listed, so this report covers only what is in a state.', tables: [] };
+  const sum = (key: 'managed' | 'unmanaged' | 'unknown' | 'failedLists'): number => sumBy(accounts, (one) => one[key]);
+  const whole = sum('managed') + sum('unmanaged') + sum('unknown');
+  const summary = [
+    `States hold ${number(sum('managed'))} of the ${number(whole)} objects that were listed and have no other owner. ${number(sum('unmanaged'))} unmanaged.`,
+    sum('unknown') > 0 && `${number(sum('unknown'))} may be in a state that was not read.`,
+    sum('failedLists') > 0 && `${counted(sum('failedLists'), 'list')} failed, so there may be more.`,
+  ];
+  return {
+    heading,
+    summary: summary.filter(Boolean).join(' '),
+    tables: tableOf(
+      { count: accounts.length, items: accounts },
+      {
+        Account: ({ account, name }) => (name ? `${name} (${account})` : account),
+        Managed: managedShare,
+        Unmanaged: ({ account, unmanaged: count, hasRows }) => ({
+          count,
+          path: hasRows && count > 0 ? objectsPath(report, account) : null,
+        }),
+        'A week before': ({ account, unmanagedBefore: count, hadRows }) =>
+          count === null ? '' : { count, path: hadRows && count > 0 ? objectsPath(weekBefore(report), account) : null },
+      },
+    ),
+  };
+}
+
 function episodes(heading: string, path: string, list: Top<Episode>, { timezone }: Report): Part {
   return {
     heading,
@@ -209,17 +238,19 @@ function episodes(heading: string, path: string, list: Top<Episode>, { timezone 
   };
 }
 
-function versions({ versions: providers }: Report): Part {
+function versions(report: Report): Part {
+  const providers = report.versions;
   return {
     heading: 'Provider versions in use',
     summary:
       providers.count > 0 ? 'The newest first, each with its number of workspaces.' : 'No version is known.',
     tables: tableOf(providers, {
       Provider: ({ provider }) => provider.replace('registry.terraform.io/', ''),
-      'In use': (provider) =>
-        provider.versions
-          .map(({ version, workspaces }) => `${version}\u00a0(${number(workspaces)})`)
-          .join(', '),
+      'In use': ({ provider, versions: inUse }) =>
+        inUse.map(({ version, workspaces }) => ({
+          text: `${version}\u00a0(${number(workspaces)})`,
+          path: workspacesPath(report, [], { group: groupName('provider', `${provider}@${version}`) }),
+        })),
       Versions: (provider) => provider.versions.length,
     }),
   };
@@ -272,7 +303,7 @@ export function outline(report: Report): Part[] {
     ...owners(report, 'environment'),
     oldest(report),
     repeatOffenders(report),
-    inventoryPart(report.inventory),
+    inventory(report),
     episodes('Provider shifts', '/shifts', report.shifts, report),
     versions(report),
     pins(report),

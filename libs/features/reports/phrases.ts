@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
+import type { CountedFindings } from '#contracts/counted';
 import type { Coverage, DriftWeek, Report } from '#contracts/report';
-import { findingsPath, workspacesPath } from '#contracts/report-links';
+import { findingsPath, weekBefore, workspacesPath } from '#contracts/report-links';
 
 export const NO_FIGURE = '–';
 const NOTHING_TO_DO = 'Nothing needs doing.';
@@ -48,13 +49,16 @@ export function reportDates({ from, to, timezone, complete, watched }: Report): 
   return `${localDate(from, timezone)} to ${end} (${timezone})${watched ? '' : '. Not watched'}`;
 }
 
-export interface Headline {
-  label: string;
+export interface Figure {
   value: string;
   /** The list behind it. Null for a time, and in a week that was not watched. */
   path: string | null;
+}
+
+export interface Headline extends Figure {
+  label: string;
   /** Null in a fleet's first week. */
-  lastWeek: string | null;
+  lastWeek: Figure | null;
 }
 
 export function hasLastWeek({ previousCoverage }: Report): boolean {
@@ -62,23 +66,26 @@ export function hasLastWeek({ previousCoverage }: Report): boolean {
 }
 
 export function headlines(report: Report): Headline[] {
-  const figure = (
-    label: string,
-    valueOf: (drift: DriftWeek, coverage: Coverage) => string,
-    path: string | null,
-  ): Headline => ({
+  type Week = Pick<Report, 'week' | 'team' | 'drift' | 'coverage'>;
+  const before = { ...weekBefore(report), drift: report.previousDrift, coverage: report.previousCoverage };
+  const headline = (label: string, figureOf: (week: Week) => Figure): Headline => ({
     label,
-    value: report.watched ? valueOf(report.drift, report.coverage) : NO_FIGURE,
-    path: report.watched ? path : null,
-    lastWeek: hasLastWeek(report) ? valueOf(report.previousDrift, report.previousCoverage) : null,
+    ...(report.watched ? figureOf(report) : { value: NO_FIGURE, path: null }),
+    lastWeek: hasLastWeek(report) ? figureOf(before) : null,
   });
-  const scanned = workspacesPath(report, ['clean', 'drifted', 'pending']);
+  const findings = (label: string, counted: keyof DriftWeek & CountedFindings): Headline =>
+    headline(label, (week) => ({ value: number(week.drift[counted]), path: findingsPath(week, counted) }));
+  const snoozed = { label: 'Snoozed', value: number(report.snoozed), path: findingsPath(report, 'snoozed'), lastWeek: null };
   return [
-    figure('Workspaces covered', (_, coverage) => coveredShare(coverage), scanned),
-    figure('Findings opened', ({ opened }) => number(opened), findingsPath(report, 'opened')),
-    figure('Resolved', ({ resolved }) => number(resolved), findingsPath(report, 'resolved')),
-    figure('To act on', ({ open }) => number(open), findingsPath(report, 'open')),
-    figure('Median time to resolve', ({ medianHours }) => duration(medianHours), null),
+    headline('Workspaces covered', (week) => ({
+      value: coveredShare(week.coverage),
+      path: workspacesPath(week, ['clean', 'drifted', 'pending']),
+    })),
+    findings('Findings opened', 'opened'),
+    findings('Resolved', 'resolved'),
+    findings('To act on', 'open'),
+    ...(report.snoozed > 0 ? [snoozed] : []),
+    headline('Median time to resolve', ({ drift }) => ({ value: duration(drift.medianHours), path: null })),
   ];
 }
 

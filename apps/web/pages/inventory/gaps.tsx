@@ -5,13 +5,15 @@ import { WorkspaceLink } from '../../ui/links.tsx';
 import { Callout, Fold, Panel, PanelBody } from '../../ui/panel.tsx';
 import { Clipped, Table, type Column } from '../../ui/table.tsx';
 import { Ago } from '../../ui/time.tsx';
+import { accountName } from './looks.ts';
 
 const MOST_CALLOUTS = 3;
 
 const typeName = (type: string): string => (type === '*' ? 'any type' : type);
 
 /** What could not be read. It comes first, since every figure below leaves it out. */
-export function Gaps({ scopes, unreadStates }: InventorySummary): ReactNode {
+export function Gaps(summary: InventorySummary): ReactNode {
+  const { scopes, unreadStates } = summary;
   const failing = scopes.filter(({ failed }) => failed.length > 0);
   const more = Math.max(0, failing.length - MOST_CALLOUTS) + Math.max(0, unreadStates.length - MOST_CALLOUTS);
   return (
@@ -33,7 +35,7 @@ export function Gaps({ scopes, unreadStates }: InventorySummary): ReactNode {
         <Callout
           key={`${account} ${region}`}
           tone="doubt"
-          title={`Not listed in ${account} ${region}: ${someOf(failed.map(({ type }) => typeName(type)))}`}
+          title={`Not listed in ${accountName(summary, account)} ${region}: ${someOf(failed.map(({ type }) => typeName(type)))}`}
         >
           <p>
             {words(failed[0]?.reason ?? '')}. {failed[0]?.message}
@@ -46,7 +48,6 @@ export function Gaps({ scopes, unreadStates }: InventorySummary): ReactNode {
 }
 
 const SCOPES: Column<InventoryScope>[] = [
-  { title: 'Account', width: 150, cell: ({ account }) => <Clipped>{account}</Clipped> },
   { title: 'Region', width: 130, cell: ({ region }) => region },
   { title: 'Types', width: 70, end: true, cell: ({ types }) => number(types) },
   {
@@ -66,14 +67,19 @@ const SCOPES: Column<InventoryScope>[] = [
   { title: 'Listed', width: 100, needs: 'medium', end: true, cell: ({ listedAt }) => <Ago at={listedAt} /> },
 ];
 
-export function Scopes({ scopes }: InventorySummary): ReactNode {
+export function Scopes(summary: InventorySummary): ReactNode {
+  const { scopes } = summary;
+  const columns: Column<InventoryScope>[] = [
+    { title: 'Account', width: 150, cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped> },
+    ...SCOPES,
+  ];
   return (
     <Panel>
       <PanelBody>
         <Fold
           label={`What was listed: ${count(scopes.length, 'region')} of ${count(new Set(scopes.map(({ account }) => account)).size, 'account')}`}
         >
-          <Table rows={scopes} columns={SCOPES} rowKey={({ account, region }) => `${account} ${region}`} />
+          <Table rows={scopes} columns={columns} rowKey={({ account, region }) => `${account} ${region}`} />
         </Fold>
       </PanelBody>
     </Panel>

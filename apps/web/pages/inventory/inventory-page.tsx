@@ -1,6 +1,7 @@
 import { IconRadar2, IconRefresh } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { InventorySummary } from '#contracts/inventory';
+import { managedShare } from '#contracts/shares';
 import { api, withQuery } from '../../api/client.ts';
 import { useResource } from '../../api/queries.ts';
 import { count } from '../../text/format.ts';
@@ -11,7 +12,6 @@ import { Panel } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { Gaps, Scopes } from './gaps.tsx';
-import { managedShare } from './looks.ts';
 import { Objects } from './objects.tsx';
 import { ManagedShare } from './share.tsx';
 
@@ -66,11 +66,12 @@ function NotYet({ enabled, running }: InventorySummary): ReactNode {
 export default function InventoryPage(): ReactNode {
   const summary = useResource('inventory', { ...useUrlState('account', 'type').values, history: 'total' });
   const whole = useResource('inventory', { history: 'total' });
+  const { report } = useUrlState('report').values;
   const running = whole.data?.running;
   return (
     <Page
       title="Inventory"
-      about="What the cloud has, against what the fleet's states hold."
+      about={report ? 'The unmanaged objects that the report counts, as they are today. Any that were deleted since are left out.' : "What the cloud has, against what the fleet's states hold."}
       actions={
         <ActionButton run={listNow} icon={IconRefresh} disabled={running}>
           {running ? 'Listing…' : 'List now'}
@@ -78,7 +79,7 @@ export default function InventoryPage(): ReactNode {
       }
     >
       <Loaded query={whole}>
-        {(all) => (
+        {(all) => report ? <Objects {...all} /> : (
           <>
             <Gaps {...(summary.data ?? all)} />
             {all.scopes.length === 0 ? (

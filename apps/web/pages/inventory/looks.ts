@@ -4,8 +4,7 @@ import {
   IconHelpHexagonFilled,
   IconInfoCircle,
 } from '@tabler/icons-react';
-import type { ObjectCounts, ObjectOwner, ObjectStatus } from '#contracts/inventory';
-import { percent } from '../../text/format.ts';
+import type { InventorySummary, ObjectOwner, ObjectStatus } from '#contracts/inventory';
 import type { Look } from '../../ui/tag.tsx';
 
 export const OBJECT_STATUS: Record<ObjectStatus, Look> = {
@@ -23,10 +22,7 @@ export const OWNERS: Record<ObjectOwner, { label: string }> = {
   rule: { label: 'An ignore rule' },
 };
 
-/** What is expected to be in no state counts neither for nor against. */
-export const IN_SHARE = ['managed', 'unmanaged', 'unknown'] as const;
-
-export function managedShare({ managed, unmanaged, unknown }: ObjectCounts): string {
-  const whole = managed + unmanaged + unknown;
-  return whole === 0 ? '–' : percent(managed, whole);
+/** What other pages call a cloud account, or else its id. */
+export function accountName({ accountNames }: InventorySummary, id: string): string {
+  return accountNames[id] ?? id;
 }

@@ -9,6 +9,7 @@ import { WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { WorkspaceFilter } from '../../ui/owner-filters.tsx';
 import { Facts, Panel } from '../../ui/panel.tsx';
+import { ReportFilter } from '../../ui/report-filter.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { Clipped, PagedTable, type Column } from '../../ui/table.tsx';
 import { Mark, Tag } from '../../ui/tag.tsx';
@@ -16,7 +17,7 @@ import { Ago, LocalTime } from '../../ui/time.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 import { CodeBlock } from '../../ui/code.tsx';
 import { Adopt } from '../findings/fixes-adopt.tsx';
-import { OBJECT_STATUS, OWNERS } from './looks.ts';
+import { accountName, OBJECT_STATUS, OWNERS } from './looks.ts';
 
 const OPEN = 'unmanaged,unknown' as FromAddress;
 
@@ -28,7 +29,7 @@ function placeInState({ managedBy, attachedTo }: InventoryObject): string | null
   return attachedTo && `On ${attachedTo.address} in ${attachedTo.workspace}`;
 }
 
-function columnsOf(open: (object: InventoryObject) => void): Column<InventoryObject>[] {
+function columnsOf(summary: InventorySummary, open: (object: InventoryObject) => void): Column<InventoryObject>[] {
   return [
     { title: 'Status', width: 134, cell: ({ status }) => <Mark {...OBJECT_STATUS[status]} /> },
     {
@@ -51,7 +52,7 @@ function columnsOf(open: (object: InventoryObject) => void): Column<InventoryObj
       cell: ({ actionable, severity, owner }) =>
         actionable ? <Mark {...SEVERITY[severity]} /> : <Clipped>{owner && OWNERS[owner].label}</Clipped>,
     },
-    { title: 'Account', width: 130, needs: 'medium', cell: ({ account }) => <Clipped>{account}</Clipped> },
+    { title: 'Account', width: 130, needs: 'medium', cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped> },
     { title: 'Region', width: 120, needs: 'wide', cell: ({ region }) => <Clipped>{region}</Clipped> },
     {
       title: 'First seen',
@@ -68,7 +69,7 @@ function columnsOf(open: (object: InventoryObject) => void): Column<InventoryObj
   ];
 }
 
-function Details(object: InventoryObject): ReactNode {
+function Details({ object, name }: { object: InventoryObject; name?: string }): ReactNode {
   const { status, type, id, arn, account, region, owner, note, madeBy, firstSeenAt, backlog, importBlock } =
     object;
   const inState = object.managedBy ?? object.attachedTo;
@@ -80,7 +81,7 @@ function Details(object: InventoryObject): ReactNode {
           Type: <code>{type}</code>,
           Id: <code>{id}</code>,
           ARN: arn !== id && arn && <code>{arn}</code>,
-          Account: account,
+          Account: name ? `${name} (${account})` : account,
           Region: region,
           [object.managedBy ? 'Managed by' : 'Attached to']: inState && (
             <>
@@ -105,7 +106,8 @@ function Details(object: InventoryObject): ReactNode {
   );
 }
 
-export function Objects({ accounts, types, scopes }: InventorySummary): ReactNode {
+export function Objects(summary: InventorySummary): ReactNode {
+  const { accounts, accountNames, types, scopes } = summary;
   const filters = useUrlState(
     'search',
     'status',
@@ -115,12 +117,13 @@ export function Objects({ accounts, types, scopes }: InventorySummary): ReactNod
     'type',
     'attached',
     'workspaceId',
+    'report',
   );
-  const { search, status, owner, workspaceId } = filters.values;
+  const { search, status, owner, workspaceId, report } = filters.values;
   // A search asks who manages something, so it looks at everything.
   const objects = useList('inventory/objects', {
     ...filters.values,
-    status: status ?? (search || owner ? undefined : OPEN),
+    status: status ?? (search || owner || report ? undefined : OPEN),
   });
   const [shown, setShown] = useState<InventoryObject | null>(null);
   return (
@@ -133,7 +136,7 @@ export function Objects({ accounts, types, scopes }: InventorySummary): ReactNod
           single
           name="account"
           label="Account"
-          options={accounts.map(({ account }) => account)}
+          options={accounts.map(({ account }) => ({ value: account, label: accountName(summary, account) }))}
         />
         <ChoiceFilter
           single
@@ -152,12 +155,13 @@ export function Objects({ accounts, types, scopes }: InventorySummary): ReactNod
           ]}
         />
         {workspaceId && <WorkspaceFilter id={workspaceId} />}
+        <ReportFilter />
       </FilterBar>
       <Panel>
         <PagedTable
           list={objects}
           noun="object"
-          columns={columnsOf(setShown)}
+          columns={columnsOf(summary, setShown)}
           rowKey={keyOf}
           empty={
             filters.active ? (
@@ -178,7 +182,7 @@ export function Objects({ accounts, types, scopes }: InventorySummary): ReactNod
         title={shown?.name}
         closeButtonProps={{ 'aria-label': 'Close' }}
       >
-        {shown && <Details {...shown} />}
+        {shown && <Details object={shown} name={accountNames[shown.account]} />}
       </Drawer>
     </>
   );

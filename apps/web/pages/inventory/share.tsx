@@ -1,13 +1,16 @@
 import { SimpleGrid } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { useLocation } from 'react-router';
 import type { InventorySummary, ObjectCounts } from '#contracts/inventory';
+import { IN_SHARE, managedShare } from '#contracts/shares';
+import { withQuery } from '../../api/client.ts';
 import { number } from '../../text/format.ts';
+import { Counted } from '../../ui/links.tsx';
 import { Panel, PanelBody } from '../../ui/panel.tsx';
 import { RowLink, Table, type Column } from '../../ui/table.tsx';
 import { TimeChart } from '../../ui/time-chart.tsx';
 import { useNow } from '../../ui/time.tsx';
-import { IN_SHARE, managedShare, OBJECT_STATUS } from './looks.ts';
+import { useUrlState } from '../../ui/url-state.ts';
+import { accountName, OBJECT_STATUS } from './looks.ts';
 import css from './share.module.css';
 
 const ROWS = 6;
@@ -33,17 +36,19 @@ function Breakdown<By extends 'account' | 'type'>({
   by,
   title,
   rows,
+  nameOf,
 }: {
   by: By;
   title: string;
   rows: (ObjectCounts & Record<By, string>)[];
+  nameOf: (value: string) => string;
 }): ReactNode {
-  const { search } = useLocation();
-  const narrowedTo = (value: string): string =>
-    `?${new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(search)), [by]: value })}`;
+  const { values } = useUrlState('account', 'type');
+  const narrowedTo = (value: string, status?: string): string =>
+    withQuery('/inventory', { ...values, [by]: value, status });
   const columns: Column<(typeof rows)[number]>[] = [
-    { title, cell: (row) => <RowLink to={narrowedTo(row[by])}>{shortened(row[by])}</RowLink> },
-    { title: 'Unmanaged', width: 90, end: true, cell: ({ unmanaged }) => number(unmanaged) },
+    { title, cell: (row) => <RowLink to={narrowedTo(row[by])}>{nameOf(row[by])}</RowLink> },
+    { title: 'Unmanaged', width: 90, end: true, cell: (row) => <Counted count={row.unmanaged} to={narrowedTo(row[by], 'unmanaged')} /> },
     { title: 'Managed', width: 104, cell: ShareBar },
   ];
   const counted = rows.filter((row) => IN_SHARE.some((status) => row[status] > 0));
@@ -55,13 +60,14 @@ function Breakdown<By extends 'account' | 'type'>({
   );
 }
 
-export function ManagedShare({ history, accounts, types }: InventorySummary): ReactNode {
+export function ManagedShare(summary: InventorySummary): ReactNode {
+  const { history, totals, accounts, types } = summary;
   const now = useNow();
   const days = history.map((counts) => ({ at: Date.parse(counts.day), counts }));
-  const points = [...days, { at: now, counts: history.at(-1) }];
+  const points = [...days, { at: now, counts: totals }];
   const series = IN_SHARE.map((status) => ({
     ...OBJECT_STATUS[status],
-    values: points.map(({ counts }) => counts?.[status] ?? 0),
+    values: points.map(({ counts }) => counts[status]),
   })).filter(({ values }) => values.some((value) => value > 0));
   return (
     <SimpleGrid minColWidth={310} autoFlow="auto-fit">
@@ -74,8 +80,8 @@ export function ManagedShare({ history, accounts, types }: InventorySummary): Re
           />
         </PanelBody>
       </Panel>
-      <Breakdown by="account" title="Account" rows={accounts} />
-      <Breakdown by="type" title="Type" rows={types} />
+      <Breakdown by="account" title="Account" rows={accounts} nameOf={(id) => accountName(summary, id)} />
+      <Breakdown by="type" title="Type" rows={types} nameOf={shortened} />
     </SimpleGrid>
   );
 }

@@ -1,7 +1,7 @@
 import { IconCircleCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Action, OpenFinding, OwnerRow, Report } from '#contracts/report';
-import { findingsPath, workspacesPath } from '#contracts/report-links';
+import { findingsPath, groupName, weekBefore, workspacesPath } from '#contracts/report-links';
 import { duration, number, words } from '../../text/format.ts';
 import { CAUSES } from '#contracts/words';
 import { Breakable } from '../../ui/breakable.tsx';
@@ -14,7 +14,7 @@ import { Empty } from '../../ui/states.tsx';
 import { byId, Clipped, RowLink, Table, type Column } from '../../ui/table.tsx';
 import { Mark } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { TextLink } from '../../ui/links.tsx';
+import { Counted } from '../../ui/links.tsx';
 import { InventoryPanel } from '../inventory/report-panel.tsx';
 
 const ACTIONS: Column<Action>[] = [
@@ -51,34 +51,22 @@ const OLDEST: Column<OpenFinding>[] = [
   { title: 'Found', width: 96, end: true, cell: ({ firstSeenAt }) => <Ago at={firstSeenAt} /> },
 ];
 
-/** The number, as a link to exactly the rows that it counts. */
-function Counted({ count, to }: { count: number; to: string | null }): ReactNode {
-  return to && count > 0 ? <TextLink to={to}>{number(count)}</TextLink> : number(count);
-}
+const FLOW = [
+  { counted: 'opened', title: 'Opened', width: 68 },
+  { counted: 'resolved', title: 'Resolved', width: 72 },
+  { counted: 'open', title: 'To act on', width: 88 },
+] as const;
 
 function ByCause({ report }: { report: Report }): ReactNode {
   const columns: Column<Report['causes'][number]>[] = [
     { title: 'Cause', cell: ({ cause }) => CAUSES[cause].label },
-    {
-      title: 'Opened',
-      width: 68,
+    ...FLOW.map(({ counted, ...column }) => ({
+      ...column,
       end: true,
-      cell: ({ cause, opened }) => <Counted count={opened} to={findingsPath(report, 'opened', { cause })} />,
-    },
-    {
-      title: 'Resolved',
-      width: 72,
-      end: true,
-      cell: ({ cause, resolved }) => (
-        <Counted count={resolved} to={findingsPath(report, 'resolved', { cause })} />
+      cell: (row: Report['causes'][number]) => (
+        <Counted count={row[counted]} to={findingsPath(report, counted, { cause: row.cause })} />
       ),
-    },
-    {
-      title: 'To act on',
-      width: 88,
-      end: true,
-      cell: ({ cause, open }) => <Counted count={open} to={findingsPath(report, 'open', { cause })} />,
-    },
+    })),
   ];
   if (report.causes.length === 0) return null;
   return (
@@ -90,16 +78,17 @@ function ByCause({ report }: { report: Report }): ReactNode {
 
 function ByOwner({ report, owner }: { report: Report; owner: 'account' | 'environment' }): ReactNode {
   const { items, count } = report[`${owner}s`];
+  const only = (name: string | null): Record<string, string> => ({ group: groupName(owner, name) });
   const columns: Column<OwnerRow>[] = [
-    { title: words(owner), cell: ({ name }) => <Clipped>{name}</Clipped> },
+    { title: words(owner), cell: ({ name }) => <Clipped>{name ?? `No ${owner}`}</Clipped> },
     {
       title: 'Drifted',
       width: 84,
       end: true,
       cell: ({ name, drifted, workspaces }) => (
         <>
-          <Counted count={drifted} to={name && workspacesPath(report, ['drifted'], { [owner]: name })} /> of{' '}
-          <Counted count={workspaces} to={name && workspacesPath(report, [], { [owner]: name })} />
+          <Counted count={drifted} to={workspacesPath(report, ['drifted'], only(name))} /> of{' '}
+          <Counted count={workspaces} to={workspacesPath(report, [], only(name))} />
         </>
       ),
     },
@@ -108,7 +97,7 @@ function ByOwner({ report, owner }: { report: Report; owner: 'account' | 'enviro
       width: 88,
       end: true,
       cell: ({ name, open }) => (
-        <Counted count={open} to={name && findingsPath(report, 'open', { [owner]: name })} />
+        <Counted count={open} to={findingsPath(report, 'open', only(name))} />
       ),
     },
   ];
@@ -127,10 +116,15 @@ function hours(value: number | null): string {
 /** The heart of a report. The full one, with every section, is a page of its own. */
 export function ReportView({ report, archive }: { report: Report; archive: ReactNode }): ReactNode {
   const { actions, drift, previousDrift: before, coverage, previousCoverage, oldest } = report;
-  const lastWeek = (figure: string): string =>
+  const lastWeek = (figure: ReactNode): ReactNode =>
     previousCoverage.workspaces > previousCoverage.unscanned
-      ? `${figure} the week before`
+      ? <>{figure} the week before</>
       : 'The week before was not watched';
+  const snoozed = report.snoozed > 0 && (
+    <>
+      <Counted count={report.snoozed} to={findingsPath(report, 'snoozed')} /> more snoozed.{' '}
+    </>
+  );
   const shares = [
     ...STATUSES.map((status) => ({
       ...STATUS[status],
@@ -149,24 +143,17 @@ export function ReportView({ report, archive }: { report: Report; archive: React
       {report.watched ? (
         <Figures
           of={[
-            {
-              label: 'Findings opened',
-              value: drift.opened,
-              note: lastWeek(number(before.opened)),
-              to: findingsPath(report, 'opened'),
-            },
-            {
-              label: 'Resolved',
-              value: drift.resolved,
-              note: lastWeek(number(before.resolved)),
-              to: findingsPath(report, 'resolved'),
-            },
-            {
-              label: 'To act on',
-              value: drift.open,
-              note: `${report.snoozed > 0 ? `${number(report.snoozed)} more snoozed. ` : ''}${lastWeek(number(before.open))}`,
-              to: findingsPath(report, 'open'),
-            },
+            ...FLOW.map(({ counted, title }) => ({
+              label: counted === 'opened' ? 'Findings opened' : title,
+              value: drift[counted],
+              note: (
+                <>
+                  {counted === 'open' && snoozed}
+                  {lastWeek(<Counted count={before[counted]} to={findingsPath(weekBefore(report), counted)} />)}
+                </>
+              ),
+              to: findingsPath(report, counted),
+            })),
             {
               label: 'Median time to resolve',
               value: hours(drift.medianHours),
@@ -187,7 +174,7 @@ export function ReportView({ report, archive }: { report: Report; archive: React
                 <Shares of={shares} />
               </PanelBody>
             </Panel>
-            <InventoryPanel accounts={report.inventory} />
+            <InventoryPanel report={report} />
             <ByOwner report={report} owner="account" />
             <ByOwner report={report} owner="environment" />
             <div className="no-print">{archive}</div>

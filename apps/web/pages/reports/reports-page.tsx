@@ -3,10 +3,11 @@ import { IconDownload, IconPrinter } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useParams } from 'react-router';
 import type { StoredReport } from '#contracts/report';
-import { apiUrl, withQuery } from '../../api/client.ts';
+import { findingsPath, reportPath } from '#contracts/report-links';
+import { apiUrl } from '../../api/client.ts';
 import { useList, useResource } from '../../api/queries.ts';
-import { number } from '../../text/format.ts';
 import { ChoiceFilter } from '../../ui/filters.tsx';
+import { Counted } from '../../ui/links.tsx';
 import { useFacets } from '../../ui/owner-filters.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
@@ -31,13 +32,13 @@ const STORED: Column<StoredReport>[] = [
   {
     title: 'Week',
     cell: ({ week, team }) => (
-      <RowLink to={withQuery('/reports', { week, team: team ?? undefined })} detail={team}>
+      <RowLink to={reportPath({ week, team })} detail={team}>
         {week}
       </RowLink>
     ),
   },
-  { title: 'Opened', width: 76, end: true, cell: ({ drift }) => number(drift.opened) },
-  { title: 'Resolved', width: 90, end: true, cell: ({ drift }) => number(drift.resolved) },
+  { title: 'Opened', width: 76, end: true, cell: (report) => <Counted count={report.drift.opened} to={findingsPath(report, 'opened')} /> },
+  { title: 'Resolved', width: 90, end: true, cell: (report) => <Counted count={report.drift.resolved} to={findingsPath(report, 'resolved')} /> },
 ];
 
 function Files({ team, week }: { team?: string; week: string }): ReactNode {

@@ -4,9 +4,9 @@ import { inFleetAtEnd, inTeam } from './scope.queries.ts';
 
 const WEEK_MS = 7 * 24 * 3_600_000;
 
-function versions(db: Db, period: Period): Promise<ReportFacts['versions']> {
+export function versions(db: Db, period: Period): Promise<ReportFacts['versions']> {
   return db.$queryRaw`
-    SELECT v.name AS provider, version, count(DISTINCT w.id)::int AS workspaces
+    SELECT v.name AS provider, version, array_agg(DISTINCT w.id) AS "workspaceIds"
     FROM "VersionSpan" v JOIN "Workspace" w ON w.id = v."workspaceId"
     WHERE kind = 'provider' AND ${inFleetAtEnd(period)} AND since < ${period.to} AND (until IS NULL OR until >= ${period.to})
     GROUP BY 1, 2`;

@@ -1,4 +1,6 @@
-import type { Period, ReportFacts } from '../facts.ts';
+import { periodBefore, type Period, type ReportFacts } from '../facts.ts';
+import { storedReport } from '../store.ts';
+import { countedFlow } from './counted.queries.ts';
 import type { Db } from '#db/database';
 import { inventoryFacts } from '#features/inventory/report.queries';
 import { watchedSince, workspaceStandings } from './coverage.queries.ts';
@@ -6,11 +8,16 @@ import { driftFacts } from './drift.queries.ts';
 import { anomalies, locks, shifts } from './episodes.queries.ts';
 import { providerFacts } from './providers.queries.ts';
 
+async function previous(db: Db, period: Period): Promise<ReportFacts['previous']> {
+  const sent = await storedReport(db, period.week.name, period.team);
+  return sent ?? { workspaces: await workspaceStandings(db, period), flow: await countedFlow(db, period) };
+}
+
 export async function reportFacts(db: Db, period: Period): Promise<ReportFacts> {
   return {
     watchedSince: await watchedSince(db, period),
     workspaces: await workspaceStandings(db, period),
-    previousWorkspaces: await workspaceStandings(db, { ...period, to: period.week.from }),
+    previous: await previous(db, periodBefore(period)),
     ...(await driftFacts(db, period)),
     ...(await providerFacts(db, period)),
     shifts: await shifts(db, period),
