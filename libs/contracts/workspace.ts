@@ -57,6 +57,7 @@ export type WorkspaceDetail = z.infer<typeof WorkspaceDetail>;
 /** Filters that lists of workspaces and of their findings share. */
 export const OwnerFilters = z.object({
   account: commaSeparated(SearchText).optional(),
+  hasAccount: YesOrNo.optional(),
   team: commaSeparated(SearchText).optional(),
   environment: commaSeparated(SearchText).optional(),
 });
@@ -82,6 +83,7 @@ export const WorkspaceQuery = PageQuery.extend({
   reason: SearchText.optional(),
   freshness: Freshness.optional(),
   paused: YesOrNo.optional(),
+  probed: YesOrNo.optional().describe('Whether the last result came from a probe'),
   provider: SearchText.optional().describe('A provider source, or SOURCE@VERSION'),
   sort: z
     .enum([

@@ -40,7 +40,7 @@ export interface Routes {
 
   "GET events": { given: Record<string, unknown>; };
 
-  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; report?: string; group?: string; counted?: "open" | "opened" | "resolved" | "snoozed"; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET findings": { given: { limit?: number; cursor?: string; account?: string[]; hasAccount?: boolean; team?: string[]; environment?: string[]; workspaceId?: string; workspace?: string[]; since?: string; until?: string; harm?: z.input<typeof import('#contracts/finding').Harm>[]; state?: "open" | "resolved" | "all"; at?: string; openedSince?: string; resolvedSince?: string; report?: string; group?: string; counted?: "open" | "opened" | "resolved" | "snoozed"; actionable?: boolean; ignored?: boolean; ignoredBy?: string; snoozed?: boolean; acknowledged?: boolean; followers?: boolean; root?: string; cause?: z.input<typeof import('#contracts/finding').Cause>[]; severity?: z.input<typeof import('#contracts/finding').Severity>[]; assignee?: string; search?: string; sort?: "severity" | "newest"; }; answer: { items: z.output<typeof import('#contracts/stored-finding').FindingSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "POST findings/accept": { given: { body: z.input<typeof import('#contracts/triage').Acceptance>; }; answer: z.output<typeof import('#contracts/triage').Triaged>; };
 
@@ -70,7 +70,7 @@ export interface Routes {
 
   "POST inventory/runs": { given: Record<string, unknown>; };
 
-  "GET locks": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; state?: z.input<typeof import('#contracts/lock').LockState>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').WorkspaceLock>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET locks": { given: { limit?: number; cursor?: string; account?: string[]; hasAccount?: boolean; team?: string[]; environment?: string[]; state?: z.input<typeof import('#contracts/lock').LockState>[]; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').WorkspaceLock>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET locks/episodes": { given: { limit?: number; cursor?: string; workspaceId?: string; }; answer: { items: z.output<typeof import('#contracts/lock').LockEpisode>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
@@ -160,7 +160,7 @@ export interface Routes {
 
   "GET shifts/{id}/workspaces": { given: { id: string; limit?: number; cursor?: string; standing?: z.input<typeof import('#contracts/shift').Standing>; }; answer: { items: z.output<typeof import('#contracts/shift').ShiftMember>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
-  "GET status": { given: { account?: string[]; team?: string[]; environment?: string[]; workspace?: string[]; }; answer: z.output<typeof import('#contracts/fleet-status').FleetStatus>; };
+  "GET status": { given: { account?: string[]; hasAccount?: boolean; team?: string[]; environment?: string[]; workspace?: string[]; }; answer: z.output<typeof import('#contracts/fleet-status').FleetStatus>; };
 
   "GET system": { given: Record<string, unknown>; answer: z.output<typeof import('#contracts/system').SystemStatus>; };
 
@@ -172,7 +172,7 @@ export interface Routes {
 
   "DELETE tokens/{id}": { given: { id: string; }; };
 
-  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; report?: string; group?: string; counted?: ("clean" | "drifted" | "pending" | "unknown" | "unscanned")[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
+  "GET workspaces": { given: { limit?: number; cursor?: string; account?: string[]; hasAccount?: boolean; team?: string[]; environment?: string[]; search?: string; status?: z.input<typeof import('#contracts/result').Status>[]; report?: string; group?: string; counted?: ("clean" | "drifted" | "pending" | "unknown" | "unscanned")[]; reason?: string; freshness?: z.input<typeof import('#contracts/workspace').Freshness>; paused?: boolean; probed?: boolean; provider?: string; sort?: "name" | "status" | "severity" | "findings" | "account" | "team" | "environment" | "lastScan" | "providerVersion"; order?: "asc" | "desc"; }; answer: { items: z.output<typeof import('#contracts/workspace').WorkspaceSummary>[]; nextCursor: string | null; total?: number; totalIsMinimum?: true; }; };
 
   "GET workspaces/facets": { given: Record<string, unknown>; answer: z.output<typeof import('#contracts/workspace').WorkspaceFacets>; };
 

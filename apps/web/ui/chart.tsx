@@ -20,6 +20,8 @@ export interface Series {
   label: string;
   tone: Tone;
   values: number[];
+  /** The list of what its latest value counts. */
+  to?: string;
 }
 
 export interface ChartProps {

@@ -22,7 +22,7 @@ export function TimeChart(props: ChartProps): ReactNode {
         {Chart ? <Chart {...props} /> : <Loading />}
       </Box>
       <Legend
-        of={props.series.map(({ label, tone, values }) => ({ label, tone, value: values.at(-1) ?? 0 }))}
+        of={props.series.map(({ values, ...look }) => ({ ...look, value: values.at(-1) ?? 0 }))}
       />
     </div>
   );

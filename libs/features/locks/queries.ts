@@ -77,6 +77,7 @@ export async function listLocks(db: Db, query: LockQuery): Promise<Page<Workspac
     workspace: {
       removedAt: null,
       account: among(query.account),
+      ...(query.hasAccount !== undefined && { NOT: { account: query.hasAccount ? null : { not: null } } }),
       team: among(query.team),
       environment: among(query.environment),
     },

@@ -52,7 +52,7 @@ async function troubledFleet() {
   const fleet = await recordedFleet();
   const { db, context } = fleet;
   for (const [index, name] of NAMES.entries()) {
-    await fleet.add(name, { account: `account-${index % 2}` });
+    await fleet.add(name, { account: name === 'plain' ? null : `account-${index % 2}` });
     await fleet.scan(name, { state: { serial: 5 } });
   }
   for (const name of ['shifted', 'locked']) await fleet.scan(name, troubledScan(name));
@@ -281,6 +281,8 @@ test('after each of many random steps, every count is what was done, and equals 
     expect(report.coverage, at).toMatchObject({ workspaces: present.size, ...overview.statuses });
     for (const { link, count, total } of await code.linkedCounts(context, report, time))
       expect(total, `${link} ${at}`).toBe(count);
+    for (const { account, findings } of overview.accounts)
+      expect(await due(account ? { account: [account] } : { hasAccount: false }), at).toBe(findings);
     for (const { cause, findings } of overview.causes)
       expect(await due({ cause: [cause] }), at).toBe(findings);
     for (const { id, hiding } of (await code.listRules(db, [], { ...page, status: ['active'] }, new Date()))

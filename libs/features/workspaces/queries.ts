@@ -53,8 +53,10 @@ export const FRESHNESS = sql`CASE WHEN w."lastValidScanAt" IS NULL THEN 'never'
   WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 day') THEN 'lastDay' ELSE 'older' END`;
 
 /** Conditions on the workspace aliased `w`. */
-export function ownerConditions({ account, team, environment }: OwnerFilters): (Prisma.Sql | undefined)[] {
+export function ownerConditions(query: OwnerFilters): (Prisma.Sql | undefined)[] {
+  const { account, hasAccount, team, environment } = query;
   return [
+    hasAccount === undefined ? undefined : sql`(w.account IS NOT NULL) = ${hasAccount}`,
     account && sql`w.account = ANY(${account})`,
     team && sql`w.team = ANY(${team})`,
     environment && sql`w.environment = ANY(${environment})`,
@@ -95,6 +97,7 @@ export async function listWorkspaces(
     query.reason && sql`w.reason = ${query.reason}`,
     query.freshness && sql`${FRESHNESS} = ${query.freshness}`,
     query.paused !== undefined && sql`w.paused = ${query.paused}`,
+    query.probed !== undefined && sql`(w.via IS NOT DISTINCT FROM 'probe') = ${query.probed}`,
     source && sql`w.providers->>${source} IS NOT NULL`,
     version && sql`w.providers->>${source} = ${version}`,
   ]);

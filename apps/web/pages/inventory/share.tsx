@@ -62,11 +62,13 @@ function Breakdown<By extends 'account' | 'type'>({
 
 export function ManagedShare(summary: InventorySummary): ReactNode {
   const { history, totals, accounts, types } = summary;
+  const narrowed = useUrlState('account', 'type').values;
   const now = useNow();
   const days = history.map((counts) => ({ at: Date.parse(counts.day), counts }));
   const points = [...days, { at: now, counts: totals }];
   const series = IN_SHARE.map((status) => ({
     ...OBJECT_STATUS[status],
+    to: withQuery('/inventory', { ...narrowed, status }),
     values: points.map(({ counts }) => counts[status]),
   })).filter(({ values }) => values.some((value) => value > 0));
   return (

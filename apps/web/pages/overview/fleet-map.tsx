@@ -6,6 +6,7 @@ import { withQuery } from '../../api/client.ts';
 import { useResource } from '../../api/queries.ts';
 import { number } from '../../text/format.ts';
 import { STATUS, STATUSES } from '../../ui/looks.ts';
+import { inAccount } from '../../ui/owner-filters.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Loaded } from '../../ui/states.tsx';
 import { DotLegend, Dots } from './dots.tsx';
@@ -53,7 +54,7 @@ function Accounts({ accounts, draw }: AccountsProps): ReactNode {
       {accounts.length === 0 && <p className="muted">Workspaces appear here once they are discovered.</p>}
       {accounts.map(({ account, statuses, findings }) => (
         <div key={account}>
-          <Link className={css.account} to={withQuery('/workspaces', { account: account ?? '' })}>
+          <Link className={css.account} to={withQuery('/workspaces', inAccount(account))}>
             <strong className="truncate">{account ?? 'No account'}</strong>
             <span className="muted">
               {number(statuses.clean)} of{' '}

@@ -16,7 +16,7 @@ import { Mark } from '../../ui/tag.tsx';
 import { AttentionPanel } from './attention-panel.tsx';
 import { FleetMapPanel, MOST_NAMED } from './fleet-map.tsx';
 import { TrendsPanel } from './trends.tsx';
-import { TextLink } from '../../ui/links.tsx';
+import { Counted, TextLink } from '../../ui/links.tsx';
 
 const MEANINGS: Record<Status, string> = {
   drifted: 'Differ from their state or code',
@@ -29,7 +29,7 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
   return (
     <Panel
       title="Coverage of workspaces"
-      hint={`${number(workspaces - statuses.unknown)} of ${number(workspaces)} have a result`}
+      hint={<><Counted count={workspaces - statuses.unknown} to="/workspaces?status=clean,drifted,pending" /> of {number(workspaces)} have a result</>}
     >
       <PanelBody>
         <Shares
@@ -42,7 +42,7 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
         />
         {probed > 0 && (
           <p className="muted">
-            {count(probed, 'result')} came from a probe: a quick read that found nothing new.
+            <TextLink to="/workspaces?probed=true">{count(probed, 'result')}</TextLink> came from a probe: a quick read that found nothing new.
           </p>
         )}
         {paused > 0 && (

@@ -8,7 +8,7 @@ test('the series add up to each point, and no two share a colour', () => {
   const name = fc.oneof(fc.string({ maxLength: 1 }), fc.constant('constructor'));
   fc.assert(
     fc.property(fc.array(fc.dictionary(name, fc.nat(1000))), (points) => {
-      const series = largestSeries(points, (key) => key);
+      const series = largestSeries(points, (label) => ({ label }));
       expect(points.map((_, at) => sum(series.map(({ values }) => values[at])))).toEqual(
         points.map((point) => sum(Object.values(point))),
       );

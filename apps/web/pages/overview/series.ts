@@ -7,7 +7,7 @@ const TONES: Tone[] = ['info', 'doubt', 'warning', 'success', 'caution', 'danger
 /** A series for each of the largest keys, as many as there are colours, and one for all the rest. */
 export function largestSeries(
   points: Partial<Record<string, number>>[],
-  labelOf: (key: string) => string,
+  lookOf: (key: string) => Pick<Series, 'label' | 'to'>,
 ): Series[] {
   const counts = points.map((point) => new Map(Object.entries(point)));
   const totals = new Map<string, number>();
@@ -18,7 +18,7 @@ export function largestSeries(
     counts.map((point) => sumBy(some, (key) => point.get(key) ?? 0));
   const series = keys
     .slice(0, TONES.length)
-    .map((key, index) => ({ label: labelOf(key), tone: TONES[index] ?? 'neutral', values: sumOf([key]) }));
+    .map((key, index) => ({ ...lookOf(key), tone: TONES[index] ?? 'neutral', values: sumOf([key]) }));
   const rest = keys.slice(TONES.length);
   return rest.length > 0
     ? [...series, { label: `${rest.length} more`, tone: 'neutral', values: sumOf(rest) }]

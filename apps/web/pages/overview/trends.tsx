@@ -3,8 +3,10 @@ import { IconChartLine } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Cause } from '#contracts/finding';
 import type { Overview, TrendPoint } from '#contracts/overview';
+import { withQuery } from '../../api/client.ts';
 import { useResource } from '../../api/queries.ts';
 import { CAUSES } from '#contracts/words';
+import { inAccount } from '../../ui/owner-filters.tsx';
 import { Panel, PanelBody } from '../../ui/panel.tsx';
 import { Empty, Loaded } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
@@ -31,11 +33,11 @@ function Charts({ points }: { points: TrendPoint[] }): ReactNode {
   const charts = {
     'To act on, by cause': largestSeries(
       points.map(({ byCause }) => byCause),
-      (cause) => CAUSES[cause as Cause].label,
+      (cause) => ({ label: CAUSES[cause as Cause].label, to: withQuery('/findings', { cause }) }),
     ),
     'To act on, by account': largestSeries(
       points.map(({ byAccount }) => byAccount),
-      (account) => account || 'No account',
+      (account) => ({ label: account || 'No account', to: withQuery('/findings', inAccount(account)) }),
     ),
   };
   return (

@@ -4,9 +4,10 @@ import { useNavigate } from 'react-router';
 import type { Canary, CanaryRequest } from '#contracts/canary';
 import { api } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
-import { number, someOf } from '../../text/format.ts';
+import { someOf } from '../../text/format.ts';
 import type { Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
+import { Counted } from '../../ui/links.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
@@ -25,7 +26,7 @@ const COLUMNS: Column<Canary>[] = [
       </RowLink>
     ),
   },
-  { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ counts }) => number(counts.affected) },
+  { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ id, counts }) => <Counted count={counts.affected} to={`/providers/canaries/${id}?status=affected`} /> },
   {
     title: 'Updated',
     width: 100,

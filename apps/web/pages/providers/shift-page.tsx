@@ -5,7 +5,7 @@ import { useList, usePageId, useResource } from '../../api/queries.ts';
 import { number, providerName, words } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Figures } from '../../ui/figures.tsx';
-import { Commit, TextLink, WorkspaceLink } from '../../ui/links.tsx';
+import { Commit, Counted, TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
@@ -34,6 +34,7 @@ function Rollout({ rollout, to }: ShiftDetail): ReactNode {
   const points = [{ at: first.at - lead, affected: 0, unaffected: 0 }, ...changes, { ...last, at: now }];
   const series = (['affected', 'unaffected'] as const).map((standing) => ({
     ...STANDING[standing],
+    to: `?standing=${standing}`,
     values: points.map((point) => point[standing]),
   }));
   return (
@@ -125,7 +126,7 @@ function ShiftView(shift: ShiftDetail): ReactNode {
             label: <Mark {...STANDING['not-moved']} />,
             value: counts.notMoved,
             to: '?standing=not-moved',
-            note: counts.reverted > 0 ? `${counts.reverted} of them went back` : 'Still on an older version',
+            note: counts.reverted > 0 ? <><Counted count={counts.reverted} to="?standing=reverted" /> of them went back</> : 'Still on an older version',
           },
         ]}
       />

@@ -2,14 +2,14 @@ import { IconPuzzle } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Shift } from '#contracts/shift';
 import { useList } from '../../api/queries.ts';
-import { number, someOf, words } from '../../text/format.ts';
-
+import { someOf, words } from '../../text/format.ts';
+import { Counted } from '../../ui/links.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
 import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Badge, Mark } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
-import { RECOVERY, SHIFT_STATUS } from './looks.ts';
+import { RECOVERY, SHIFT_STATUS, STANDING } from './looks.ts';
 
 const COLUMNS: Column<Shift>[] = [
   { title: 'Status', width: 128, cell: ({ status }) => <Mark {...SHIFT_STATUS[status]} /> },
@@ -25,15 +25,16 @@ const COLUMNS: Column<Shift>[] = [
       </RowLink>
     ),
   },
-  { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ counts }) => number(counts.affected) },
-  {
-    title: 'Unaffected',
-    width: 90,
-    needs: 'wide',
-    end: true,
-    cell: ({ counts }) => number(counts.unaffected),
-  },
-  { title: 'Not moved', width: 90, needs: 'wide', end: true, cell: ({ counts }) => number(counts.notMoved) },
+  ...(
+    [
+      ['affected', 'affected', 'medium'],
+      ['unaffected', 'unaffected', 'wide'],
+      ['not-moved', 'notMoved', 'wide'],
+    ] as const
+  ).map(([standing, field, needs]) => ({
+    ...{ title: STANDING[standing].label, width: 90, needs, end: true },
+    cell: ({ id, counts }: Shift) => <Counted count={counts[field]} to={`/shifts/${id}?standing=${standing}`} />,
+  })),
   {
     title: 'First seen',
     width: 100,

@@ -10,7 +10,7 @@ import type { ReactNode } from 'react';
 import type { ChannelHealth, Delivery, DeliveryStatus } from '#contracts/delivery';
 import { api, withQuery } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
-import { count, number } from '../../text/format.ts';
+import { count } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
 import { Entry, Panel, Rows } from '../../ui/panel.tsx';
@@ -19,7 +19,7 @@ import { byId, Clipped, Paged, PagedTable, type Column } from '../../ui/table.ts
 import { Mark, Tag, type Look } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
-import { TextLink } from '../../ui/links.tsx';
+import { Counted } from '../../ui/links.tsx';
 
 const STATUS: Record<DeliveryStatus, Look> = {
   failed: { label: 'Failed', tone: 'danger', icon: IconCircleXFilled },
@@ -78,6 +78,7 @@ const COLUMNS: Column<Delivery>[] = [
 ];
 
 function Channel({ name, type, failing, pending, failed, error, lastSentAt }: ChannelHealth): ReactNode {
+  const listOf = (status: DeliveryStatus): string => withQuery('/system', { tab: 'deliveries', channel: name, status });
   return (
     <Entry
       title={
@@ -89,10 +90,7 @@ function Channel({ name, type, failing, pending, failed, error, lastSentAt }: Ch
       }
       actions={
         <span className="muted">
-          {number(pending)} pending ·{' '}
-          <TextLink to={withQuery('/system', { tab: 'deliveries', channel: name, status: 'failed' })}>
-            {number(failed)} failed
-          </TextLink>{' '}
+          <Counted count={pending} to={listOf('pending')} /> pending · <Counted count={failed} to={listOf('failed')} /> failed
           · last sent <Ago at={lastSentAt} />
         </span>
       }

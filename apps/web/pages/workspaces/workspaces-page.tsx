@@ -113,11 +113,12 @@ export default function WorkspacesPage(): ReactNode {
     'provider',
     'freshness',
     'paused',
+    'probed',
     ...REPORT_FILTERS,
     ...OWNER_FILTERS,
   );
   const order = useUrlState('sort', 'order');
-  const { provider, reason, freshness, paused, report } = filters.values;
+  const { provider, reason, freshness, paused, probed, report } = filters.values;
   const asked = order.values.sort === 'providerVersion' && !provider ? {} : order.values;
   const { sort = 'name', order: direction = 'asc' } = asked;
   const workspaces = useList('workspaces', { ...filters.values, sort, order: direction });
@@ -154,6 +155,7 @@ export default function WorkspacesPage(): ReactNode {
           {Object.entries(FRESHNESS).find(([age]) => age === freshness)?.[1].label ?? freshness}
         </LinkedFilter>
         <LinkedFilter name="paused">{paused === 'false' ? 'Not paused' : 'Paused'}</LinkedFilter>
+        <LinkedFilter name="probed">{probed === 'false' ? 'Not probed' : 'Last result from a probe'}</LinkedFilter>
       </FilterBar>
       <Panel>
         <PagedTable
