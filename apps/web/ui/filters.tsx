@@ -1,7 +1,7 @@
 import { Button, ComboboxPopover, Group, TextInput } from '@mantine/core';
 import { useDebouncedCallback } from '@mantine/hooks';
 import { IconChevronDown, IconFilterOff, IconSearch, IconX } from '@tabler/icons-react';
-import { useState, type ReactNode } from 'react';
+import { useState, type ComponentProps, type ReactNode } from 'react';
 import { Empty } from './states.tsx';
 import { useUrlState } from './url-state.ts';
 
@@ -129,4 +129,12 @@ export function NoMatch({ filters }: { filters: Filters }): ReactNode {
       Loosen them, or clear them to see everything.
     </Empty>
   );
+}
+
+/** An empty list is good news only while no filter is set. */
+export function EmptyOrNoMatch({
+  filters,
+  ...empty
+}: ComponentProps<typeof Empty> & { filters: Filters }): ReactNode {
+  return filters.active ? <NoMatch filters={filters} /> : <Empty {...empty} />;
 }

@@ -6,6 +6,7 @@ import type { List } from '../api/queries.ts';
 import { count, number } from '../text/format.ts';
 import { Breakable } from './breakable.tsx';
 import { Loaded } from './states.tsx';
+import { Ago } from './time.tsx';
 import css from './table.module.css';
 
 export interface Column<Row> {
@@ -155,6 +156,20 @@ export function PagedTable<Row>({
       {(rows) => <Table rows={rows} {...table} />}
     </Paged>
   );
+}
+
+/** A last, quiet column that says how long ago. */
+export function agoColumn<Row>(
+  title: string,
+  needs: Column<Row>['needs'],
+  timeOf: (row: Row) => string | null,
+): Column<Row> {
+  const cell = (row: Row): ReactNode => (
+    <span className="muted">
+      <Ago at={timeOf(row)} />
+    </span>
+  );
+  return { title, width: 96, needs, end: true, cell };
 }
 
 export function byId({ id }: { id: string }): string {

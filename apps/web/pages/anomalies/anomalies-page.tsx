@@ -3,16 +3,14 @@ import type { ReactNode } from 'react';
 import type { Anomaly } from '#contracts/anomaly';
 import { useList } from '../../api/queries.ts';
 import { someOf } from '../../text/format.ts';
-import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
+import { ChoiceFilter, FilterBar, EmptyOrNoMatch, optionsOf } from '../../ui/filters.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { WorkspaceFilter } from '../../ui/owner-filters.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
-import { Empty } from '../../ui/states.tsx';
-import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { agoColumn, byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Mark } from '../../ui/tag.tsx';
-import { Ago } from '../../ui/time.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
 import { ANOMALY_KINDS } from './kinds.ts';
@@ -51,17 +49,7 @@ const COLUMNS: Column<Anomaly>[] = [
       </Clipped>
     ),
   },
-  {
-    title: 'Found',
-    width: 90,
-    needs: 'medium',
-    end: true,
-    cell: ({ firstSeenAt }) => (
-      <span className="muted">
-        <Ago at={firstSeenAt} />
-      </span>
-    ),
-  },
+  agoColumn('Found', 'medium', ({ firstSeenAt }) => firstSeenAt),
 ];
 
 export default function AnomaliesPage(): ReactNode {
@@ -84,13 +72,9 @@ export default function AnomaliesPage(): ReactNode {
           columns={COLUMNS}
           rowKey={byId}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title={`No ${status} anomalies`} icon={IconActivityHeartbeat}>
-                Unusual plans, state writes and scans appear here as they are seen.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title={`No ${status} anomalies`} icon={IconActivityHeartbeat}>
+              Unusual plans, state writes and scans appear here as they are seen.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

@@ -5,9 +5,8 @@ import type { FindingSummary } from '#contracts/stored-finding';
 import { CAUSES } from '#contracts/words';
 import { HARMS, NEXT_APPLY } from '../../text/vocabulary.ts';
 import { SEVERITY } from '../../ui/looks.ts';
-import type { Column } from '../../ui/table.tsx';
+import { agoColumn, type Column } from '../../ui/table.tsx';
 import { Mark, Tag } from '../../ui/tag.tsx';
-import { Ago } from '../../ui/time.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
 import css from './findings-table.module.css';
 
@@ -74,16 +73,6 @@ export function findingColumns(layout: Layout): Column<FindingSummary>[] {
       needs: 'medium',
       cell: ({ nextApply }) => <NextApplyTag of={nextApply} />,
     },
-    {
-      title: 'Found',
-      width: 84,
-      needs: 'wide',
-      end: true,
-      cell: ({ firstSeenAt }) => (
-        <span className="muted">
-          <Ago at={firstSeenAt} />
-        </span>
-      ),
-    },
+    agoColumn('Found', 'wide', ({ firstSeenAt }) => firstSeenAt),
   ];
 }

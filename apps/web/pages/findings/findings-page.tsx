@@ -5,7 +5,7 @@ import {
   ChoiceFilter,
   FilterBar,
   LinkedFilter,
-  NoMatch,
+  EmptyOrNoMatch,
   optionsOf,
   SearchFilter,
 } from '../../ui/filters.tsx';
@@ -14,7 +14,6 @@ import { OWNER_FILTERS, OwnerFilters, WorkspaceFilter } from '../../ui/owner-fil
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { REPORT_FILTERS, ReportFilter } from '../../ui/report-filter.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
 import { FindingsTable } from './findings-table.tsx';
@@ -104,13 +103,9 @@ export default function FindingsPage(): ReactNode {
             followers: folded ? false : undefined,
           }}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="No findings here" icon={IconCircleCheck}>
-                {VIEWS[view].empty}
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="No findings here" icon={IconCircleCheck}>
+              {VIEWS[view].empty}
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

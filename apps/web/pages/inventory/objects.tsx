@@ -4,13 +4,12 @@ import { useState, type ReactNode } from 'react';
 import type { InventoryObject, InventorySummary } from '#contracts/inventory';
 import { useList } from '../../api/queries.ts';
 import type { FromAddress } from '../../api/routes.ts';
-import { ChoiceFilter, FilterBar, NoMatch, optionsOf, SearchFilter } from '../../ui/filters.tsx';
+import { ChoiceFilter, FilterBar, EmptyOrNoMatch, optionsOf, SearchFilter } from '../../ui/filters.tsx';
 import { WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { WorkspaceFilter } from '../../ui/owner-filters.tsx';
 import { Facts, Panel } from '../../ui/panel.tsx';
 import { ReportFilter } from '../../ui/report-filter.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { Clipped, PagedTable, type Column } from '../../ui/table.tsx';
 import { Mark, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
@@ -29,7 +28,10 @@ function placeInState({ managedBy, attachedTo }: InventoryObject): string | null
   return attachedTo && `On ${attachedTo.address} in ${attachedTo.workspace}`;
 }
 
-function columnsOf(summary: InventorySummary, open: (object: InventoryObject) => void): Column<InventoryObject>[] {
+function columnsOf(
+  summary: InventorySummary,
+  open: (object: InventoryObject) => void,
+): Column<InventoryObject>[] {
   return [
     { title: 'Status', width: 134, cell: ({ status }) => <Mark {...OBJECT_STATUS[status]} /> },
     {
@@ -52,7 +54,12 @@ function columnsOf(summary: InventorySummary, open: (object: InventoryObject) =>
       cell: ({ actionable, severity, owner }) =>
         actionable ? <Mark {...SEVERITY[severity]} /> : <Clipped>{owner && OWNERS[owner].label}</Clipped>,
     },
-    { title: 'Account', width: 130, needs: 'medium', cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped> },
+    {
+      title: 'Account',
+      width: 130,
+      needs: 'medium',
+      cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped>,
+    },
     { title: 'Region', width: 120, needs: 'wide', cell: ({ region }) => <Clipped>{region}</Clipped> },
     {
       title: 'First seen',
@@ -164,13 +171,13 @@ export function Objects(summary: InventorySummary): ReactNode {
           columns={columnsOf(summary, setShown)}
           rowKey={keyOf}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="Nothing that was listed is unmanaged" icon={IconCircleCheck}>
-                Choose a status to see what is managed or expected.
-              </Empty>
-            )
+            <EmptyOrNoMatch
+              filters={filters}
+              title="Nothing that was listed is unmanaged"
+              icon={IconCircleCheck}
+            >
+              Choose a status to see what is managed or expected.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

@@ -2,15 +2,15 @@ import { IconLockOpen } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { LockEpisode, WorkspaceLock } from '#contracts/lock';
 import { useList } from '../../api/queries.ts';
-import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
+import { ChoiceFilter, FilterBar, EmptyOrNoMatch, optionsOf } from '../../ui/filters.tsx';
 import { OWNER_FILTERS, OwnerFilters, WorkspaceFilter } from '../../ui/owner-filters.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { agoColumn, byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Mark } from '../../ui/tag.tsx';
-import { Ago, Elapsed, LocalTime } from '../../ui/time.tsx';
+import { Elapsed, LocalTime } from '../../ui/time.tsx';
 import { useUrlChoice, useUrlState } from '../../ui/url-state.ts';
 import { EPISODE_STATE, LOCK_STATE, operationName } from './looks.ts';
 
@@ -45,17 +45,7 @@ const CURRENT: Column<WorkspaceLock>[] = [
     cell: ({ since }) => (since ? <Elapsed since={since} /> : <Clipped>{null}</Clipped>),
   },
   { title: 'Backend', width: 90, needs: 'wide', cell: ({ backend }) => backend },
-  {
-    title: 'Checked',
-    width: 90,
-    needs: 'wide',
-    end: true,
-    cell: ({ checkedAt }) => (
-      <span className="muted">
-        <Ago at={checkedAt} />
-      </span>
-    ),
-  },
+  agoColumn('Checked', 'wide', ({ checkedAt }) => checkedAt),
 ];
 
 const PAST: Column<LockEpisode>[] = [
@@ -96,13 +86,9 @@ function Current(): ReactNode {
           columns={CURRENT}
           rowKey={(lock) => lock.workspaceId}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="No lock has been read yet" icon={IconLockOpen}>
-                Locks are read each minute. Run driftline locks to read them now.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="No lock has been read yet" icon={IconLockOpen}>
+              Locks are read each minute. Run driftline locks to read them now.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

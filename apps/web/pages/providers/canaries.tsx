@@ -10,9 +10,8 @@ import { FormDialog } from '../../ui/form-dialog.tsx';
 import { Counted } from '../../ui/links.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { agoColumn, byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Mark } from '../../ui/tag.tsx';
-import { Ago } from '../../ui/time.tsx';
 import { CANARY_STATUS } from './looks.ts';
 import { ScopeFields } from './scope-fields.tsx';
 
@@ -26,18 +25,16 @@ const COLUMNS: Column<Canary>[] = [
       </RowLink>
     ),
   },
-  { title: 'Affected', width: 90, needs: 'medium', end: true, cell: ({ id, counts }) => <Counted count={counts.affected} to={`/providers/canaries/${id}?status=affected`} /> },
   {
-    title: 'Updated',
-    width: 100,
+    title: 'Affected',
+    width: 90,
     needs: 'medium',
     end: true,
-    cell: ({ updatedAt }) => (
-      <span className="muted">
-        <Ago at={updatedAt} />
-      </span>
+    cell: ({ id, counts }) => (
+      <Counted count={counts.affected} to={`/providers/canaries/${id}?status=affected`} />
     ),
   },
+  agoColumn('Updated', 'medium', ({ updatedAt }) => updatedAt),
 ];
 
 export function NewCanaryDialog(): ReactNode {

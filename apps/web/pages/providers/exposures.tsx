@@ -2,10 +2,9 @@ import { IconShieldCheck } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Exposure, ExposureKind } from '#contracts/provider';
 import { useList } from '../../api/queries.ts';
-import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
+import { ChoiceFilter, FilterBar, EmptyOrNoMatch, optionsOf } from '../../ui/filters.tsx';
 import { WorkspaceLink } from '../../ui/links.tsx';
 import { Entry, Panel, Rows } from '../../ui/panel.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { Paged } from '../../ui/table.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
 
@@ -93,13 +92,9 @@ export function ExposuresTab(): ReactNode {
           list={exposures}
           noun="weak point"
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="Nothing to fix" icon={IconShieldCheck}>
-                Each scan checks pipelines, lock files and constraints. None lets a new version in unreviewed.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="Nothing to fix" icon={IconShieldCheck}>
+              Each scan checks pipelines, lock files and constraints. None lets a new version in unreviewed.
+            </EmptyOrNoMatch>
           }
         >
           {(rows) => <ExposureRows exposures={rows} />}

@@ -6,9 +6,8 @@ import { someOf, words } from '../../text/format.ts';
 import { Counted } from '../../ui/links.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
+import { agoColumn, byId, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Badge, Mark } from '../../ui/tag.tsx';
-import { Ago } from '../../ui/time.tsx';
 import { RECOVERY, SHIFT_STATUS, STANDING } from './looks.ts';
 
 const COLUMNS: Column<Shift>[] = [
@@ -33,19 +32,11 @@ const COLUMNS: Column<Shift>[] = [
     ] as const
   ).map(([standing, field, needs]) => ({
     ...{ title: STANDING[standing].label, width: 90, needs, end: true },
-    cell: ({ id, counts }: Shift) => <Counted count={counts[field]} to={`/shifts/${id}?standing=${standing}`} />,
-  })),
-  {
-    title: 'First seen',
-    width: 100,
-    needs: 'medium',
-    end: true,
-    cell: ({ firstSeen }) => (
-      <span className="muted">
-        <Ago at={firstSeen.at} />
-      </span>
+    cell: ({ id, counts }: Shift) => (
+      <Counted count={counts[field]} to={`/shifts/${id}?standing=${standing}`} />
     ),
-  },
+  })),
+  agoColumn('First seen', 'medium', ({ firstSeen }) => firstSeen.at),
 ];
 
 export function ShiftsPanel(): ReactNode {

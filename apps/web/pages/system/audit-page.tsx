@@ -2,11 +2,10 @@ import { IconHistory } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { AuditEntry } from '#contracts/access';
 import { useList } from '../../api/queries.ts';
-import { FilterBar, NoMatch, SearchFilter } from '../../ui/filters.tsx';
+import { FilterBar, EmptyOrNoMatch, SearchFilter } from '../../ui/filters.tsx';
 import { TextLink } from '../../ui/links.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Fold, Panel } from '../../ui/panel.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { byId, Clipped, PagedTable, type Column } from '../../ui/table.tsx';
 import { LocalTime } from '../../ui/time.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
@@ -71,13 +70,9 @@ export default function AuditPage(): ReactNode {
           columns={COLUMNS}
           rowKey={byId}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="Nothing has been done yet" icon={IconHistory}>
-                Triage, holds, rules, tokens and lock releases are recorded here.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="Nothing has been done yet" icon={IconHistory}>
+              Triage, holds, rules, tokens and lock releases are recorded here.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

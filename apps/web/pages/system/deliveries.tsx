@@ -12,10 +12,10 @@ import { api, withQuery } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import { count } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
-import { ChoiceFilter, FilterBar, NoMatch, optionsOf } from '../../ui/filters.tsx';
+import { ChoiceFilter, FilterBar, EmptyOrNoMatch, optionsOf } from '../../ui/filters.tsx';
 import { Entry, Panel, Rows } from '../../ui/panel.tsx';
 import { Empty } from '../../ui/states.tsx';
-import { byId, Clipped, Paged, PagedTable, type Column } from '../../ui/table.tsx';
+import { agoColumn, byId, Clipped, Paged, PagedTable, type Column } from '../../ui/table.tsx';
 import { Mark, Tag, type Look } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import { useUrlState } from '../../ui/url-state.ts';
@@ -64,21 +64,12 @@ const COLUMNS: Column<Delivery>[] = [
   { title: 'Status', width: 108, cell: ({ status }) => <Mark {...STATUS[status]} /> },
   { title: 'Message', cell: (delivery) => <Message {...delivery} /> },
   { title: 'Channel', width: 160, needs: 'medium', cell: ({ channel }) => <Clipped>{channel}</Clipped> },
-  {
-    title: 'Queued',
-    width: 96,
-    needs: 'medium',
-    end: true,
-    cell: ({ createdAt }) => (
-      <span className="muted">
-        <Ago at={createdAt} />
-      </span>
-    ),
-  },
+  agoColumn('Queued', 'medium', ({ createdAt }) => createdAt),
 ];
 
 function Channel({ name, type, failing, pending, failed, error, lastSentAt }: ChannelHealth): ReactNode {
-  const listOf = (status: DeliveryStatus): string => withQuery('/system', { tab: 'deliveries', channel: name, status });
+  const listOf = (status: DeliveryStatus): string =>
+    withQuery('/system', { tab: 'deliveries', channel: name, status });
   return (
     <Entry
       title={
@@ -90,8 +81,8 @@ function Channel({ name, type, failing, pending, failed, error, lastSentAt }: Ch
       }
       actions={
         <span className="muted">
-          <Counted count={pending} to={listOf('pending')} /> pending · <Counted count={failed} to={listOf('failed')} /> failed
-          · last sent <Ago at={lastSentAt} />
+          <Counted count={pending} to={listOf('pending')} /> pending ·{' '}
+          <Counted count={failed} to={listOf('failed')} /> failed · last sent <Ago at={lastSentAt} />
         </span>
       }
     >
@@ -140,13 +131,9 @@ export function Deliveries(): ReactNode {
           columns={COLUMNS}
           rowKey={byId}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="Nothing has been sent" icon={IconSend}>
-                Run driftline doctor --send-test to try each channel.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="Nothing has been sent" icon={IconSend}>
+              Run driftline doctor --send-test to try each channel.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>

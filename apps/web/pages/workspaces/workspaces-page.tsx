@@ -8,7 +8,7 @@ import {
   ChoiceFilter,
   FilterBar,
   LinkedFilter,
-  NoMatch,
+  EmptyOrNoMatch,
   optionsOf,
   SearchFilter,
 } from '../../ui/filters.tsx';
@@ -17,7 +17,6 @@ import { OWNER_FILTERS, OwnerFilters, useFacets } from '../../ui/owner-filters.t
 import { Page } from '../../ui/page.tsx';
 import { Panel } from '../../ui/panel.tsx';
 import { REPORT_FILTERS, ReportFilter } from '../../ui/report-filter.tsx';
-import { Empty } from '../../ui/states.tsx';
 import { byId, Clipped, PagedTable, RowLink, type Column } from '../../ui/table.tsx';
 import { Mark } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
@@ -155,7 +154,9 @@ export default function WorkspacesPage(): ReactNode {
           {Object.entries(FRESHNESS).find(([age]) => age === freshness)?.[1].label ?? freshness}
         </LinkedFilter>
         <LinkedFilter name="paused">{paused === 'false' ? 'Not paused' : 'Paused'}</LinkedFilter>
-        <LinkedFilter name="probed">{probed === 'false' ? 'Not probed' : 'Last result from a probe'}</LinkedFilter>
+        <LinkedFilter name="probed">
+          {probed === 'false' ? 'Not probed' : 'Last result from a probe'}
+        </LinkedFilter>
       </FilterBar>
       <Panel>
         <PagedTable
@@ -165,14 +166,9 @@ export default function WorkspacesPage(): ReactNode {
           columns={columnsFor(provider)}
           sorting={{ by: sort, descending: direction === 'desc', onSort }}
           empty={
-            filters.active ? (
-              <NoMatch filters={filters} />
-            ) : (
-              <Empty title="No workspaces yet" icon={IconStack2}>
-                Run driftline discover on your code to see what it finds, and check the System page for
-                errors.
-              </Empty>
-            )
+            <EmptyOrNoMatch filters={filters} title="No workspaces yet" icon={IconStack2}>
+              Run driftline discover on your code to see what it finds, and check the System page for errors.
+            </EmptyOrNoMatch>
           }
         />
       </Panel>
