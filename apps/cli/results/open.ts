@@ -26,7 +26,7 @@ export async function statusOf(results: Results, flags: ScopeFlags): Promise<Fle
   const status = await results.status(scope);
   if (status.workspaces.length > 0) return status;
   const given = Object.entries(scope).flatMap(([name, values]) =>
-    values ? `--${name} ${values.join()}` : [],
+    values ? `--${name} ${String(values)}` : [],
   );
   throw new UserError(
     given.length > 0
