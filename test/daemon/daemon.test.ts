@@ -56,8 +56,9 @@ test('an edit takes effect while running, and a broken one leaves the last good 
   const web = await estate.add('web', ONE_INSTANCE);
   const old = await estate.add('old', ONE_INSTANCE);
   configure(estate, NEVER);
-  const daemon = await startDaemon([estate.folder], estate.env);
+  let daemon = await startDaemon([estate.folder], estate.env);
   expect(await daemon.workspace('web')).toMatchObject({ status: 'clean' });
+  const { id: oldId } = await daemon.workspace('old');
 
   rmSync(old.folder, { recursive: true });
   configure(estate, { defaults: { schedule: '2s', team: 'web-team' } });
@@ -68,9 +69,18 @@ test('an edit takes effect while running, and a broken one leaves the last good 
     ]);
   });
 
+  await expect(daemon.post(`workspaces/${oldId}/scan`)).rejects.toThrow(/409.*old has left the fleet/);
+
   configure(estate, { ...NEVER, sources: [{ path: 'mistyped' }] });
-  await eventually(async () => expect((await daemon.get('system')).problems.join()).toContain('mistyped'));
-  expect((await daemon.get('workspaces')).total).toBe(1);
+  async function expectLastGoodFleet() {
+    await eventually(async () => expect((await daemon.get('system')).problems.join()).toContain('mistyped'));
+    expect([(await daemon.get('workspaces')).total, (await daemon.get('findings')).total]).toEqual([1, 1]);
+  }
+  await expectLastGoodFleet();
+  // A new process has never seen the good path.
+  await daemon.stop('SIGKILL');
+  daemon = await startDaemon([estate.folder], daemon.env);
+  await expectLastGoodFleet();
   configure(estate, { defaults: { schedule: '2s' }, sources: [{ path: '.' }] });
   await eventually(async () => expect((await daemon.get('system')).problems).toEqual([]));
 
