@@ -13,10 +13,14 @@ export function percentages(parts: number[]): string[] {
   return exact.map((share, index) => `${Math.floor(share) + Number(raised.includes(index))}%`);
 }
 
+/** As a legend of all the parts gives it. */
+export function shareOfFirst(parts: number[]): string {
+  return (sum(parts) > 0 && percentages(parts)[0]) || '–';
+}
+
 /** What is expected to be in no state counts neither for nor against. */
 export const IN_SHARE = ['managed', 'unmanaged', 'unknown'] as const;
 
 export function managedShare(counts: ObjectCounts): string {
-  const parts = IN_SHARE.map((status) => counts[status]);
-  return (sum(parts) > 0 && percentages(parts)[0]) || '–';
+  return shareOfFirst(IN_SHARE.map((status) => counts[status]));
 }

@@ -2,7 +2,11 @@ import { ObjectQuery } from '#contracts/inventory';
 import type { Report } from '#contracts/report';
 import { FindingQuery } from '#contracts/stored-finding';
 import { WorkspaceQuery } from '#contracts/workspace';
-import { listReportedFindings, listReportedObjects, listReportedWorkspaces } from '#features/reports/counted.job';
+import {
+  listReportedFindings,
+  listReportedObjects,
+  listReportedWorkspaces,
+} from '#features/reports/counted.job';
 import type { ReportContext } from '#features/reports/jobs';
 import { reportMarkdown } from '#features/reports/markdown';
 

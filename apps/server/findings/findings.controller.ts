@@ -12,7 +12,8 @@ export class FindingsController {
 
   @Route('GET', '', 'viewer', { summary: 'List findings', returns: pageOf(FindingSummary) })
   list(@Query({ schema: FindingQuery }) query: FindingQuery): Promise<Page<FindingSummary>> {
-    if (query.report || query.counted || query.group) return listReportedFindings(this.runtime, query, new Date());
+    if (query.report || query.counted || query.group)
+      return listReportedFindings(this.runtime, query, new Date());
     return listFindings(this.runtime.db, query);
   }
 

@@ -30,7 +30,8 @@ export class WorkspacesController {
 
   @Route('GET', '', 'viewer', { summary: 'List workspaces', returns: pageOf(WorkspaceSummary) })
   list(@Query({ schema: WorkspaceQuery }) query: WorkspaceQuery): Promise<Page<WorkspaceSummary>> {
-    if (query.report || query.counted || query.group) return listReportedWorkspaces(this.runtime, query, new Date());
+    if (query.report || query.counted || query.group)
+      return listReportedWorkspaces(this.runtime, query, new Date());
     return listWorkspaces(this.runtime.db, query);
   }
 

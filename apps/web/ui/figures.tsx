@@ -28,7 +28,7 @@ export function Figures({ of }: { of: Figure[] }): ReactNode {
               )}
             </span>
             <span className={css.value}>{typeof value === 'number' ? number(value) : value}</span>
-            <span className={css.note}>{note}</span>
+            <p className={css.note}>{note}</p>
           </li>
         ))}
       </ul>

@@ -23,7 +23,9 @@ export function OwnerFilters(): ReactNode {
       <ChoiceFilter name="account" label="Account" options={facets?.accounts} />
       <ChoiceFilter name="team" label="Team" options={facets?.teams} />
       <ChoiceFilter name="environment" label="Environment" options={facets?.environments} />
-      <LinkedFilter name="hasAccount">{hasAccount === 'false' ? 'No account' : 'Has an account'}</LinkedFilter>
+      <LinkedFilter name="hasAccount">
+        {hasAccount === 'false' ? 'No account' : 'Has an account'}
+      </LinkedFilter>
     </>
   );
 }

@@ -21,9 +21,7 @@ export function TimeChart(props: ChartProps): ReactNode {
       <Box h={170} pos="relative" miw={0}>
         {Chart ? <Chart {...props} /> : <Loading />}
       </Box>
-      <Legend
-        of={props.series.map(({ values, ...look }) => ({ ...look, value: values.at(-1) ?? 0 }))}
-      />
+      <Legend of={props.series.map(({ values, ...look }) => ({ ...look, value: values.at(-1) ?? 0 }))} />
     </div>
   );
 }

@@ -200,7 +200,8 @@ async function totalObjects(
   query: Query,
 ): Promise<Pick<Page<InventoryObject>, 'total' | 'totalIsMinimum'>> {
   const { status = ObjectStatus.options, account, region, type } = query;
-  if (query.among) return { total: (await pageIds(db, { ...query, limit: query.among.length }, true)).length };
+  if (query.among)
+    return { total: (await pageIds(db, { ...query, limit: query.among.length }, true)).length };
   if (query.search?.trim() || query.owner || query.workspaceId || query.attached !== undefined) {
     const { length } = await pageIds(db, { ...query, limit: Math.max(query.limit, MOST_COUNTED - 1) }, true);
     return { total: length, ...(length >= MOST_COUNTED && { totalIsMinimum: true }) };
@@ -318,5 +319,13 @@ export async function summarise(
     unreadStates(db),
     accountNames(db),
   ]);
-  return { totals: totalOf(scopes), accounts, accountNames: names, types, scopes, history, unreadStates: unread };
+  return {
+    totals: totalOf(scopes),
+    accounts,
+    accountNames: names,
+    types,
+    scopes,
+    history,
+    unreadStates: unread,
+  };
 }

@@ -33,7 +33,11 @@ function countsOf(db: Db, { team, week, to, inventoryAt = to }: Period): Promise
 
 export async function inventoryFacts(db: Db, period: Period): Promise<InventoryWeek[]> {
   const names = await accountNames(db);
-  return (await countsOf(db, period)).map((one) => ({ ...one, name: names[one.account] ?? null, hadRows: false }));
+  return (await countsOf(db, period)).map((one) => ({
+    ...one,
+    name: names[one.account] ?? null,
+    hadRows: false,
+  }));
 }
 
 /** The ids of the unmanaged objects that the period's report counts, in the accounts that have their rows. */

@@ -1,5 +1,5 @@
 import { groupBy } from '#util/collections';
-import { severityRank } from '#contracts/finding';
+import { severityRank, type Cause } from '#contracts/finding';
 import type { Action, Episode, Report } from '#contracts/report';
 import { workspacesPath } from '#contracts/report-links';
 import { reasonInWords } from '#contracts/words';
@@ -8,6 +8,11 @@ import { listed, counted } from '#util/wording';
 import { MOST_ACTIONS, REPEAT_WEEKS, type ReportFacts, type WorkspaceStanding } from './facts.ts';
 
 export type Figures = Omit<Report, 'actions' | 'timezone' | 'from' | 'to' | 'complete'>;
+
+const VERBS: Partial<Record<Cause, string>> = {
+  'config-change': 'Apply or undo',
+  'deleted-outside': 'Look into',
+};
 
 const stillOpen = (episodes: Episode[]): Episode[] =>
   episodes.filter(({ resolvedAt }) => resolvedAt === null);
@@ -33,7 +38,7 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
   (_, { worstWorkspaces }) =>
     worstWorkspaces.map(({ id, name, team, findings, severity, address, summary, cause }) => ({
       severity,
-      title: `${cause === 'config-change' ? 'Apply or undo' : 'Revert or keep'} ${counted(findings, 'change')} in ${name}${team ? ` (${team})` : ''}`,
+      title: `${VERBS[cause] ?? 'Revert or keep'} ${counted(findings, 'change')} in ${name}${team ? ` (${team})` : ''}`,
       why: `${address}: ${summary}`,
       path: `/workspaces/${id}`,
     })),

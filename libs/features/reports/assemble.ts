@@ -4,7 +4,14 @@ import { groupBy } from '#util/collections';
 import { compareVersions } from '#features/providers/versions/order';
 import { nameMatcher } from '#util/globs';
 import { chooseActions, type Figures } from './actions.ts';
-import { LISTED, type FindingTally, type Flow, type Period, type ReportFacts, type WorkspaceStanding } from './facts.ts';
+import {
+  LISTED,
+  type FindingTally,
+  type Flow,
+  type Period,
+  type ReportFacts,
+  type WorkspaceStanding,
+} from './facts.ts';
 
 function top<Item>(items: Item[]): Top<Item> {
   return { count: items.length, items: items.slice(0, LISTED) };

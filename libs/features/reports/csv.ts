@@ -49,7 +49,10 @@ function sections(report: Report): Record<string, Row[]> {
     account: ownerRows(report.accounts.items),
     environment: ownerRows(report.environments.items),
     inventory: report.inventory.flatMap(({ account, unmanagedBefore, ...counts }) =>
-      figures(omit(counts, ['name', 'hasRows', 'hadRows']), { unmanaged: unmanagedBefore }).map((row) => ({ ...row, detail: account })),
+      figures(omit(counts, ['name', 'hasRows', 'hadRows']), { unmanaged: unmanagedBefore }).map((row) => ({
+        ...row,
+        detail: account,
+      })),
     ),
     drift: figures(report.drift, report.previousDrift),
     trend: report.trend.flatMap((week) => figures(week, {}).map((row) => ({ ...row, detail: week.week }))),

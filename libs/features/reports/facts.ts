@@ -91,8 +91,7 @@ export interface ReportFacts extends Pick<
   workspaces: WorkspaceStanding[];
   /** Last week's report as it was sent, or else what it would say today. */
   previous:
-    | Pick<Report, 'coverage' | 'drift' | 'inventory'>
-    | { workspaces: WorkspaceStanding[]; flow: Flow };
+    Pick<Report, 'coverage' | 'drift' | 'inventory'> | { workspaces: WorkspaceStanding[]; flow: Flow };
   tallies: FindingTally[];
   resolutions: { week: number; medianHours: number; p90Hours: number }[];
   oldest: Report['oldest']['items'];

@@ -43,7 +43,7 @@ function cell(value: Cell, base: string | null): Markup {
 
 function table({ columns, rows, more }: Table, base: string | null): Markup {
   const heads = columns.map((name, index) => {
-    const side = isFigure(rows[0]?.[index]) ? 'right' : 'left';
+    const side = rows.some((row) => isFigure(row[index])) ? 'right' : 'left';
     return markup`<th scope="col" align="${side}" style="${STYLE.head}">${name}</th>`;
   });
   return markup`<div class="wide"><table style="${STYLE.table}"><thead><tr>${heads}</tr></thead><tbody>
@@ -56,10 +56,10 @@ function action({ severity, title, why, path }: Action, base: string | null): Ma
     <br><span style="color:${MUTED}">${why}</span></li>`;
 }
 
-function tile({ label, value, path, lastWeek }: Headline, base: string | null): Markup {
-  return markup`<div class="tile" style="${STYLE.tile}"><div style="font-size:12px;font-weight:600">${label}</div>
+function tile({ label, value, path, lastWeek }: Headline, base: string | null, inRow: number): Markup {
+  return markup`<div class="tile" style="${STYLE.tile};width:${Math.floor(100 / inRow)}%"><div style="font-size:12px;font-weight:600">${label}</div>
     <div style="font-size:26px;font-weight:700;line-height:1.25">${link(value, path, base)}</div>
-    ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${link(lastWeek.value, lastWeek.path, base)}</div>`}</div>`;
+    ${lastWeek && markup`<div style="color:${MUTED};font-size:12px">last week: ${link(lastWeek.value, lastWeek.path, base, 'underlined')}</div>`}</div>`;
 }
 
 function sheet(report: Report, base: string | null, trend: Markup): Markup {
@@ -77,7 +77,7 @@ function sheet(report: Report, base: string | null, trend: Markup): Markup {
       <h2 style="${STYLE.heading};margin:0">To do this week</h2>
       ${actions.length > 0 ? markup`<ol style="margin:0;padding-left:20px">${actions}</ol>` : markup`<p>${whenNoActions(report)}</p>`}
     </div>
-    <div>${headlines(report).map((one) => tile(one, base))}</div>${parts}</div>`;
+    <div>${headlines(report).map((one, _, all) => tile(one, base, all.length > 5 ? 3 : 5))}</div>${parts}</div>`;
 }
 
 function document(report: Report, head: Markup | null, body: Markup): string {

@@ -370,11 +370,27 @@ test("last week's figures, snoozes, versions, objects and rows with no account l
   ]);
   const scope = { account: '111', region: 'here' };
   async function list(time: string, ...names: string[]) {
-    const rest = { type: 'demo', arn: null, identity: null, owner: null, note: null, madeBy: null, absentAt: null };
+    const rest = {
+      type: 'demo',
+      arn: null,
+      identity: null,
+      owner: null,
+      note: null,
+      madeBy: null,
+      absentAt: null,
+    };
     const flags = { workspaceId: null, address: null, grantsAccess: false, actionable: true, backlog: false };
     const found = names.map((name) => ({
       before: null,
-      after: { ...rest, ...flags, name, objectId: name, status: 'unmanaged' as const, severityRank: 2, firstSeenAt: now() },
+      after: {
+        ...rest,
+        ...flags,
+        name,
+        objectId: name,
+        status: 'unmanaged' as const,
+        severityRank: 2,
+        firstSeenAt: now(),
+      },
     }));
     await saveChanges(db, scope, found);
     await saveLists(db, scope, [{ type: 'demo', failure: null }], new Date(time));
@@ -390,12 +406,26 @@ test("last week's figures, snoozes, versions, objects and rows with no account l
   await scan('web/app', [a, b]);
   await scan('web/cdn', [b], { account: 'edge' });
   await db.versionSpan.create({
-    data: { kind: 'provider', name: AWS, locked: true, workspaceId: 'web-cdn', version: '5.9.0', since: now() },
+    data: {
+      kind: 'provider',
+      name: AWS,
+      locked: true,
+      workspaceId: 'web-cdn',
+      version: '5.9.0',
+      since: now(),
+    },
   });
   await db.workspaceIndex.create({
     data: {
       ...{ workspaceId: 'web-cdn', digest: '', stateMark: '', changedAt: now() },
-      scopes: { create: [9, 1].map((objects) => ({ provider: AWS, service: 's3', account: objects > 1 ? '111' : '222', objects })) },
+      scopes: {
+        create: [9, 1].map((objects) => ({
+          provider: AWS,
+          service: 's3',
+          account: objects > 1 ? '111' : '222',
+          objects,
+        })),
+      },
     },
   });
   // The nightly list comes between the week's end and its report.
@@ -412,13 +442,24 @@ test("last week's figures, snoozes, versions, objects and rows with no account l
   async function expectLinksToHold() {
     const links = await linkedCounts(context, report, now());
     for (const { link, count, total } of links) expect(total, link).toBe(count);
-    for (const part of ['W53&counted=open)', 'snoozed', 'account%3A)', 'provider%3A', 'W01&account', 'W53&account'])
+    for (const part of [
+      'W53&counted=open)',
+      'snoozed',
+      'account%3A)',
+      'provider%3A',
+      'W01&account',
+      'W53&account',
+    ])
       expect(links.map(({ link }) => link).join()).toContain(part);
   }
   await expectLinksToHold();
   const { counted } = await db.weeklyReport.findFirstOrThrow({ where: { week: '2027-W01', team: '' } });
-  const { findings: { snoozed: _, ...findings }, workspaces } = counted as any;
-  const keep = (rows: any) => db.weeklyReport.updateMany({ where: { week: '2027-W01', team: '' }, data: { counted: rows } });
+  const {
+    findings: { snoozed: _, ...findings },
+    workspaces,
+  } = counted as any;
+  const keep = (rows: any) =>
+    db.weeklyReport.updateMany({ where: { week: '2027-W01', team: '' }, data: { counted: rows } });
   // An older report has fewer rows, and the rest come from history.
   await keep({ findings, workspaces });
   for (const { link, count, total } of await linkedCounts(context, report, now()))

@@ -1,7 +1,15 @@
 import { capitalize } from 'es-toolkit';
 import type { Report } from '#contracts/report';
 import { isFigure, outline, statusCounts, type Cell, type Table } from './outline.ts';
-import { headlines, NO_FIGURE, number, reportDates, reportTitle, whenNoActions, type Figure } from './phrases.ts';
+import {
+  headlines,
+  NO_FIGURE,
+  number,
+  reportDates,
+  reportTitle,
+  whenNoActions,
+  type Figure,
+} from './phrases.ts';
 
 /** An underscore inside a word means nothing in Markdown, and addresses are full of them. */
 function text(value: string): string {
@@ -24,7 +32,7 @@ function cell(value: Cell, base: string | null): string {
 }
 
 function table({ columns, rows, more }: Table, base: string | null): string {
-  const rules = columns.map((_, index) => (isFigure(rows[0]?.[index]) ? '--:' : '---'));
+  const rules = columns.map((_, index) => (rows.some((row) => isFigure(row[index])) ? '--:' : '---'));
   const lines = [columns, rules, ...rows.map((row) => row.map((value) => cell(value, base)))];
   return (
     lines.map((line) => `| ${line.join(' | ')} |`).join('\n') +

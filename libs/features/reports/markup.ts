@@ -19,9 +19,14 @@ export function markup(parts: TemplateStringsArray, ...contents: Content[]): Mar
   return new Markup(parts.map((part, index) => part + render(contents[index])).join(''));
 }
 
-/** Without a path, or the dashboard's address, only the content. */
-export function link(content: Markup | string, path: string | null, base: string | null): Markup {
+/** Without a path, or the dashboard's address, only the content. Among quiet text, colour alone does not show a link. */
+export function link(
+  content: Markup | string,
+  path: string | null,
+  base: string | null,
+  look: 'link' | 'underlined' = 'link',
+): Markup {
   return base === null || !path
     ? markup`${content}`
-    : markup`<a href="${base + path}" style="${STYLE.link}">${content}</a>`;
+    : markup`<a href="${base + path}" style="${STYLE[look]}">${content}</a>`;
 }

@@ -2,7 +2,14 @@ import { capitalize, sumBy } from 'es-toolkit';
 import type { CountedFindings, CountedWorkspaces } from '#contracts/counted';
 import type { Severity } from '#contracts/finding';
 import type { Coverage, Episode, OpenFinding, OwnerRow, Report, Top } from '#contracts/report';
-import { findingsPath, groupName, objectsPath, reportPath, weekBefore, workspacesPath } from '#contracts/report-links';
+import {
+  findingsPath,
+  groupName,
+  objectsPath,
+  reportPath,
+  weekBefore,
+  workspacesPath,
+} from '#contracts/report-links';
 import { managedShare } from '#contracts/shares';
 import { CAUSES, reasonInWords } from '#contracts/words';
 import { providerLabel } from '#util/names';
@@ -125,7 +132,9 @@ function teams(report: Report): Part {
     summary: 'Workspaces by team. Each has a report of its own.',
     tables: tableOf(all, {
       Team: ({ team }) => ({ text: team, path: reportPath({ week, team }) }),
-      ...coverageColumns<Coverage & { team: string }>(report, ({ team }) => ({ group: groupName('team', team) })),
+      ...coverageColumns<Coverage & { team: string }>(report, ({ team }) => ({
+        group: groupName('team', team),
+      })),
     }),
   };
 }
@@ -195,8 +204,13 @@ function inventory(report: Report): Part {
   const heading = 'Objects in no state';
   const accounts = report.inventory.toSorted((a, b) => b.unmanaged - a.unmanaged);
   if (accounts.length === 0)
-    return { heading, summary: 'The cloud was not listed, so this report covers only what is in a state.', tables: [] };
-  const sum = (key: 'managed' | 'unmanaged' | 'unknown' | 'failedLists'): number => sumBy(accounts, (one) => one[key]);
+    return {
+      heading,
+      summary: 'The cloud was not listed, so this report covers only what is in a state.',
+      tables: [],
+    };
+  const sum = (key: 'managed' | 'unmanaged' | 'unknown' | 'failedLists'): number =>
+    sumBy(accounts, (one) => one[key]);
   const whole = sum('managed') + sum('unmanaged') + sum('unknown');
   const summary = [
     `States hold ${number(sum('managed'))} of the ${number(whole)} objects that were listed and have no other owner. ${number(sum('unmanaged'))} unmanaged.`,
@@ -216,7 +230,9 @@ function inventory(report: Report): Part {
           path: hasRows && count > 0 ? objectsPath(report, account) : null,
         }),
         'A week before': ({ account, unmanagedBefore: count, hadRows }) =>
-          count === null ? '' : { count, path: hadRows && count > 0 ? objectsPath(weekBefore(report), account) : null },
+          count === null
+            ? ''
+            : { count, path: hadRows && count > 0 ? objectsPath(weekBefore(report), account) : null },
       },
     ),
   };

@@ -2,6 +2,7 @@ import { DateTime } from 'luxon';
 import type { CountedFindings } from '#contracts/counted';
 import type { Coverage, DriftWeek, Report } from '#contracts/report';
 import { findingsPath, weekBefore, workspacesPath } from '#contracts/report-links';
+import { shareOfFirst } from '#contracts/shares';
 
 export const NO_FIGURE = '–';
 const NOTHING_TO_DO = 'Nothing needs doing.';
@@ -31,11 +32,8 @@ export function covered({ clean, drifted, pending }: Coverage): number {
   return clean + drifted + pending;
 }
 
-/** Rounded down, so that 100% means all. */
 export function coveredShare(coverage: Coverage): string {
-  return coverage.workspaces === 0
-    ? NO_FIGURE
-    : `${Math.floor((1000 * covered(coverage)) / coverage.workspaces) / 10}%`;
+  return shareOfFirst([covered(coverage), coverage.workspaces - covered(coverage)]);
 }
 
 export function reportTitle({ week, team }: Report): string {
@@ -75,7 +73,12 @@ export function headlines(report: Report): Headline[] {
   });
   const findings = (label: string, counted: keyof DriftWeek & CountedFindings): Headline =>
     headline(label, (week) => ({ value: number(week.drift[counted]), path: findingsPath(week, counted) }));
-  const snoozed = { label: 'Snoozed', value: number(report.snoozed), path: findingsPath(report, 'snoozed'), lastWeek: null };
+  const snoozed = {
+    label: 'Snoozed',
+    value: number(report.snoozed),
+    path: findingsPath(report, 'snoozed'),
+    lastWeek: null,
+  };
   return [
     headline('Workspaces covered', (week) => ({
       value: coveredShare(week.coverage),

@@ -36,9 +36,10 @@ export const STYLE = {
   head: `padding:6px 10px 6px 0;border-bottom:1px solid #98a2b3;color:${MUTED};font-size:12px;font-weight:600;white-space:nowrap`,
   cell: `padding:6px 10px 6px 0;border-bottom:1px solid ${RULE};vertical-align:top`,
   link: `color:${ACCENT};text-decoration:none`,
+  underlined: `color:${ACCENT}`,
   code: 'font:12px ui-monospace,Menlo,Consolas,monospace',
   badge: 'padding:2px 8px;border-radius:9px;font-size:11px;font-weight:600;white-space:nowrap',
-  tile: `display:inline-block;box-sizing:border-box;width:20%;min-width:150px;margin-top:12px;padding:0 12px;border-left:2px solid ${RULE};vertical-align:top`,
+  tile: `display:inline-block;box-sizing:border-box;min-width:150px;margin-top:12px;padding:0 12px;border-left:2px solid ${RULE};vertical-align:top`,
 };
 
 /** What only a browser needs. */

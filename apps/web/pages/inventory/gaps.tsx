@@ -70,7 +70,11 @@ const SCOPES: Column<InventoryScope>[] = [
 export function Scopes(summary: InventorySummary): ReactNode {
   const { scopes } = summary;
   const columns: Column<InventoryScope>[] = [
-    { title: 'Account', width: 150, cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped> },
+    {
+      title: 'Account',
+      width: 150,
+      cell: ({ account }) => <Clipped>{accountName(summary, account)}</Clipped>,
+    },
     ...SCOPES,
   ];
   return (

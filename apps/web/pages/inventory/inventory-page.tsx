@@ -71,7 +71,11 @@ export default function InventoryPage(): ReactNode {
   return (
     <Page
       title="Inventory"
-      about={report ? 'The unmanaged objects that the report counts, as they are today. Any that were deleted since are left out.' : "What the cloud has, against what the fleet's states hold."}
+      about={
+        report
+          ? 'The unmanaged objects that the report counts, as they are today. Any that were deleted since are left out.'
+          : "What the cloud has, against what the fleet's states hold."
+      }
       actions={
         <ActionButton run={listNow} icon={IconRefresh} disabled={running}>
           {running ? 'Listing…' : 'List now'}
@@ -79,21 +83,25 @@ export default function InventoryPage(): ReactNode {
       }
     >
       <Loaded query={whole}>
-        {(all) => report ? <Objects {...all} /> : (
-          <>
-            <Gaps {...(summary.data ?? all)} />
-            {all.scopes.length === 0 ? (
-              <NotYet {...all} />
-            ) : (
-              <>
-                <Totals {...(summary.data ?? all)} />
-                <ManagedShare {...(summary.data ?? all)} />
-              </>
-            )}
+        {(all) =>
+          report ? (
             <Objects {...all} />
-            {all.scopes.length > 0 && <Scopes {...(summary.data ?? all)} />}
-          </>
-        )}
+          ) : (
+            <>
+              <Gaps {...(summary.data ?? all)} />
+              {all.scopes.length === 0 ? (
+                <NotYet {...all} />
+              ) : (
+                <>
+                  <Totals {...(summary.data ?? all)} />
+                  <ManagedShare {...(summary.data ?? all)} />
+                </>
+              )}
+              <Objects {...all} />
+              {all.scopes.length > 0 && <Scopes {...(summary.data ?? all)} />}
+            </>
+          )
+        }
       </Loaded>
     </Page>
   );

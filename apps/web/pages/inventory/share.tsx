@@ -48,7 +48,12 @@ function Breakdown<By extends 'account' | 'type'>({
     withQuery('/inventory', { ...values, [by]: value, status });
   const columns: Column<(typeof rows)[number]>[] = [
     { title, cell: (row) => <RowLink to={narrowedTo(row[by])}>{nameOf(row[by])}</RowLink> },
-    { title: 'Unmanaged', width: 90, end: true, cell: (row) => <Counted count={row.unmanaged} to={narrowedTo(row[by], 'unmanaged')} /> },
+    {
+      title: 'Unmanaged',
+      width: 90,
+      end: true,
+      cell: (row) => <Counted count={row.unmanaged} to={narrowedTo(row[by], 'unmanaged')} />,
+    },
     { title: 'Managed', width: 104, cell: ShareBar },
   ];
   const counted = rows.filter((row) => IN_SHARE.some((status) => row[status] > 0));

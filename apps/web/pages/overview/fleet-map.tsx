@@ -57,8 +57,7 @@ function Accounts({ accounts, draw }: AccountsProps): ReactNode {
           <Link className={css.account} to={withQuery('/workspaces', inAccount(account))}>
             <strong className="truncate">{account ?? 'No account'}</strong>
             <span className="muted">
-              {number(statuses.clean)} of{' '}
-              {number(sum(Object.values(statuses)))} clean
+              {number(statuses.clean)} of {number(sum(Object.values(statuses)))} clean
             </span>
           </Link>
           {draw({ account, statuses, findings })}

@@ -29,7 +29,12 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
   return (
     <Panel
       title="Coverage of workspaces"
-      hint={<><Counted count={workspaces - statuses.unknown} to="/workspaces?status=clean,drifted,pending" /> of {number(workspaces)} have a result</>}
+      hint={
+        <>
+          <Counted count={workspaces - statuses.unknown} to="/workspaces?status=clean,drifted,pending" /> of{' '}
+          {number(workspaces)} have a result
+        </>
+      }
     >
       <PanelBody>
         <Shares
@@ -42,7 +47,8 @@ function Coverage({ workspaces, statuses, freshness, probed, paused }: Overview)
         />
         {probed > 0 && (
           <p className="muted">
-            <TextLink to="/workspaces?probed=true">{count(probed, 'result')}</TextLink> came from a probe: a quick read that found nothing new.
+            <TextLink to="/workspaces?probed=true">{count(probed, 'result')}</TextLink> came from a probe: a
+            quick read that found nothing new.
           </p>
         )}
         {paused > 0 && (

@@ -126,7 +126,14 @@ function ShiftView(shift: ShiftDetail): ReactNode {
             label: <Mark {...STANDING['not-moved']} />,
             value: counts.notMoved,
             to: '?standing=not-moved',
-            note: counts.reverted > 0 ? <><Counted count={counts.reverted} to="?standing=reverted" /> of them went back</> : 'Still on an older version',
+            note:
+              counts.reverted > 0 ? (
+                <>
+                  <Counted count={counts.reverted} to="?standing=reverted" /> of them went back
+                </>
+              ) : (
+                'Still on an older version'
+              ),
           },
         ]}
       />

@@ -20,7 +20,11 @@ function Spread({ provider, workspaces, versions, newest }: Provider): ReactNode
   return (
     <Panel
       title={providerName(provider)}
-      hint={<TextLink to={withQuery('/providers', { tab: 'matrix', provider })}>{count(workspaces, 'workspace')}</TextLink>}
+      hint={
+        <TextLink to={withQuery('/providers', { tab: 'matrix', provider })}>
+          {count(workspaces, 'workspace')}
+        </TextLink>
+      }
       actions={ahead && <Tag tone="caution">Admits {newest}</Tag>}
     >
       <PanelBody>

@@ -86,19 +86,17 @@ function ByOwner({ report, owner }: { report: Report; owner: 'account' | 'enviro
       width: 84,
       end: true,
       cell: ({ name, drifted, workspaces }) => (
-        <>
+        <p>
           <Counted count={drifted} to={workspacesPath(report, ['drifted'], only(name))} /> of{' '}
           <Counted count={workspaces} to={workspacesPath(report, [], only(name))} />
-        </>
+        </p>
       ),
     },
     {
       title: 'To act on',
       width: 88,
       end: true,
-      cell: ({ name, open }) => (
-        <Counted count={open} to={findingsPath(report, 'open', only(name))} />
-      ),
+      cell: ({ name, open }) => <Counted count={open} to={findingsPath(report, 'open', only(name))} />,
     },
   ];
   if (!items.some(({ name }) => name)) return null;
@@ -117,9 +115,11 @@ function hours(value: number | null): string {
 export function ReportView({ report, archive }: { report: Report; archive: ReactNode }): ReactNode {
   const { actions, drift, previousDrift: before, coverage, previousCoverage, oldest } = report;
   const lastWeek = (figure: ReactNode): ReactNode =>
-    previousCoverage.workspaces > previousCoverage.unscanned
-      ? <>{figure} the week before</>
-      : 'The week before was not watched';
+    previousCoverage.workspaces > previousCoverage.unscanned ? (
+      <>{figure} the week before</>
+    ) : (
+      'The week before was not watched'
+    );
   const snoozed = report.snoozed > 0 && (
     <>
       <Counted count={report.snoozed} to={findingsPath(report, 'snoozed')} /> more snoozed.{' '}
@@ -149,7 +149,9 @@ export function ReportView({ report, archive }: { report: Report; archive: React
               note: (
                 <>
                   {counted === 'open' && snoozed}
-                  {lastWeek(<Counted count={before[counted]} to={findingsPath(weekBefore(report), counted)} />)}
+                  {lastWeek(
+                    <Counted count={before[counted]} to={findingsPath(weekBefore(report), counted)} />,
+                  )}
                 </>
               ),
               to: findingsPath(report, counted),

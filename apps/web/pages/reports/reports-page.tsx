@@ -37,8 +37,18 @@ const STORED: Column<StoredReport>[] = [
       </RowLink>
     ),
   },
-  { title: 'Opened', width: 76, end: true, cell: (report) => <Counted count={report.drift.opened} to={findingsPath(report, 'opened')} /> },
-  { title: 'Resolved', width: 90, end: true, cell: (report) => <Counted count={report.drift.resolved} to={findingsPath(report, 'resolved')} /> },
+  {
+    title: 'Opened',
+    width: 76,
+    end: true,
+    cell: (report) => <Counted count={report.drift.opened} to={findingsPath(report, 'opened')} />,
+  },
+  {
+    title: 'Resolved',
+    width: 90,
+    end: true,
+    cell: (report) => <Counted count={report.drift.resolved} to={findingsPath(report, 'resolved')} />,
+  },
 ];
 
 function Files({ team, week }: { team?: string; week: string }): ReactNode {

@@ -47,7 +47,13 @@ export async function countedFlow(db: Db, period: Period): Promise<Flow> {
 export type WorkspaceRows = Required<Pick<CountedRows, 'workspaces' | 'groups'>>;
 
 export async function countedWorkspaces(db: Db, period: Period): Promise<WorkspaceRows> {
-  const workspaces: CountedRows['workspaces'] = { clean: [], drifted: [], pending: [], unknown: [], unscanned: [] };
+  const workspaces: CountedRows['workspaces'] = {
+    clean: [],
+    drifted: [],
+    pending: [],
+    unknown: [],
+    unscanned: [],
+  };
   const groups = new Map<string, string[]>();
   for (const standing of await workspaceStandings(db, period)) {
     workspaces[standing.status].push(standing.id);
