@@ -30,5 +30,7 @@ export function timeTicks(from: number, to: number): { ticks: number[]; format: 
     at = new Date(from).setHours(0, minutes, 0, 0);
     if (at >= from && at <= to && !ticks.includes(at)) ticks.push(at);
   }
+  // The first minute of a new fleet may hold no round time.
+  if (ticks.length === 0) ticks.push(from);
   return { ticks, format: (at) => (new Date(at).setHours(0, 0, 0, 0) === at ? DAY : CLOCK).format(at) };
 }

@@ -460,10 +460,10 @@ test("last week's figures, snoozes, versions, objects and rows with no account l
   } = counted as any;
   const keep = (rows: any) =>
     db.weeklyReport.updateMany({ where: { week: '2027-W01', team: '' }, data: { counted: rows } });
-  // An older report has fewer rows, and the rest come from history.
+  // An older report has fewer rows. The rest come from history, but for objects, to which it has no link.
   await keep({ findings, workspaces });
   for (const { link, count, total } of await linkedCounts(context, report, now()))
-    if (!link.includes('/inventory')) expect(total, link).toBe(count);
+    expect(total, link).toBe(link.includes('W01&account') ? 0 : count);
   await keep(counted);
 
   await db.finding.updateMany({ data: { snoozedUntil: null } });
