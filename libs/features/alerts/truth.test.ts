@@ -34,6 +34,18 @@ test('an alert says the risk, and whose workspace it is', async () => {
   expect(slack.posts[0]!.text).toContain('Account: main · Environment: production · Team: web');
 });
 
+test('findings that share a message get the next step of the worst', async () => {
+  const { step, messages } = await setUp();
+  const withStep = (title: string, severity: 'low' | 'high') =>
+    aFinding({
+      address: `demo.${title}`,
+      severity,
+      fixes: [{ ...aFinding().fixes[0]!, kind: 'revert', title }],
+    });
+  await step('web', [withStep('first', 'low'), withStep('worst', 'high'), withStep('last', 'low')]);
+  expect(messages()[0].sections).toMatchObject([{ nextStep: 'worst.' }]);
+});
+
 test('a resolution says what is left of its digest, and the last one does not', async () => {
   const { scan, pass, messages, titles } = await setUp();
   const names = Array.from({ length: 12 }, (_, index) => `app-${index + 10}`);
