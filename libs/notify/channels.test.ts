@@ -95,7 +95,7 @@ test('an outage of hours shows on the dashboard, and ends with everything told i
   expect(JSON.stringify([logged, await listDeliveries(db, { limit: 10 })])).not.toContain(slack.secret);
   slack.fail(null);
   await pass(MINUTE);
-  expect(slack.posts.map(({ title }) => title.split(' ')[0])).toEqual(['Drift', 'Resolved:']);
+  expect(slack.posts.map(({ title }) => title.split(' ')[0])).toEqual(['Delayed,', 'Resolved:']);
 });
 
 test('a message that is rejected holds back no other, and can be tried again', async () => {

@@ -1,5 +1,5 @@
 import type { Severity } from '#contracts/finding';
-import type { Message, Section } from '#features/alerts/message';
+import { captionOf, type Message, type Section } from '#features/alerts/message';
 import type { Panel } from '#features/slack/panel';
 import type { Envelope } from './sender.ts';
 
@@ -9,6 +9,7 @@ export const SLACK_SPACING_MS = 1050;
 // Slack allows 150 characters in a header and 3,000 in a section, and refuses a total near 13,000.
 const HEADER = 150;
 const SECTION = 3000;
+const CAPTION = 170;
 const ALL_LINES = 4200;
 const ALL_NEXT_STEPS = 1500;
 const FOOTNOTE = 1200;
@@ -46,16 +47,14 @@ function link(url: string, label: string): string {
   return `<${fit(url, 300)}|${fit(label, HEADER)}>`;
 }
 
-function sectionBlocks(
-  { title, lines, owners, nextStep, path }: Section,
-  share: number,
-  base: string,
-): object[] {
+function sectionBlocks(section: Section, share: number, base: string): object[] {
+  const { title, lines, nextStep, path } = section;
+  const caption = captionOf(section);
   const perLine = Math.floor(Math.min(SECTION, ALL_LINES * share) / lines.length) - '• \n'.length;
   const list = lines.map((line) => `• ${fit(literal(line), perLine)}`).join('\n');
   return [
     title && { type: 'section', text: markup(`*${link(base + path, title)}*`) },
-    owners && { type: 'context', elements: [plain(fit(owners, HEADER))] },
+    caption && { type: 'context', elements: [plain(fit(caption, CAPTION))] },
     // Slack documents line breaks only for mrkdwn.
     list && { type: 'section', text: markup(list) },
     nextStep && { type: 'section', text: plain(`Next: ${fit(nextStep, ALL_NEXT_STEPS * share)}`) },

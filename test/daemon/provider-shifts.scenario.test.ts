@@ -154,7 +154,7 @@ resource "terraform_data" "deploy" {
   expect(warning).toMatchObject({
     title: 'demo 1.1.0 would replace 1 resource in 1 workspace',
     runs: [{ exposed: true }],
-    advice: expect.arrayContaining(['The pipeline can take 1.1.0 at its next run in web.']),
+    advice: expect.arrayContaining(['The next pipeline run can install 1.1.0 in web.']),
   });
 
   // The lock file never moves, as with a pipeline that keeps its upgrade to itself.

@@ -57,8 +57,8 @@ test('an Atlantis project goes from a clone to an alert, whose buttons obey oper
   for (const label of BUTTONS) expect(await answerTo(label, STRANGER)).toMatch(/^Only operators/);
   expect([await finding(), await audit(), post]).toEqual([untouched, [], first]);
 
-  await press('Acknowledge', OPERATOR, 'Acknowledged by operator (Slack U01).');
-  expect(await answerTo('Acknowledge', ON_CALL)).toBe('Already acknowledged by operator (Slack U01).');
+  await press('Acknowledge', OPERATOR, 'Acknowledged by operator.');
+  expect(await answerTo('Acknowledge', ON_CALL)).toBe('Already acknowledged by operator.');
   slack.sockets.drop('refresh_requested');
   await press('Assign to me', ON_CALL, 'Assigned to on-call.');
   expect(await answerTo('Assign to me', ON_CALL)).toBe('Already assigned to you.');
@@ -71,7 +71,7 @@ test('an Atlantis project goes from a clone to an alert, whose buttons obey oper
     snoozedUntil: expect.any(String),
   });
 
-  await press('Prepare a fix', ON_CALL, 'A fix is');
+  await press('Prepare a fix', ON_CALL, 'makes the code match the cloud');
   expect(await answerTo('Prepare a fix', OPERATOR)).toBe('A fix has already been asked for.');
   const { id } = await finding();
   await eventually(() => expect(post.text).toContain(`/findings/${id}|Read the patch>`));

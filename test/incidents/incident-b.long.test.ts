@@ -125,7 +125,7 @@ test('incident B: from the canary to a verified recovery', { timeout: PATIENCE_S
   const [canary] = (await once('providers/canaries', { items: [{ version: '5.84.0', counts }] })).items;
   expect(canary.title).toContain(`aws 5.84.0 ${effect}`);
   await told(`aws 5.84.0 ${effect}`);
-  expect(canary.advice[0]).toContain('The pipeline can take 5.84.0');
+  expect(canary.advice[0]).toContain('The next pipeline run can install 5.84.0');
   await once('workspaces', { items: names.map(() => ({ status: 'clean' })) });
   await once('anomalies', { items: [] });
   expect(folderDigests(folder)).toEqual(untouched);

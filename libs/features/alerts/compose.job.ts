@@ -24,6 +24,17 @@ export interface Occasion {
   slackGroups: Record<string, string>;
 }
 
+/** Leaves out what has ended with no alert, as an old anomaly does. */
+async function remainderOf(transaction: Db, ended: Notice[], now: Date): Promise<Notice[]> {
+  const beside = await noticesBeside(transaction, ended);
+  const relevances = await relevanceOf(
+    transaction,
+    beside.map(({ alert }) => alert),
+    now,
+  );
+  return beside.filter(({ alert }) => !relevances.get(alert.record ?? alert.subject)?.moot);
+}
+
 /** Turns the news that is ready for one channel into deliveries. */
 export async function composeMessages(transaction: Db, channel: Channel, occasion: Occasion): Promise<void> {
   const { now, timezone, hurry, tracing } = occasion;
@@ -59,7 +70,7 @@ export async function composeMessages(transaction: Db, channel: Channel, occasio
   });
   for (const plan of planned) {
     const attributed = plan.notices.map((notice) => withAttribution(notice, standingOf(notice)));
-    const stillOpen = plan.news === 'resolved' ? await noticesBeside(transaction, plan.notices) : [];
+    const stillOpen = plan.news === 'resolved' ? await remainderOf(transaction, plan.notices, now) : [];
     const places = await workspacesOf(
       transaction,
       [...plan.notices, ...stillOpen].map(({ alert }) => alert),

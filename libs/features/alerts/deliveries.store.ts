@@ -82,12 +82,14 @@ export async function oldestPending(db: Db, channel: string): Promise<PendingDel
   return rows.map(jsonColumns({ message: storedMessage, report: storedReportJson }))[0] ?? null;
 }
 
-/** The last word on each of a delivery's subjects, among the messages of its channel that overtook it. */
+/** The last word on each of a delivery's subjects, among the later messages of its channel. */
 export function laterNews(db: Db, channel: string, { id, message }: PendingDelivery): Promise<LaterNews[]> {
   return db.$queryRaw`
-    SELECT DISTINCT ON (subject) subject, message->>'news' = 'resolved' AS resolved
+    SELECT DISTINCT ON (subject) subject, message->>'news' = 'resolved' AS resolved,
+      bool_or(status = 'sent') OVER (PARTITION BY subject) AS overtaken
     FROM "Delivery", jsonb_array_elements_text(message->'subjects') AS subject
-    WHERE status = 'sent' AND channel = ${channel} AND id > ${id} AND subject = ANY(${message.subjects}::text[])
+    WHERE status IN ('sent', 'pending') AND channel = ${channel} AND id > ${id} AND kind = ${message.kind}
+      AND subject = ANY(${message.subjects}::text[])
     ORDER BY subject, id DESC`;
 }
 

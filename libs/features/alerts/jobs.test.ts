@@ -410,7 +410,7 @@ test('a renamed channel gets what it had yet to send, and the end of what it was
   configure({ notifications: [{ name: 'renamed', webhook: webhook() }] });
   await scan('prod/web', []);
   await pass();
-  expect(titles()).toEqual([DRIFT, DRIFT, `Resolved: ${DRIFT}`]);
+  expect(titles()).toEqual([DRIFT, `Delayed, and already over: ${DRIFT}`, `Resolved: ${DRIFT}`]);
 });
 
 test("a removed channel's unsent messages show as failed, and its news goes to the routes of today", async () => {

@@ -7,18 +7,26 @@ import { listed, counted } from '#util/wording';
 import { isFlapping, newMarks, rankOf, STEADY_DAYS, type News, type Notice } from './notice.ts';
 import type { PlannedMessage } from './plan.ts';
 import type { Ownership } from './route.ts';
+import { UNAPPLIED } from './scan-alerts.ts';
 
 /** One cause within a message. */
 export const Section = z.object({
   /** Null where the message's title says it. */
   title: z.string().nullable(),
   lines: z.array(z.string()),
+  /** Of the worst in it, where a message has several sections. */
+  severity: Severity.optional(),
   /** Such as "Account: main · Team: network". */
   owners: z.string().optional(),
   nextStep: z.string().nullable(),
   path: z.string(),
 });
 export type Section = z.infer<typeof Section>;
+
+/** The line under a section's title. */
+export function captionOf({ severity, owners }: Section): string {
+  return [severity && `Severity: ${severity}`, owners].filter(Boolean).join(' · ');
+}
 
 /** What every channel renders in its own way. All of it is plain text, and none an attribute's value. */
 export const Message = z.object({
@@ -41,7 +49,7 @@ export type Message = z.infer<typeof Message>;
 
 const MAX_SECTIONS = 6;
 const LINES_OF_REMAINDER = 3;
-const MAX_LISTED = 1000;
+export const MAX_LISTED = 1000;
 const NAMES_IN_FOOTNOTE = 40;
 
 const PREFIXES: Record<News, string> = {
@@ -128,6 +136,17 @@ function fitted(lines: string[], room: number): string[] {
   return lines.length > room + 1 ? [...lines.slice(0, room), `and ${lines.length - room} more`] : lines;
 }
 
+/** The worst comes first, and its step may be wrong for the others. */
+function nextStepOf([
+  {
+    alert: { nextStep },
+  },
+  ...others
+]: Group): string | null {
+  const fitsAll = others.every(({ alert }) => alert.nextStep === nextStep);
+  return nextStep && !fitsAll ? `For the first of these: ${nextStep}` : nextStep;
+}
+
 /** So that nobody takes the end of a part for the end of all. */
 function remainder(surroundings: Surroundings): Section[] {
   const open = worstFirst(surroundings.stillOpen);
@@ -135,11 +154,18 @@ function remainder(surroundings: Surroundings): Section[] {
   const lineOf = (notice: Notice): string => {
     const { kind, title, details } = notice.alert;
     if (kind === 'drift') return `In ${namesOf([notice], surroundings).join()}, ${details[0]}`;
-    return kind === 'unknown' ? `${title}: ${details[0]}` : title;
+    return ['unknown', 'unmanaged', 'events'].includes(kind) ? `${title}: ${details[0]}` : title;
   };
   const lines = fitted(open.map(lineOf), LINES_OF_REMAINDER);
   return [
-    { title: `Still open: ${open.length}`, lines, nextStep: open[0].alert.nextStep, path: pathOf(open) },
+    {
+      title: `Still open: ${open.length}`,
+      lines,
+      severity: open[0].alert.severity,
+      owners: ownersOf(open, surroundings),
+      nextStep: nextStepOf(open),
+      path: pathOf(open),
+    },
   ];
 }
 
@@ -152,8 +178,9 @@ function toSection(group: Group, room: number, surroundings: Surroundings): Sect
   return {
     title: titleOf(group),
     lines: [...fitted(lines, room), ...(remark ? [remark] : [])],
+    severity: news === 'resolved' ? undefined : worst.severity,
     owners: ownersOf(group, surroundings),
-    nextStep: news === 'resolved' ? null : worst.nextStep,
+    nextStep: news === 'resolved' ? null : nextStepOf(group),
     path: pathOf(group),
   };
 }
@@ -163,8 +190,12 @@ function overallTitle(notices: Group, workspaces: string[]): string {
   const count = `${notices.length} ${LISTS[kind].plural}`;
   if (kind === 'unknown' && notices[0].news === 'resolved' && !notices[0].alert.dismissed)
     return `Scans of ${notices.length} workspaces work again`;
+  // One of these can be a whole first inventory, so their number says nothing.
+  if (kind === 'unmanaged') return capitalize(LISTS[kind].plural);
   if (kind !== 'drift') return count;
-  return `Drift in ${workspaces.length > 2 ? counted(workspaces.length, 'workspace') : listed(workspaces)}: ${count}`;
+  const unapplied = notices.filter(({ alert }) => alert.title.startsWith(UNAPPLIED)).length;
+  const mixed = unapplied > 0 ? `Drift and ${UNAPPLIED.toLowerCase()}` : 'Drift';
+  return `${unapplied === notices.length ? UNAPPLIED : mixed} in ${workspaces.length > 2 ? counted(workspaces.length, 'workspace') : listed(workspaces)}: ${count}`;
 }
 
 function linesPerSection(kind: AlertKind, sections: number): number {
@@ -191,9 +222,9 @@ export function writeMessage(planned: PlannedMessage, surroundings: Surroundings
     title:
       prefix +
       (alone ? titleOf(notices) : overallTitle(notices, workspaces)) +
-      (left > 0 ? `; ${left} still open` : ''),
+      (left > 0 ? `; ${counted(left, 'other')} still open` : ''),
     sections: [
-      ...(alone ? sections.map((section) => ({ ...section, title: null })) : sections),
+      ...(alone ? sections.map((section) => ({ ...section, title: null, severity: undefined })) : sections),
       ...remainder(surroundings),
     ],
     footnote: unshown.length > 0 ? `And ${unshown.length} more${elsewhere && `, in ${elsewhere}`}.` : null,

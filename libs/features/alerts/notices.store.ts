@@ -5,6 +5,7 @@ import type { Db } from '#db/database';
 import { jsonColumns } from '#db/stored-json';
 import { storedAlert } from './outbox.store.ts';
 import { announce } from '#db/live';
+import { unique } from '#util/collections';
 
 async function parsed(rows: Promise<Notice[]>): Promise<Notice[]> {
   return (await rows).map(jsonColumns({ alert: storedAlert }));
@@ -30,19 +31,22 @@ export async function noticesWithNews(db: Db, channel: string, lowestRank: numbe
     ORDER BY "newsAt", alert->>'title', alert->'details'->>0, subject`);
 }
 
-/** What is still open on the channel of these notices, in the same message, of the same cause or, for drift, in the same workspace. */
+/** What is still open on the channel of these notices, in the same message, of the same cause or, for drift and holds, in the same workspace. */
 export async function noticesBeside(db: Db, ended: Notice[]): Promise<Notice[]> {
   const [first] = ended;
-  // These others are one subject each, or are warnings that never end.
-  if (!first || ['shift', 'canary', 'hold'].includes(first.alert.kind)) return [];
-  const drifted = ended.flatMap(({ alert }) => (alert.kind === 'drift' ? alert.workspaceIds : []));
+  // A canary's warning stays open for as long as nobody upgrades.
+  if (!first || first.alert.kind === 'canary') return [];
+  const places = ended.flatMap(({ alert }) =>
+    ['drift', 'hold'].includes(alert.kind) ? alert.workspaceIds : [],
+  );
   return parsed(db.$queryRaw`
     SELECT * FROM "Notice"
     WHERE channel = ${first.channel} AND alert->>'kind' = ${first.alert.kind} AND alert->>'transition' <> 'resolved'
       AND ("threadId" = ANY(${ended.flatMap(({ threadId }) => threadId ?? [])}::bigint[])
            OR "groupKey" = ANY(${ended.map(({ groupKey }) => groupKey)}::text[])
-           OR alert->'workspaceIds'->>0 = ANY(${drifted}::text[]))
-      AND NOT EXISTS (SELECT FROM "Workspace" WHERE id = alert->'workspaceIds'->>0 AND "removedAt" IS NOT NULL)
+           OR alert->'workspaceIds' ?| ${unique(places)}::text[])
+      AND NOT (jsonb_array_length(alert->'workspaceIds') = 1 AND EXISTS (
+        SELECT FROM "Workspace" WHERE id = alert->'workspaceIds'->>0 AND "removedAt" IS NOT NULL))
     ORDER BY alert->>'title', alert->'details'->>0`);
 }
 

@@ -25,22 +25,43 @@ export function nextAttempt(
   return new Date(now.getTime() + Math.min(Math.max(retryAfterMs ?? backoff, SECOND), LONGEST_PAUSE_MS));
 }
 
-/** What the channel's later messages, already sent, said of one subject. */
+/** The last that a channel's later messages, sent or waiting, say of one subject. */
 export interface LaterNews {
   subject: string;
   resolved: boolean;
+  /** One of those messages has been sent. */
+  overtaken: boolean;
 }
 
-/** A message that is tried again after later ones have gone. Null if they have replaced all of it. */
+/** Whether all that an alert is about has ended before it could be sent. */
+export function hasEnded({ news, subjects }: Message, later: LaterNews[]): boolean {
+  return (
+    news !== 'resolved' && later.filter(({ resolved }) => resolved).length >= Math.max(subjects.length, 1)
+  );
+}
+
+/** A message that waited through an outage, or is retried by hand. Null if messages already sent have replaced all of it. */
 export function broughtUpToDate(message: Message, later: LaterNews[]): Message | null {
-  if (later.length === 0) return message;
-  if (later.length >= message.subjects.length) return null;
-  const resolved = later.filter((news) => news.resolved).length;
-  const change = message.news === 'resolved' ? `${later.length - resolved} came back` : `${resolved} ended`;
-  const note = `This message was delayed. Of its ${message.subjects.length} items, ${change} since; Driftline shows what is open now.`;
+  const { news, title, subjects, sections, footnote } = message;
+  const overtaken = later.filter((one) => one.overtaken).length;
+  if (overtaken > 0 && overtaken >= subjects.length) return null;
+  const withNote = (note: string): string => [footnote, note].filter(Boolean).join(' ');
+  if (hasEnded(message, later)) {
+    return {
+      ...message,
+      title: `Delayed, and already over: ${title}`,
+      sections: sections.map((section) => ({ ...section, nextStep: null })),
+      footnote: withNote('It ended before this message could be delivered. The resolution follows.'),
+      escalated: false,
+    };
+  }
+  const reversed = later.filter(({ resolved }) => resolved !== (news === 'resolved')).length;
+  if (overtaken + reversed === 0) return message;
+  const which = subjects.length === 1 ? 'It' : `Of its ${subjects.length} items, ${reversed}`;
+  const change = reversed > 0 ? `${which} ${news === 'resolved' ? 'came back' : 'ended'} since. ` : '';
   return {
     ...message,
-    title: `Delayed: ${message.title}`,
-    footnote: [message.footnote, note].filter(Boolean).join(' '),
+    title: `Delayed: ${title}`,
+    footnote: withNote(`This message was delayed. ${change}Driftline shows what is open now.`),
   };
 }

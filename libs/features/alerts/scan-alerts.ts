@@ -11,14 +11,17 @@ import { findingKey } from '#contracts/finding';
 /** One failed scan is usually a passing fault. */
 export const FAILURES_BEFORE_ALERT = 2;
 
+export const UNAPPLIED = 'Unapplied code';
+
 /** A scan's own message may quote a provider, and so a value. */
 const REMEDIES: Record<string, string> = {
-  'access-denied': "Grant the denied read to the account's credentials; the workspace's page names it.",
+  'access-denied':
+    "The account's credentials lack a read permission. Grant it: the workspace's page says which.",
   'credentials-denied': "Replace the account's credentials.",
   'credentials-expired': "Renew the account's credentials.",
-  'credentials-missing': 'Give the account credentials in its env.',
+  'credentials-missing': "Set the account's credentials in driftline.yaml, under its env.",
   'read-incomplete': "Let the account's credentials read the values that the workspace's page names.",
-  'wrong-account': 'Give the account the credentials that belong to it.',
+  'wrong-account': 'The credentials seem to be for another account or region. Check them.',
 };
 
 interface Named {
@@ -31,10 +34,20 @@ export interface FailingWorkspace extends Named {
   failureStreak: number;
 }
 
-function nextStepOf({ cause, fixes: [usual, ...others] }: Finding): string {
-  if (!usual) return 'Read the diff before the next apply.';
-  if (!others.some(({ kind }) => kind === 'accept')) return `${usual.title}.`;
-  return `${usual.title}. To keep the change, ${cause === 'deleted-outside' ? 'take it out of' : 'put it in'} the code.`;
+/** Someone on call may do just what this says, so it never simply tells them to apply a loss of data. */
+function nextStepOf({ cause, harm, nextApply, fixes: [usual, ...others] }: Finding): string {
+  const losesData = harm === 'data-loss' && isDestructive(nextApply);
+  if (losesData && cause === 'config-change')
+    return 'Do not apply unless you mean to lose the data. Undo the change in the code, or back the data up first.';
+  const step = `${losesData ? 'Do not apply yet. ' : ''}${usual?.title ?? 'Read the diff before the next apply'}.`;
+  if (cause === 'deleted-outside') {
+    const restore = 'Restore it from a backup and import it: an apply would create it again, empty.';
+    return `${harm === 'data-loss' ? restore : step} If it was deleted on purpose, take it out of the code.`;
+  }
+  if (others.some(({ kind }) => kind === 'accept')) return `${step} To keep the change, put it in the code.`;
+  return cause === 'undeclared' && others.some(({ kind }) => kind === 'import')
+    ? `${step} To keep it, import it.`
+    : step;
 }
 
 /** Where a finding does harm, its first warning says which. */
@@ -55,7 +68,7 @@ function driftAlert(workspace: Named, transition: Alert['transition'], open: Ope
     groupKey: `drift:${cause}:${workspace.id}`,
     severity: finding.severity,
     workspaceIds: [workspace.id],
-    title: `${isDrift(finding) ? 'Drift' : 'Unapplied code'} in ${workspace.name} (${CAUSES[cause].phrase})`,
+    title: `${isDrift(finding) ? 'Drift' : UNAPPLIED} in ${workspace.name} (${CAUSES[cause].phrase})`,
     details: [transition === 'resolved' ? address : `${address}: ${finding.summary}${riskOf(finding)}`],
     nextStep: nextStepOf(finding),
     path: `/findings/${id}`,
@@ -91,7 +104,7 @@ export function dismissedAlerts(workspace: Named, findings: OpenFinding[]): Aler
 
 /** `reason` is null for a workspace whose scans work again. */
 export function unknownAlert({ id, name, account }: FailingWorkspace, reason: string | null): Alert {
-  const remedy = REMEDIES[reason ?? ''] ?? 'Open a workspace: its message says what to fix.';
+  const remedy = REMEDIES[reason ?? ''] ?? "The workspace's page says what to fix.";
   return {
     kind: 'unknown',
     transition: reason ? 'opened' : 'resolved',

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Channel } from '#config/sections/notifications';
-import { broughtUpToDate, LONGEST_PAUSE_MS, nextAttempt } from './retry.ts';
+import { broughtUpToDate, hasEnded, LONGEST_PAUSE_MS, nextAttempt } from './retry.ts';
 import { sendWithPanel } from '#features/slack/messages.job';
 import { senderFor } from '#notify/registry';
 import { SendError } from '#notify/sender';
@@ -29,7 +29,7 @@ function toSendError(error: unknown): SendError {
 async function attempt(
   { db, log, dashboardUrl }: JobContext,
   channel: Channel,
-  { id, attempts: earlier, ...pending }: PendingDelivery,
+  { id, attempts: earlier, ended, ...pending }: PendingDelivery & { ended: boolean },
   clock: Clock,
 ): Promise<number> {
   const attempts = earlier + 1;
@@ -40,7 +40,14 @@ async function attempt(
   try {
     const sender = senderFor(channel);
     const { receipt, warning = null } = await sendWithPanel(db, channel, id, (extras) =>
-      sender.send({ ...pending, ...extras, dashboardUrl, isRetry: earlier > 0 }),
+      // Nobody is called for what is over.
+      sender.send({
+        ...pending,
+        ...extras,
+        ...(ended && { mentions: [] }),
+        dashboardUrl,
+        isRetry: earlier > 0,
+      }),
     );
     outcome = { status: 'sent', sentAt: clock(), receipt, error: warning };
     pauseMs = sender.spacingMs;
@@ -71,10 +78,10 @@ export function sendNext(context: JobContext, channel: Channel, clock: Clock): P
     const waitMs = pending.nextAttemptAt.getTime() - clock().getTime();
     // A longer wait than we ever ask for means that the clock was set back.
     if (waitMs > 0 && waitMs <= LONGEST_PAUSE_MS) return false;
-    const message = pending.report
-      ? pending.message
-      : broughtUpToDate(pending.message, await laterNews(context.db, channel.name, pending));
-    if (message) await sleep(await attempt(context, channel, { ...pending, message }, clock));
+    const later = pending.report ? [] : await laterNews(context.db, channel.name, pending);
+    const message = broughtUpToDate(pending.message, later);
+    const ended = hasEnded(pending.message, later);
+    if (message) await sleep(await attempt(context, channel, { ...pending, message, ended }, clock));
     else await drop(context, pending);
     return true;
   });

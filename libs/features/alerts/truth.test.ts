@@ -1,7 +1,12 @@
 import { expect, test } from 'vitest';
 import { Config } from '#config/schema';
 import { NewRule } from '#contracts/rule';
+import { about } from '#features/anomalies/detected';
+import { triageAnomaly } from '#features/anomalies/queries';
+import { expireAnomalies, saveAnomalies } from '#features/anomalies/store';
+import type { OpenFinding } from '#features/findings/lifecycle';
 import { triageFindings } from '#features/findings/triage.store';
+import { placeHold, releaseHold } from '#features/providers/holds/store';
 import { createRule, removeRule } from '#features/rules/edit.job';
 import { sendTestMessage } from '#notify/test-message';
 import { checkRoutes } from '#scanning/route-checks';
@@ -9,6 +14,7 @@ import { HOUR, startFleet, startReceiver } from '#test/alerting';
 import { aFinding, aWorkspace } from '#test/builders';
 import { startSlack } from '#test/slack';
 import { channelHealth, dismissDelivery, listDeliveries, retryDelivery, routeProblems } from './queries.ts';
+import { driftAlerts } from './scan-alerts.ts';
 
 const drift = (count: number) =>
   Array.from({ length: count }, (_, index) => aFinding({ address: `demo.r${index}` }));
@@ -60,8 +66,8 @@ test('a resolution says what is left of its digest, and the last one does not', 
   }
   expect(titles().map((title) => title.split('; ')[1])).toEqual([
     undefined,
-    '3 still open',
-    '2 still open',
+    '3 others still open',
+    '2 others still open',
     undefined,
     undefined,
   ]);
@@ -149,4 +155,122 @@ test('a misspelt team is named by doctor and by the daemon, with the workspaces 
   expect(await routeProblems(db, configOf({ team: 'netwrok' }).notifications)).toEqual([
     expect.stringContaining('it gets no alerts'),
   ]);
+});
+
+test('an alert that an outage held back until it ended says so, gives no step and calls nobody', async () => {
+  const slack = await startSlack();
+  const { scan, pass } = await startFleet({
+    notifications: [{ slack: slack.webhook() }],
+    slack: { teams: { web: 'S0WEB' } },
+  });
+  slack.fail({ status: 503 });
+  for (const found of [[aFinding({ severity: 'critical' })], []]) {
+    await scan('web', found, { team: 'web' });
+    await pass(HOUR);
+  }
+  slack.fail(null);
+  await pass(HOUR);
+  expect(slack.posts.map(({ title }) => title.split(':')[0])).toEqual([
+    'Delayed, and already over',
+    'Resolved',
+  ]);
+  expect(slack.posts[0]!.text).not.toMatch(/Next:|subteam/);
+});
+
+test('a resolution that an outage held back says that its drift came back', async () => {
+  const { step, pass, answerNext, messages } = await setUp();
+  await step('web', drift(1));
+  answerNext(503, 503);
+  await step('web', []);
+  await step('web', drift(1));
+  await pass(HOUR);
+  expect(messages().slice(-2)).toMatchObject([
+    {
+      title: expect.stringMatching(/^Delayed: Resolved/),
+      footnote: expect.stringContaining('It came back since'),
+    },
+    { title: expect.stringMatching(/^Drift/) },
+  ]);
+});
+
+test('a step that fits only the worst says so, also under what is still open', async () => {
+  const { step, messages } = await setUp();
+  const fixedBy = (title: string, severity: 'high' | 'low') =>
+    aFinding({
+      address: `demo.${severity}`,
+      severity,
+      fixes: [{ kind: 'revert', title, code: null, location: null }],
+    });
+  const lasting = [fixedBy('Apply', 'low'), fixedBy('Revert by hand', 'high')];
+  await step('web', [...lasting, ...drift(1)]);
+  await step('web', lasting);
+  const nextStep = 'For the first of these: Revert by hand.';
+  expect(messages().map(({ sections }) => sections.at(-1))).toMatchObject([
+    { nextStep },
+    { nextStep, title: 'Still open: 2', severity: 'high' },
+  ]);
+});
+
+test.each([
+  ['config-change', 'destroys', /^Do not apply unless you mean to lose the data/],
+  ['index-shift', 'replaces', /^Do not apply yet/],
+  ['deleted-outside', 'creates', /^Restore it from a backup/],
+] as const)('the step for a loss of data by %s is not to apply', (cause, nextApply, step) => {
+  const finding = aFinding({ cause, nextApply, harm: 'data-loss' });
+  const open = { id: '1', finding, ignoredBy: null } as OpenFinding;
+  expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(step);
+});
+
+test('a digest rates each of its parts, and does not call unapplied code drift', async () => {
+  const { scan, pass, messages } = await setUp();
+  const loss = aFinding({
+    cause: 'config-change',
+    nextApply: 'destroys',
+    harm: 'data-loss',
+    severity: 'critical',
+  });
+  for (const name of ['a', 'b', 'c', 'd'])
+    await scan(name, [name === 'a' ? { ...loss, severity: 'high' } : loss]);
+  await pass();
+  const [{ title, sections }] = messages();
+  expect(title).toBe('Unapplied code in 4 workspaces: 4 findings');
+  expect(sections.map(({ severity }: any) => severity)).toEqual(['critical', 'critical', 'critical', 'high']);
+});
+
+test('the release of a hold names the holds that still cover its workspaces', async () => {
+  const { db, add, pass, messages } = await setUp();
+  for (const name of ['prod/a', 'prod/b', 'lab']) await add(name);
+  const hold = (workspace: string) =>
+    placeHold(
+      db,
+      { workspaces: [workspace], owner: 'ops', reason: 'Freeze', reconveneAt: '2099-01-01T00:00:00Z' },
+      'ops',
+    );
+  const [first] = [await hold('prod/b'), await hold('prod/*'), await hold('lab')];
+  await pass();
+  await releaseHold(db, first.id, 'Done', 'ops');
+  await pass();
+  expect(messages().at(-1).sections.at(-1)).toMatchObject({
+    title: 'Still open: 1',
+    lines: ['On hold: all applies in prod/*'],
+  });
+});
+
+test('an anomaly that a person resolves says who and why, and one that expired is not called open', async () => {
+  const { db, add, pass, messages, now } = await setUp();
+  const open = async (name: string, at: Date) => {
+    const event = { ...about('new-lineage', await add(name)), severity: 'high' as const };
+    const seen = [{ ...event, title: name, evidence: [], nextStep: 'Look.' }];
+    await saveAnomalies(db, { open: [], seen, judged: [], now: at });
+  };
+  await open('new', now());
+  await open('old', new Date(+now() - 2 * HOUR));
+  await pass();
+  await expireAnomalies(db, now(), HOUR);
+  await triageAnomaly(db, '1', { resolved: true, note: 'A planned restore' }, 'on-call');
+  await pass();
+  expect(messages().at(-1)).toMatchObject({
+    title: 'Resolved: new',
+    sections: [{ lines: ['on-call marked it as resolved: A planned restore'] }],
+  });
 });

@@ -194,7 +194,7 @@ describe('a state', () => {
     await fleet.alerts();
     await fleet.db.hold.updateMany({ data: { reconveneAt: inDays(-1) } });
     expect([...(await fleet.alerts()), ...(await fleet.alerts())]).toEqual([
-      'hold worsened: Time to reconvene: aws 5.84.0 in every workspace',
+      'hold worsened: Hold due for review: aws 5.84.0 in every workspace',
     ]);
     await releaseHold(fleet.db, hold.id, 'Pinned', 'on-call');
     await fleet.watch('held', { serial: 4 });

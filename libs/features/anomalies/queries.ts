@@ -108,7 +108,14 @@ export function triageAnomaly(
         ...(resolved && { resolvedAt: now, resolvedBy: actor, resolution: note }),
       },
     });
-    if (resolved) await queueAlerts(db, anomalyAlerts([toOpenAnomaly(row)], 'resolved', now));
+    if (resolved) {
+      const details = [`${actor} marked it as resolved${note ? `: ${note}` : '.'}`];
+      const ends = anomalyAlerts([toOpenAnomaly(row)], 'resolved', now);
+      await queueAlerts(
+        db,
+        ends.map((alert) => ({ ...alert, details })),
+      );
+    }
     const detail = { acknowledged, assignee, snoozedUntil, resolved };
     await recordAudit(db, { actor, action: 'anomaly.triage', subject: `anomaly:${id}`, note, detail });
     await announce(db, 'anomalies', 'audit');

@@ -37,7 +37,7 @@ export function sourceAlert({ name, kind }: Source, problem: string | null): Ale
     workspaceIds: [],
     title: problem ? 'Cloud events are not arriving' : 'Cloud events are arriving again',
     details: [problem ? `${name}: ${problem}` : name],
-    nextStep: problem && 'Until it is fixed, drift there waits for the next scheduled scan.',
+    nextStep: problem && 'Fix this fault. Until then, drift there is found only by scheduled scans.',
     path: '/system?tab=events',
   };
 }

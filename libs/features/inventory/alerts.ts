@@ -34,7 +34,7 @@ function objectAlert(
     groupKey: `unmanaged:${account}`,
     severity: severityOf(entry.severityRank),
     workspaceIds,
-    title: `New in account ${account}, and in no state`,
+    title: `Found in account ${account}, but in no Terraform state`,
     details: [
       [`${type} ${name}${region === GLOBAL ? '' : ` in ${region}`}.`, note, madeBy && `Made by ${madeBy}.`]
         .filter(Boolean)
@@ -90,9 +90,10 @@ export function backlogAlert(
     title:
       total > 0
         ? `The first inventory of account ${account} found ${counted(total, 'object')} in no state`
-        : `The backlog of account ${account} is cleared`,
+        : `All that the first inventory of account ${account} found has been dealt with`,
     details: parts.map(({ type, count }) => `${count} ${type}`),
-    nextStep: 'Go through the backlog on the Inventory page. What appears from now on alerts by itself.',
+    nextStep:
+      'On the Inventory page, import, delete or ignore each. Objects that appear from now on get their own alerts.',
     path: `/inventory?${new URLSearchParams({ account, attached: 'false' }).toString()}`,
   };
 }

@@ -35,7 +35,7 @@ export function staleAlert(workspace: Named, episode: StoredEpisode): Alert {
     title: `${workspace.name} has a stale lock, held by ${holderInWords(episode)}`,
     details: episode.evidence,
     nextStep: episode.releasable
-      ? `Make sure that its holder has stopped, then release lock ${episode.lockId} with a note.`
+      ? `Make sure that its holder has stopped, then release it on its page in Driftline. Its id is ${episode.lockId}.`
       : 'Ask its holder to finish or stop. It cannot be released from outside.',
   };
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { triageFindings } from '#features/findings/triage.store';
+import { placeHold } from '#features/providers/holds/store';
 import { slackBot } from '#notify/slack-bot';
 import { startFleet } from '#test/alerting';
 import { aFinding } from '#test/builders';
@@ -33,7 +34,7 @@ test('two clicks at once act once, and a name stays text', async () => {
   await Promise.all([click('scan'), click('scan')]);
   expect(await fleet.db.auditEntry.count()).toBe(DRIFT.length + 1);
   expect(slack.whispers.map(({ text }) => text)).toEqual([
-    'Already acknowledged by &lt;!channel&gt; (Slack U01).',
+    'Already acknowledged by &lt;!channel&gt;.',
     '&lt;!channel&gt; has just asked for a scan.',
   ]);
   expect(pingsAnyone(post.payload)).toBe(false);
@@ -85,4 +86,32 @@ test("only a critical alert mentions its team's group, and its end does not", as
   const mentions = slack.posts.map(({ text }) => text.match(/<!subteam\^\w+>/g)?.join() ?? '');
   expect(mentions.toSorted()).toEqual(['', '', '<!subteam^S0WEB>']);
   expect(slack.posts.flatMap(buttonsOf)).toEqual([]);
+});
+
+test('a message about failing scans loses its button when they work again, and one about a hold has none', async () => {
+  const slack = await startSlack();
+  const fleet = await startFleet(
+    { notifications: [{ slack: { ...slack.bot, appToken: 'unused' } }] },
+    new Date().toISOString(),
+  );
+  for (const _ of [1, 2]) await fleet.scan('web', 'access-denied');
+  await placeHold(
+    fleet.db,
+    { workspaces: [], owner: 'ops', reason: 'Freeze', reconveneAt: '2099-01-01T00:00:00Z' },
+    'ops',
+  );
+  await fleet.pass();
+  const shown = async () => {
+    await followSlackMessages(fleet.context);
+    return ['Scans keep', 'On hold'].map((start) => {
+      const post = slack.posts.find(({ title }) => title.startsWith(start))!;
+      return post.text.includes('No longer open')
+        ? 'over'
+        : buttonsOf(post).map(({ action_id }) => action_id);
+    });
+  };
+  expect(await shown()).toEqual([['scan'], []]);
+  await fleet.scan('web', []);
+  await fleet.pass(0);
+  expect(await shown()).toEqual(['over', []]);
 });

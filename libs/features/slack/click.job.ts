@@ -7,11 +7,17 @@ import type { JobContext } from '#features/scheduling/context.job';
 import { requestScans } from '#features/scheduling/requests.store';
 import type { SlackBot } from '#notify/slack-bot';
 import type { Click } from '#notify/slack-socket';
-import { unique } from '#util/collections';
 import { UserError } from '#util/errors';
-import { listed } from '#util/wording';
 import { redraw } from './messages.job.ts';
-import { Action, isOver, isSnoozed, mayAskForFix, type MessageState, type OpenItem } from './panel.ts';
+import {
+  Action,
+  isOver,
+  isSnoozed,
+  mayAskForFix,
+  peopleOf,
+  type MessageState,
+  type OpenItem,
+} from './panel.ts';
 import { inTurn, readPosted, readState, updateSlackMessage, type Posted } from './store.ts';
 
 export type ClickContext = Pick<JobContext, 'db' | 'config' | 'dashboardUrl' | 'log'>;
@@ -38,7 +44,7 @@ const ACTIONS: Record<Action, (clicked: Clicked) => Promise<string | null>> = {
     const acted = await triage(clicked, (item) => item.acknowledgedBy === null, { acknowledged: true });
     return acted
       ? null
-      : `Already acknowledged by ${listed(unique(open.flatMap((item) => item.acknowledgedBy ?? [])))}.`;
+      : `Already acknowledged by ${peopleOf(open.flatMap((item) => item.acknowledgedBy ?? []))}.`;
   },
   async snooze(clicked) {
     const snoozedUntil = new Date(clicked.now.getTime() + clicked.config.slack.snoozeFor).toISOString();
@@ -103,7 +109,7 @@ async function act(context: ClickContext, bot: SlackBot, click: Click): Promise<
   const { user } = click;
   if (!(await isOperator(user.id, config.slack.roles.operator, bot))) {
     log.info({ user: user.id, action: click.action }, 'A Slack user who is no operator clicked a button');
-    return `Only operators can do this, so nothing was changed. To become one, have ${user.id} added to slack.roles.operator in driftline.yaml.`;
+    return `Only operators can do this, so nothing was changed. To become one, ask whoever runs Driftline to add your Slack id, ${user.id}, to slack.roles.operator in driftline.yaml.`;
   }
   const action = Action.safeParse(click.action).data;
   const deliveryId = (await readPosted(db, { delivery: { key: click.key } }))?.row.deliveryId;

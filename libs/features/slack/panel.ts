@@ -17,9 +17,12 @@ export interface OpenItem {
   fix: FixStatus['state'] | null;
 }
 
-/** How what a message told of stands now. */
+/** The present state of what a message is about. */
 export interface MessageState {
-  /** The findings and anomalies that it told of. */
+  kind: string;
+  /** For a message about no finding or anomaly: its alerts have been resolved. */
+  resolved: boolean;
+  /** How many findings and anomalies it is about. */
   told: number;
   open: OpenItem[];
   /** Its workspaces that are still in the fleet. */
@@ -39,12 +42,21 @@ export interface Panel {
 const MOST_SCANS = 50;
 const MOST_FIXES = 50;
 
+/** A scan tells nothing new about a lock, a hold, a canary or an object in no state. */
+const WORTH_A_SCAN = ['drift', 'anomaly', 'unknown', 'shift'];
+
+/** To someone on call, "fix" alone suggests that the cloud is being repaired. */
 const FIX_NOTES: [FixStatus['state'][], string][] = [
-  [['preparing'], 'A fix is being prepared'],
-  [['proven', 'publishing'], 'A fix is proven'],
-  [['refused'], 'No fix could be proven'],
-  [['failed'], 'Preparing a fix failed'],
+  [['preparing'], 'Preparing a patch that makes the code match the cloud'],
+  [['proven', 'publishing'], 'A patch that makes the code match the cloud is ready to review'],
+  [['refused'], 'No safe patch was found'],
+  [['failed'], 'Preparing a patch failed'],
 ];
+
+/** Without the Slack id that the audit log adds to a name. */
+export function peopleOf(actors: string[]): string {
+  return listed(unique(actors.map((actor) => actor.replace(/ \(Slack \w+\)$/, ''))));
+}
 
 export function mayAskForFix({ fix }: OpenItem): boolean {
   return fix === 'none' || fix === 'failed';
@@ -54,13 +66,13 @@ export function isSnoozed({ snoozedUntil }: OpenItem, now: Date): boolean {
   return snoozedUntil !== null && snoozedUntil > now;
 }
 
-export function isOver({ told, open, workspaceIds }: MessageState): boolean {
-  return told > 0 ? open.length === 0 : workspaceIds.length === 0;
+export function isOver({ told, open, resolved, workspaceIds }: MessageState): boolean {
+  return told > 0 ? open.length === 0 : resolved || workspaceIds.length === 0;
 }
 
 export function panelOf(state: MessageState, now: Date): Panel {
   if (isOver(state)) return { notes: ['No longer open.'], buttons: [] };
-  const { told, open, workspaceIds, scanAsked } = state;
+  const { kind, told, open, workspaceIds, scanAsked } = state;
   const acknowledged = open.flatMap(({ acknowledgedBy }) => acknowledgedBy ?? []);
   const assigned = open.flatMap(({ assignee }) => assignee ?? []);
   const snoozed = open.filter((item) => isSnoozed(item, now)).map((item) => Number(item.snoozedUntil));
@@ -69,7 +81,7 @@ export function panelOf(state: MessageState, now: Date): Panel {
   const all = open.length > 1 ? ` all ${open.length}` : '';
   const notes = [
     open.length < told && `${open.length} of ${told} still open.`,
-    acknowledged.length > 0 && `Acknowledged by ${listed(unique(acknowledged))}${share(acknowledged)}.`,
+    acknowledged.length > 0 && `Acknowledged by ${peopleOf(acknowledged)}${share(acknowledged)}.`,
     assigned.length > 0 && `Assigned to ${listed(unique(assigned))}${share(assigned)}.`,
     snoozed.length > 0 &&
       `Snoozed until ${utcMinute(new Date(snoozed.reduce((a, b) => Math.min(a, b))))}${share(snoozed)}.`,
@@ -83,11 +95,11 @@ export function panelOf(state: MessageState, now: Date): Panel {
   const buttons: [Action, string, boolean][] = [
     ['acknowledge', `Acknowledge${all}`, acknowledged.length < open.length],
     ['snooze', `Snooze${all}`, snoozed.length < open.length],
-    ['assign', 'Assign to me', open.length > 0],
+    ['assign', `Assign${all} to me`, open.length > 0],
     [
       'scan',
       scans > 1 ? `Scan ${counted(scans, 'workspace')} now` : 'Scan now',
-      scans > 0 && scans <= MOST_SCANS,
+      WORTH_A_SCAN.includes(kind) && scans > 0 && scans <= MOST_SCANS,
     ],
     ['fix', 'Prepare a fix', open.some(mayAskForFix) && open.length <= MOST_FIXES],
   ];

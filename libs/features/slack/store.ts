@@ -4,7 +4,7 @@ import type { Alert } from '#contracts/alert';
 import { lockUntilCommit, type Database, type Db } from '#db/database';
 import type { Prisma, SlackMessage } from '#db/generated/client';
 import { storedJson } from '#db/stored-json';
-import { Message } from '#features/alerts/message';
+import { MAX_LISTED, Message } from '#features/alerts/message';
 import { unique } from '#util/collections';
 import type { MessageState, OpenItem } from './panel.ts';
 
@@ -102,11 +102,21 @@ export async function readStates(db: Db, rows: SlackMessage[]): Promise<(row: Sl
   const present = await db.$queryRaw<{ id: string }[]>`
     SELECT id FROM "Workspace"
     WHERE id = ANY(${unique(rows.flatMap((row) => row.workspaceIds))}::text[]) AND "removedAt" IS NULL`;
+  const deliveries = await db.$queryRaw<{ id: bigint; kind: string; resolved: boolean }[]>`
+    -- A message lists only so many subjects, and a pin's alert has no resolution.
+    SELECT id, kind, kind NOT IN ('drift', 'anomaly', 'canary') AND jsonb_array_length(message->'subjects') < ${MAX_LISTED}
+      AND NOT EXISTS (
+        SELECT FROM "Notice" n WHERE n.channel = d.channel AND n.alert->>'transition' <> 'resolved'
+          AND n.subject IN (SELECT jsonb_array_elements_text(d.message->'subjects'))) AS resolved
+    FROM "Delivery" d WHERE id = ANY(${rows.map(({ deliveryId }) => String(deliveryId))}::bigint[])`;
+  const byId = new Map(deliveries.map((delivery) => [delivery.id, delivery]));
   const open = new Map(items.map((item) => [`${item.noun} ${item.id}`, item]));
   const inFleet = new Set(present.map(({ id }) => id));
-  return ({ findingIds, anomalyIds, workspaceIds, scanAskedBy, scanAskedAt }) => {
+  return ({ deliveryId, findingIds, anomalyIds, workspaceIds, scanAskedBy, scanAskedAt }) => {
     const keys = [...findingIds.map((id) => `finding ${id}`), ...anomalyIds.map((id) => `anomaly ${id}`)];
     return {
+      kind: byId.get(deliveryId)?.kind ?? '',
+      resolved: byId.get(deliveryId)?.resolved ?? false,
       told: keys.length,
       open: keys.flatMap((key) => open.get(key) ?? []),
       workspaceIds: workspaceIds.filter((id) => inFleet.has(id)),

@@ -88,7 +88,9 @@ test('moves that are days apart are one shift, which opens, worsens and resolves
     { status: 'resolved', recovery: 'pending', affected: [], reverted: ['a'], notMoved: ['a', 'waiting'] },
   ]);
   await endChecks(fleet.db, true);
-  expect(await fleet.alerts()).toEqual(['shift resolved: aws 5.84.0 is out, and the recovery is verified']);
+  expect(await fleet.alerts()).toEqual([
+    'shift resolved: aws 5.84.0 has been rolled back or replaced, and the recovery is verified',
+  ]);
 });
 
 test('a second release with the fault keeps the good version and the baseline of the first', async () => {
@@ -100,7 +102,7 @@ test('a second release with the fault keeps the good version and the baseline of
   await evaluate(fleet.context);
   const [shift] = (await listShifts(fleet.db, { ...page, status: ['open'] })).items;
   expect(shift).toMatchObject({ from: ['5.84.0'], to: '5.84.1' });
-  expect(shift!.advice.join()).toContain('Pin 5.83.1 with');
+  expect(shift!.advice.join()).toContain('Pin 5.83.1,');
   await fleet.scan('app', { state: { serial: 2 } });
   expect(await dueRecoveries(fleet.db)).toMatchObject([{ before: { serial: 1 } }]);
 });

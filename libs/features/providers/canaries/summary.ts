@@ -58,13 +58,13 @@ function adviceOn(version: string, impact: Impact, runs: RunResult[]): string[] 
   const exposed = runs.filter((run) => run.exposed).map(({ workspace }) => workspace.name);
   if (exposed.length === 0) {
     return [
-      `As far as Driftline can see, no pipeline takes ${version} until someone upgrades. Read these changes before you do.`,
+      `As far as Driftline can see, your pipelines will not use ${version} until someone upgrades. Read these changes before upgrading.`,
     ];
   }
   return [
-    `The pipeline can take ${version} at its next run in ${listed(exposed, 10)}.`,
+    `The next pipeline run can install ${version} in ${listed(exposed, 10)}.`,
     ...(isDisruptive(impact) ? HOLD_ADVICE : []),
-    "Keep it out with the pin's patch.",
+    'Pin the current version, with the patch that Driftline has prepared.',
   ];
 }
 
@@ -188,7 +188,7 @@ export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Aler
     return { alerts: [...alerts, resolved(canary.title)], alerted: null };
   }
   if (canary.recovery === 'verified' && recoveryBefore !== 'verified') {
-    alerts.push(resolved(`${release} is kept out, and the recovery is verified`));
+    alerts.push(resolved(`Pipelines can no longer install ${release}, and the recovery is verified`));
   }
 
   const told = new Set(alerted?.workspaceIds);
@@ -205,7 +205,7 @@ export function canaryAlerts(news: CanaryNews): { alerts: Alert[]; alerted: Aler
     title: `Before you upgrade: ${canary.title}`,
     details: [
       ...describeImpact(canary.impact),
-      `Seen in scratch copies of ${listed(names, 10)}.`,
+      `Found by a trial plan of ${listed(names, 10)} with this version. Nothing has changed there.`,
       ...news.waysIn,
     ],
     marks: sizesReached(canary.impact),

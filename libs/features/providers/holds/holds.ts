@@ -32,7 +32,10 @@ export function describeHold({ provider, version, workspaces }: Hold): string {
 export function holdAlert(hold: Hold, transition: Alert['transition'], workspaceIds: string[]): Alert {
   const news = {
     opened: { title: 'On hold', nextStep: `Do not apply until ${hold.owner} releases the hold.` },
-    worsened: { title: 'Time to reconvene', nextStep: `${hold.owner}: release the hold, or set a new time.` },
+    worsened: {
+      title: 'Hold due for review',
+      nextStep: `${hold.owner}: release the hold, or set a new time. It stays in force until it is released.`,
+    },
     resolved: { title: `Hold released by ${hold.releasedBy}`, nextStep: null },
   }[transition];
   return {
@@ -43,7 +46,13 @@ export function holdAlert(hold: Hold, transition: Alert['transition'], workspace
     severity: 'high',
     workspaceIds,
     title: `${news.title}: ${describeHold(hold)}`,
-    details: [`Reason: ${hold.reason}`, `Owner: ${hold.owner}. Reconvene at ${utcMinute(hold.reconveneAt)}.`],
+    details:
+      transition === 'resolved'
+        ? [`The reason for the hold was: ${hold.reason}`]
+        : [
+            `Reason: ${hold.reason}`,
+            `Owner: ${hold.owner}. Due for review at ${utcMinute(hold.reconveneAt)}.`,
+          ],
     nextStep: news.nextStep,
     path: '/providers/holds',
   };

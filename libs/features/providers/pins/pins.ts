@@ -104,7 +104,7 @@ export function pinAlert(pin: Pin, workspaceIds: string[]): Alert {
     groupKey: `pin:${pin.id}`,
     severity: 'low',
     workspaceIds,
-    title: `The pin of ${providerLabel(pin.provider)} at ${pin.version} can go`,
+    title: `The pin of ${providerLabel(pin.provider)} at ${pin.version} is no longer needed`,
     details: [pin.summary, pin.link],
     nextStep: `${pin.owner}: move the constraint and the lock file to that release, then remove the pin.`,
     path: '/providers/pins',

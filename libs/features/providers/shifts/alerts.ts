@@ -18,7 +18,9 @@ export function describeShift(shift: ShiftSummary): string[] {
     ...describeImpact(shift.impact),
     ...(shift.impact.roots > 0 ? [confidence] : []),
     ...(shift.affected.length > 0 ? [`Affected: ${listed(shift.affected, 10)}.`] : []),
-    ...(shift.unaffected.length > 0 ? [`Moved and not affected: ${listed(shift.unaffected, 10)}.`] : []),
+    ...(shift.unaffected.length > 0
+      ? [`Also on this version, and not affected: ${listed(shift.unaffected, 10)}.`]
+      : []),
     `First seen in ${workspace.name}, ${utcMinute(at)}${commit ? `, commit ${commit.slice(0, 8)}` : ''}.`,
   ];
 }
@@ -38,7 +40,7 @@ function transitionOf(before: ShiftSummary | null, after: ShiftSummary): Alert['
 
 function endingOf({ recovery }: ShiftSummary): string {
   if (recovery === null) return 'has nothing left to act on';
-  return `is out, ${recovery === 'verified' ? 'and the recovery is verified' : 'but the recovery failed its checks'}`;
+  return `has been rolled back or replaced, ${recovery === 'verified' ? 'and the recovery is verified' : 'but the recovery failed its checks'}`;
 }
 
 /** `waysIn` are the lines that say how the version got into the affected workspaces. */

@@ -106,8 +106,8 @@ export function sizesReached({ replaces, destroys }: Impact): string[] {
 }
 
 export const HOLD_ADVICE = [
-  'Hold applies in these workspaces, with an owner and a time to reconvene.',
-  'Do not apply with -refresh-only: it stores the new values and erases the evidence.',
+  'Do not apply in these workspaces. Place a hold in Driftline, with an owner and a time to review it.',
+  'Do not apply with -refresh-only either: it stores the new values and erases the evidence.',
 ];
 
 /** To follow "would": "replace 214 resources and update 3". */
@@ -151,7 +151,7 @@ export function describeImpact(impact: Impact): string[] {
     ),
   );
   return impact.followers > 0
-    ? [...lines, `${counted(impact.followers, 'more resource')} would change only as a result`]
+    ? [...lines, `${counted(impact.followers, 'more resource')} would change as a knock-on effect`]
     : lines;
 }
 

@@ -40,7 +40,7 @@ function adviceOn(impact: Impact, good: string[]): string[] {
   }
   return [
     ...HOLD_ADVICE,
-    `Pin ${old} with the patch, and send the reproduction to the provider's maintainers.`,
+    `Pin ${old}, and report the fault to the provider's maintainers. Driftline has prepared the patch and a reproduction.`,
   ];
 }
 
