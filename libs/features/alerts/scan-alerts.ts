@@ -41,7 +41,7 @@ function nextStepOf({ cause, harm, nextApply, fixes: [usual, ...others] }: Findi
     return 'Do not apply unless you mean to lose the data. Undo the change in the code, or back the data up first.';
   const step = `${losesData ? 'Do not apply yet. ' : ''}${usual?.title ?? 'Read the diff before the next apply'}.`;
   if (cause === 'deleted-outside') {
-    const restore = 'Restore it from a backup and import it: an apply would create it again, empty.';
+    const restore = 'Restore it from a backup and import it. An apply would create it again, empty.';
     return `${harm === 'data-loss' ? restore : step} If it was deleted on purpose, take it out of the code.`;
   }
   if (others.some(({ kind }) => kind === 'accept')) return `${step} To keep the change, put it in the code.`;

@@ -93,7 +93,7 @@ export function backlogAlert(
         : `All that the first inventory of account ${account} found has been dealt with`,
     details: parts.map(({ type, count }) => `${count} ${type}`),
     nextStep:
-      'On the Inventory page, import, delete or ignore each. Objects that appear from now on get their own alerts.',
+      'The Inventory page lists them. Import, delete or ignore each. Objects that appear from now on get their own alerts.',
     path: `/inventory?${new URLSearchParams({ account, attached: 'false' }).toString()}`,
   };
 }

@@ -31,7 +31,7 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
   ({ shifts }) =>
     stillOpen(shifts.items).map(({ id, title, severity }) => ({
       severity,
-      title: 'Hold applies until a provider upgrade is fixed',
+      title: 'Stop applying until a provider upgrade is fixed',
       why: title,
       path: `/shifts/${id}`,
     })),
@@ -77,7 +77,7 @@ const SOURCES: ((figures: Figures, facts: ReportFacts) => Action[])[] = [
     overdueHolds.map(({ owner, reason }) => ({
       severity: 'medium',
       title: `Release or extend the hold that ${owner} owns`,
-      why: `It is past its time to reconvene: ${reason}`,
+      why: `It is overdue for review. Its reason: ${reason}`,
       path: '/providers/holds',
     })),
   ({ pinsDue }) =>
