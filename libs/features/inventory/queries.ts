@@ -143,7 +143,8 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
   const after = readCursor(query, z.tuple([z.int().min(0).max(4), RowId]));
   if (owner && status?.includes('expected') === false) return [];
   const others = [
-    query.among && sql`id = ANY(${query.among}::bigint[])`,
+    // As one text, since Prisma is slow with an array of thousands.
+    query.among && sql`id = ANY(${`{${query.among.join()}}`}::text::bigint[])`,
     workspaceId && sql`"workspaceId" = ${workspaceId}`,
     attached === false && sql`(status = 'managed' OR "workspaceId" IS NULL)`,
     after && sql`("severityRank", id) < (${after[0]}, ${after[1]}::bigint)`,
@@ -159,7 +160,7 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
   // The indexes have the list's order within each status, and within each owner.
   const groups =
     owner?.map((one) => sql`owner = ${one}`) ??
-    (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`);
+    (query.among && !status ? [sql`TRUE`] : (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`));
   const walk = (count: number): Prisma.Sql => {
     const parts = uniqBy(groups, ({ values }) => values[0]).map((group) =>
       first(count, sql`"InventoryObject" WHERE ${group} AND ${byColumns}`),
