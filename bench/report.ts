@@ -19,7 +19,7 @@ const report = async (...args: string[]) => {
 
 const { coverage, drift, from, to } = Report.parse(JSON.parse(String((await report('--json')).stdout)));
 const opened = await store.db.finding.count({
-  where: { actionable: true, cause: { not: 'config-change' }, firstSeenAt: { gte: from, lt: to } },
+  where: { actionable: true, root: null, firstSeenAt: { gte: from, lt: to } },
 });
 assert.deepEqual([coverage.workspaces, coverage.unscanned, drift.opened], [LARGE.workspaces, 0, opened]);
 
