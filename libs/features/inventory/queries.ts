@@ -160,7 +160,9 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
   // The indexes have the list's order within each status, and within each owner.
   const groups =
     owner?.map((one) => sql`owner = ${one}`) ??
-    (query.among && !status ? [sql`TRUE`] : (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`));
+    (query.among && !status
+      ? [sql`TRUE`]
+      : (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`));
   const walk = (count: number): Prisma.Sql => {
     const parts = uniqBy(groups, ({ values }) => values[0]).map((group) =>
       first(count, sql`"InventoryObject" WHERE ${group} AND ${byColumns}`),

@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Report } from '#contracts/report';
 import { renderReport } from '#notify/report-file';
+import { packagePath } from '#system/package-root';
 import { startFleet, startReceiver } from '#test/alerting';
 import { aFinding, AWS } from '#test/builders';
 import { linkedCounts } from '#test/linked-counts';
@@ -472,4 +474,16 @@ test("last week's figures, snoozes, versions, objects and rows with no account l
   await db.inventoryObject.updateMany({ where: { name: 'one' }, data: { status: 'managed' } });
   await list('2027-01-12', 'four', 'five');
   await expectLinksToHold();
+});
+
+test('a report that release 0.1.0 made opens whole, and gives the next one its last week', async () => {
+  const file = packagePath('test', 'fixtures', 'releases', '0.1.0.report.json');
+  const old = JSON.parse(readFileSync(file, 'utf8'));
+  const { read, db } = await withHistory({}, [['2027-01-05T08:00:00Z', 'web/app', [a]]]);
+  await db.weeklyReport.create({ data: { week: old.week, team: '', report: old } });
+  const report = await read(old.week);
+  expect(report).toMatchObject({ ...old, watched: true });
+  for (const format of ['html', 'md', 'csv'] as const)
+    expect(await renderReport(report, format, '')).toContain('production/storage');
+  expect(await read('2027-W01')).toMatchObject({ previousDrift: old.drift, previousCoverage: old.coverage });
 });
