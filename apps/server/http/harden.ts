@@ -44,7 +44,8 @@ export async function harden(app: NestFastifyApplication, runtime: Runtime): Pro
   });
   await app.register(cookie);
   await app.register(rateLimit, { max: REQUESTS_PER_MINUTE, timeWindow: '1 minute' });
-  await app.register(compress, { encodings: ['gzip'] });
+  // JSON shrinks nearly as well at the lowest level, and a page of it then takes less time than a trip to a thread.
+  await app.register(compress, { encodings: ['gzip'], zlibOptions: { level: 1 }, syncThreshold: 256 * 1024 });
   fastify.addHook('onRequest', async (request, reply) => {
     checkHost(request, runtime.config.server);
     reply.header('cache-control', 'no-store');

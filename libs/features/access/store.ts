@@ -6,7 +6,7 @@ import { ConflictError, NotFoundError } from '#util/errors';
 import { lockUntilCommit, type Db } from '#db/database';
 import { announce } from '#db/live';
 import type { ApiToken as TokenRow, Prisma } from '#db/generated/client';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 
 const DAY_MS = 86_400_000;
 const LAST_USED_PRECISION_MS = 60_000;
@@ -92,12 +92,7 @@ export async function renewStartToken(db: Db, fromEnvironment: string | undefine
 }
 
 export function listTokens(db: Db, query: PageQuery): Promise<Page<ApiToken>> {
-  return pageNewestFirst(
-    query,
-    (paging) => db.apiToken.findMany(paging),
-    toToken,
-    () => db.apiToken.count(),
-  );
+  return pageOfTable(db.apiToken, query, { where: {} }, toToken);
 }
 
 export async function revokeToken(db: Db, id: string): Promise<ApiToken> {

@@ -7,7 +7,7 @@ import { recordAudit } from '#features/audit/store';
 import type { Database, Db } from '#db/database';
 import type { Delivery as Row } from '#db/generated/client';
 import { announce } from '#db/live';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { routeMistakes } from './route-check.ts';
 
 function toDelivery(row: Omit<Row, 'message'>): Delivery {
@@ -27,14 +27,8 @@ function toDelivery(row: Omit<Row, 'message'>): Delivery {
 }
 
 export function listDeliveries(db: Db, query: DeliveryQuery): Promise<Page<Delivery>> {
-  const filters = { channel: query.channel, status: { in: query.status } };
-  return pageNewestFirst(
-    query,
-    (paging) =>
-      db.delivery.findMany({ ...paging, where: { ...paging.where, ...filters }, omit: { message: true } }),
-    toDelivery,
-    () => db.delivery.count({ where: filters }),
-  );
+  const where = { channel: query.channel, status: { in: query.status } };
+  return pageOfTable(db.delivery, query, { where, omit: { message: true } }, toDelivery);
 }
 
 export async function channelHealth(db: Db, channels: Channel[]): Promise<ChannelHealth[]> {

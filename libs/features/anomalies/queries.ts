@@ -11,7 +11,7 @@ import type { Database, Db } from '#db/database';
 import type { Anomaly as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { orderBy, pageOfTable, rowId } from '#db/paging';
 
 async function toAnomalies(db: Db, rows: Row[], shown = NAMES_SHOWN): Promise<Anomaly[]> {
   const ids = [...new Set(rows.flatMap(({ workspaceIds }) => workspaceIds.slice(0, shown)))];
@@ -45,7 +45,7 @@ async function toAnomalies(db: Db, rows: Row[], shown = NAMES_SHOWN): Promise<An
 
 export async function listAnomalies(db: Db, query: AnomalyQuery): Promise<Page<Anomaly>> {
   const now = new Date();
-  const filter = {
+  const where = {
     ...(query.snoozed === true && { snoozedUntil: { gt: now } }),
     ...(query.snoozed === false && { OR: [{ snoozedUntil: null }, { snoozedUntil: { lte: now } }] }),
     resolvedAt: { open: null, resolved: { not: null }, all: undefined }[query.status],
@@ -53,12 +53,7 @@ export async function listAnomalies(db: Db, query: AnomalyQuery): Promise<Page<A
     severityRank: { in: query.severity?.map(severityRank) },
     workspaceIds: query.workspaceId ? { has: query.workspaceId } : undefined,
   };
-  const page = await pageNewestFirst(
-    query,
-    (paging) => db.anomaly.findMany({ ...paging, where: { ...paging.where, ...filter } }),
-    (row) => row,
-    () => db.anomaly.count({ where: filter }),
-  );
+  const page = await pageOfTable(db.anomaly, query, { where }, (row: Row) => row);
   return { ...page, items: await toAnomalies(db, page.items) };
 }
 

@@ -2,8 +2,8 @@ import type { AuditEntry, AuditQuery } from '#contracts/access';
 import type { Page } from '#contracts/page';
 import type { Db } from '#db/database';
 import { Prisma, type AuditEntry as Row } from '#db/generated/client';
-import { pageNewestFirst } from '#db/paging';
-import { allOf, containing, countRows } from '#db/sql';
+import { newestFirst, pageOfQuery } from '#db/paging';
+import { allOf, containing } from '#db/sql';
 import { storedAuditDetail } from './store.ts';
 
 const { sql } = Prisma;
@@ -27,6 +27,9 @@ const NAME = sql`coalesce(${PLACE}, CASE ${NOUN}
   WHEN 'hold' THEN (SELECT concat_ws(' ', 'Hold on', coalesce(provider, 'all applies'), version) FROM "Hold" WHERE id = ${ID})
   END, a.subject)`;
 
+/** Spares a search the look-ups for most entries. */
+const HAS_NAME = sql`(a.detail ? 'address' OR a.subject NOT LIKE 'finding:%')`;
+
 const PATH = sql`CASE
   WHEN ${IS_WORKSPACE} THEN (SELECT '/workspaces/' || id FROM "Workspace" WHERE name = a.subject ORDER BY "removedAt" DESC LIMIT 1)
   ELSE CASE ${NOUN}
@@ -45,17 +48,17 @@ function toEntry(row: NamedRow): AuditEntry {
 }
 
 export function listAudit(db: Db, query: AuditQuery): Promise<Page<AuditEntry>> {
+  const pattern = query.subject && containing(query.subject);
   const filters = allOf([
     query.actor && sql`actor = ${query.actor}`,
     query.action && sql`starts_with(action, ${query.action})`,
-    query.subject && sql`concat_ws(' ', subject, ${NAME}) ILIKE ${containing(query.subject)}`,
+    pattern && sql`(subject ILIKE ${pattern} OR (${HAS_NAME} AND ${NAME} ILIKE ${pattern}))`,
   ]);
-  return pageNewestFirst(
-    query,
-    ({ where, take }) => db.$queryRaw<NamedRow[]>`
-      SELECT a.*, ${NAME} AS name, ${PATH} AS path FROM "AuditEntry" a
-      WHERE ${allOf([filters, where.id && sql`id < ${where.id.lt}`])} ORDER BY id DESC LIMIT ${take}`,
+  const [select, from] = [sql`a.*, ${NAME} AS name, ${PATH} AS path`, sql`"AuditEntry" a WHERE ${filters}`];
+  return pageOfQuery(
+    db,
+    { ...query, search: query.subject },
+    { select, from, order: newestFirst(sql`id`) },
     toEntry,
-    () => countRows(db, sql`"AuditEntry" a WHERE ${filters}`),
   );
 }

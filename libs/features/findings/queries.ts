@@ -10,8 +10,8 @@ import {
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
-import { readCursor, RowId, rowId, toPage, withTotal } from '#db/paging';
-import { allOf, containing, countRows } from '#db/sql';
+import { type Order, onePage, newestFirst, pageOfQuery, RowId, rowId } from '#db/paging';
+import { allOf, containing } from '#db/sql';
 import { scopeConditions, type FleetPart } from '#features/workspaces/names.queries';
 import { ownerConditions } from '#features/workspaces/queries';
 import { storedAttribution } from '#features/attribution/store';
@@ -21,7 +21,7 @@ import {
   resolvedBetween,
   FINDINGS,
   hasOwnRow,
-  inFleet,
+  isOfFleet,
   isAwake,
   isOpen,
   isSnoozed,
@@ -75,7 +75,7 @@ function scopeOf(query: FindingQuery): Prisma.Sql {
   const { openedSince, resolvedSince } = query;
   return allOf([
     // A week's flow includes the workspaces that have left since.
-    !query.workspaceId && ((openedSince ?? resolvedSince) ? isReported(at) : inFleet(at)),
+    !query.workspaceId && ((openedSince ?? resolvedSince) ? isReported(at) : isOfFleet('f', at)),
     openedSince &&
       sql`f."firstSeenAt" >= ${new Date(openedSince)} AND f."firstSeenAt" < ${at ?? sql`'infinity'`}`,
     resolvedSince && resolvedBetween(new Date(resolvedSince), at),
@@ -114,23 +114,15 @@ async function matching(db: Db, search: string): Promise<Prisma.Sql> {
               OR f."workspaceId" = ANY(${named.map(({ id }) => id)}))`;
 }
 
-async function pageOfFindings(
-  db: Db,
-  query: FindingQuery,
-  filters: Prisma.Sql,
-): Promise<Page<FindingSummary>> {
-  const after = readCursor(query, z.tuple([z.int32(), RowId]));
-  const bySeverity = query.sort === 'severity';
-  const afterId = after && BigInt(after[1]);
-  const beyond =
-    after &&
-    (bySeverity ? sql`(f."severityRank", f.id) < (${after[0]}, ${afterId})` : sql`f.id < ${afterId}`);
-  const rows = await db.$queryRaw<SummaryRow[]>`
-    SELECT ${SUMMARY_COLUMNS} FROM ${FINDINGS}
-    WHERE ${allOf([filters, beyond])}
-    ORDER BY ${bySeverity ? sql`f."severityRank" DESC, f.id DESC` : sql`f.id DESC`} LIMIT ${query.limit + 1}`;
-  return toPage(rows, query, toSummary, (row) => [row.severityRank, String(row.id)]);
-}
+const ORDERS: Record<FindingQuery['sort'], Order<SummaryRow>> = {
+  newest: newestFirst(sql`f.id`),
+  severity: {
+    columns: [sql`f."severityRank"`, sql`f.id`],
+    falling: true,
+    key: z.tuple([z.int32(), RowId]),
+    keyOf: (row) => [row.severityRank, String(row.id)],
+  },
+};
 
 /** `among` is a condition on the finding `f` and its workspace `w`. */
 export async function listFindingsAmong(
@@ -141,9 +133,8 @@ export async function listFindingsAmong(
 ): Promise<Page<FindingSummary>> {
   const named = await scopeConditions(db, query.workspace, part);
   const searched = query.search && (await matching(db, query.search));
-  const filters = allOf([among, conditions(query), ...named, searched]);
-  const page = await pageOfFindings(db, query, filters);
-  return withTotal(page, query, () => countRows(db, sql`${FINDINGS} WHERE ${filters}`));
+  const from = sql`${FINDINGS} WHERE ${allOf([among, conditions(query), ...named, searched])}`;
+  return pageOfQuery(db, query, { select: SUMMARY_COLUMNS, from, order: ORDERS[query.sort] }, toSummary);
 }
 
 export function listFindings(db: Db, query: FindingQuery, part?: FleetPart): Promise<Page<FindingSummary>> {
@@ -153,7 +144,9 @@ export function listFindings(db: Db, query: FindingQuery, part?: FleetPart): Pro
 /** The worst findings to act on that have this cause. */
 export async function worstFindings(db: Db, cause: Cause, limit: number): Promise<FindingSummary[]> {
   const query: FindingQuery = { ...TO_ACT_ON_FILTERS, cause: [cause], sort: 'severity', limit };
-  return (await pageOfFindings(db, query, allOf([scopeOf(query), conditions(query)]))).items;
+  const rows = await db.$queryRaw<SummaryRow[]>`
+    SELECT ${SUMMARY_COLUMNS} FROM ${FINDINGS} WHERE ${scopeOf(query)} AND ${conditions(query)} ${onePage(query, ORDERS.severity)}`;
+  return rows.slice(0, limit).map(toSummary);
 }
 
 export async function readFinding(db: Db, id: string): Promise<FindingDetail> {

@@ -4,10 +4,16 @@ import { Prisma } from '#db/generated/client';
 
 const { raw, sql } = Prisma;
 
-export const FINDINGS = sql`"Finding" f JOIN "Workspace" w ON w.id = f."workspaceId"`;
+/** Postgres leaves a left join out where nothing uses `w`, which halves the time of a count. */
+export const FINDINGS = sql`"Finding" f LEFT JOIN "Workspace" w ON w.id = f."workspaceId"`;
 
 export function inFleet(at?: Date): Prisma.Sql {
   return at ? sql`(w."removedAt" IS NULL OR w."removedAt" >= ${at})` : sql`w."removedAt" IS NULL`;
+}
+
+/** The same of the workspace that a row of `table` belongs to, without the cost of a join. */
+export function isOfFleet(table: string, at?: Date): Prisma.Sql {
+  return sql`${raw(table)}."workspaceId" NOT IN (SELECT id FROM "Workspace" w WHERE NOT ${inFleet(at)})`;
 }
 
 export function isOpen(at?: Date, finding = 'f'): Prisma.Sql {
@@ -56,7 +62,7 @@ export function resolvedBetween(from: Date | undefined, to: Date | undefined): P
 
 /** What follows a `FROM`: the fleet's findings to act on. More conditions can be added with `AND`. */
 export function toActOn(at?: Date): Prisma.Sql {
-  return sql`${FINDINGS} WHERE ${inFleet(at)} AND ${needsPerson(at)}`;
+  return sql`${FINDINGS} WHERE ${isOfFleet('f', at)} AND ${needsPerson(at)}`;
 }
 
 /** Joins to each workspace `w` its `todo.findings` to act on and the worst's `todo.rank`; both null for none. */

@@ -4,7 +4,7 @@ import { NotFoundError, UserError } from '#util/errors';
 import type { Database, Db } from '#db/database';
 import type { FindingComment } from '#db/generated/client';
 import { announce } from '#db/live';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { storedAuditDetail } from '#features/audit/store';
 
 interface Place {
@@ -104,10 +104,5 @@ export async function addComment(db: Database, id: string, text: string, actor: 
 
 export async function listComments(db: Db, id: string, query: PageQuery): Promise<Page<Comment>> {
   await requireFindings(db, [id]);
-  return pageNewestFirst(
-    query,
-    (paging) => db.findingComment.findMany({ ...paging, where: { ...paging.where, findingId: rowId(id) } }),
-    toComment,
-    () => db.findingComment.count({ where: { findingId: rowId(id) } }),
-  );
+  return pageOfTable(db.findingComment, query, { where: { findingId: rowId(id) } }, toComment);
 }

@@ -6,7 +6,7 @@ import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Prisma } from '#db/generated/client';
 import { rankOfState, stateOfRank } from './store.ts';
-import { pageNewestFirst, readCursor, rowId, toPage, withTotal } from '#db/paging';
+import { orderBy, readPage, pageOfTable, readCursor, rowId } from '#db/paging';
 
 const withOpenEpisode = {
   workspace: { select: { name: true, backend: true, locks: { where: { endedAt: null } } } },
@@ -68,7 +68,7 @@ function toEpisode(stored: EpisodeRow): LockEpisode {
   };
 }
 
-export async function listLocks(db: Db, query: LockQuery): Promise<Page<WorkspaceLock>> {
+export function listLocks(db: Db, query: LockQuery): Promise<Page<WorkspaceLock>> {
   const after = readCursor(query, z.tuple([z.int32(), z.string(), z.string()]));
   const among = (values?: string[]): { in: string[] } | undefined => values && { in: values };
   const filters = {
@@ -82,7 +82,7 @@ export async function listLocks(db: Db, query: LockQuery): Promise<Page<Workspac
       environment: among(query.environment),
     },
   };
-  const rows = await db.lockWatch.findMany({
+  const rows = db.lockWatch.findMany({
     where: {
       ...filters,
       ...(after && {
@@ -97,8 +97,12 @@ export async function listLocks(db: Db, query: LockQuery): Promise<Page<Workspac
     orderBy: [{ stateRank: 'asc' }, { workspace: { name: 'asc' } }, { workspaceId: 'asc' }],
     take: query.limit + 1,
   });
-  const page = toPage(rows, query, toLock, (row) => [row.stateRank, row.workspace.name, row.workspaceId]);
-  return withTotal(page, query, () => db.lockWatch.count({ where: filters }));
+  return readPage(query, {
+    rows,
+    count: () => db.lockWatch.count({ where: filters }),
+    toItem: toLock,
+    keyOf: (row) => [row.stateRank, row.workspace.name, row.workspaceId],
+  });
 }
 
 /** By name. */
@@ -110,13 +114,7 @@ export async function locksOf(db: Db, workspaceIds: string[]): Promise<Workspace
 
 export function listEpisodes(db: Db, query: LockEpisodeQuery): Promise<Page<LockEpisode>> {
   const { workspaceId } = query;
-  return pageNewestFirst(
-    query,
-    (paging) =>
-      db.lockEpisode.findMany({ ...paging, where: { ...paging.where, workspaceId }, include: withName }),
-    toEpisode,
-    () => db.lockEpisode.count({ where: { workspaceId } }),
-  );
+  return pageOfTable(db.lockEpisode, query, { where: { workspaceId }, include: withName }, toEpisode);
 }
 
 export async function readEpisode(db: Db, id: string): Promise<LockEpisode> {

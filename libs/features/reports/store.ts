@@ -1,7 +1,7 @@
 import type { Page } from '#contracts/page';
 import { Coverage, Report, type ReportListQuery, type StoredReport } from '#contracts/report';
 import type { Db } from '#db/database';
-import { pageNewestFirst } from '#db/paging';
+import { pageOfTable } from '#db/paging';
 import { storedJson } from '#db/stored-json';
 import { CountedRows, type Period } from './facts.ts';
 
@@ -47,20 +47,17 @@ export async function storeReport(db: Db, report: Report, rows: CountedRows): Pr
   return row?.id ?? null;
 }
 
+function toListed({ id, createdAt, report }: { id: bigint; createdAt: Date; report: unknown }): StoredReport {
+  const { week, team, coverage, drift } = storedReportJson.read(report);
+  return { id: String(id), week, team, coverage, drift, createdAt: createdAt.toISOString() };
+}
+
 export function listReports(db: Db, query: ReportListQuery): Promise<Page<StoredReport>> {
-  return pageNewestFirst(
+  return pageOfTable(
+    db.weeklyReport,
     query,
-    (paging) =>
-      db.weeklyReport.findMany({
-        ...paging,
-        where: { ...paging.where, team: query.team },
-        omit: { counted: true },
-      }),
-    ({ id, createdAt, report }) => {
-      const { week, team, coverage, drift } = storedReportJson.read(report);
-      return { id: String(id), week, team, coverage, drift, createdAt: createdAt.toISOString() };
-    },
-    () => db.weeklyReport.count({ where: { team: query.team } }),
+    { where: { team: query.team }, omit: { counted: true } },
+    toListed,
   );
 }
 

@@ -5,7 +5,7 @@ import { fileRules, hasExpired, isFileRule, IgnoreRule } from './rules.ts';
 import { ConflictError, NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { IgnoreRule as Row } from '#db/generated/client';
-import { readCursor, rowId, toPage, withTotal } from '#db/paging';
+import { orderBy, readCursor, rowId, toPage } from '#db/paging';
 import { storedJson } from '#db/stored-json';
 
 const storedRule = storedJson('rule', IgnoreRule);
@@ -68,13 +68,12 @@ export async function listRules(
   const after = readCursor(query, z.string());
   const rest = all.slice(all.findLastIndex(({ id }) => id === after) + 1);
   const wanted = rest.filter(({ status }) => query.status?.includes(status) ?? true);
-  const page = toPage(
+  return toPage(
     wanted,
     query,
     (rule) => rule,
     ({ id }) => id,
   );
-  return withTotal(page, query, async () => wanted.length);
 }
 
 export async function readRule(db: Db, id: string, now: Date): Promise<Rule> {

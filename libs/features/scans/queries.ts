@@ -3,7 +3,7 @@ import { ScanSummary, type ScanDetail, type ScanQuery } from '#contracts/scan';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import { Prisma, type Scan } from '#db/generated/client';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { allOf, countRows } from '#db/sql';
 
 const { sql } = Prisma;
@@ -23,18 +23,14 @@ function toSummary(row: Omit<Scan, 'log'> & { workspace: { name: string } }): Sc
 }
 
 export async function listScans(db: Db, query: ScanQuery): Promise<Page<ScanSummary>> {
-  const filters = { workspaceId: query.workspaceId, status: { in: query.status } };
+  const where = { workspaceId: query.workspaceId, status: { in: query.status } };
   const conditions = allOf([
     query.workspaceId && sql`"workspaceId" = ${query.workspaceId}`,
     query.status && sql`status = ANY(${query.status})`,
   ]);
   const most = query.workspaceId ? null : MOST_COUNTED;
-  const page = await pageNewestFirst(
-    query,
-    (paging) =>
-      db.scan.findMany({ ...paging, where: { ...paging.where, ...filters }, include, omit: { log: true } }),
-    toSummary,
-    () => countRows(db, sql`(SELECT FROM "Scan" WHERE ${conditions} LIMIT ${most}) counted`),
+  const page = await pageOfTable(db.scan, query, { where, include, omit: { log: true } }, toSummary, () =>
+    countRows(db, sql`(SELECT FROM "Scan" WHERE ${conditions} LIMIT ${most}) counted`),
   );
   return page.total === most ? { ...page, totalIsMinimum: true } : page;
 }

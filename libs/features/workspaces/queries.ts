@@ -12,11 +12,12 @@ import type {
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
-import { readCursor, toPage, withTotal } from '#db/paging';
+import { type Order, orderBy, onePage, BY_NAME, readPage, readCursor } from '#db/paging';
 import { allOf, containing, countRows } from '#db/sql';
 import { storedAdvice } from '#features/scans/store';
 import { StateHeader } from '#contracts/state';
 import { joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';
+import { sum } from 'es-toolkit';
 
 const { sql } = Prisma;
 
@@ -80,15 +81,19 @@ function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Prisma.S
 }
 
 /** The fleet, or else the workspaces with these `ids`, whether or not they have left it. */
-export async function listWorkspaces(
+export function listWorkspaces(
   db: Db,
   query: WorkspaceQuery,
   ids?: string[],
 ): Promise<Page<WorkspaceSummary>> {
   const [source = '', version] = query.provider?.split('@') ?? [];
-  const key = sortKey(query.sort, source);
-  const [direction, beyond] = query.order === 'asc' ? [sql`ASC`, sql`>`] : [sql`DESC`, sql`<`];
-  const after = readCursor(query, z.tuple([z.string(), z.string(), z.string()]));
+  const key = sql`${sortKey(query.sort, source)}::text`;
+  const order: Order<SummaryRow & { key: string }> = {
+    columns: [key, ...BY_NAME.columns],
+    falling: query.order === 'desc',
+    key: z.tuple([z.string(), z.string(), z.string()]),
+    keyOf: (row) => [row.key, row.name, row.id],
+  };
   const filters = allOf([
     ids ? sql`w.id = ANY(${ids}::text[])` : sql`w."removedAt" IS NULL`,
     ...ownerConditions(query),
@@ -101,20 +106,16 @@ export async function listWorkspaces(
     source && sql`w.providers->>${source} IS NOT NULL`,
     version && sql`w.providers->>${source} = ${version}`,
   ]);
-  const rows = await db.$queryRaw<(SummaryRow & { key: string })[]>`
-    WITH page AS (
-      SELECT w.id, w.name, ${key}::text AS key FROM "Workspace" w
-      ${joinToActOn()} WHERE ${allOf([filters, after && sql`(${key}::text, w.name, w.id) ${beyond} (${Prisma.join(after)})`])}
-      ORDER BY key ${direction}, w.name ${direction}, w.id ${direction} LIMIT ${query.limit + 1})
-    SELECT page.key, ${SUMMARY_COLUMNS} FROM page JOIN "Workspace" w USING (id) ${WITH_DUE}
-    ORDER BY page.key ${direction}, page.name ${direction}, page.id ${direction}`;
-  const page = toPage(
+  const rows = db.$queryRaw<(SummaryRow & { key: string })[]>`
+    SELECT page.key, ${SUMMARY_COLUMNS}
+    FROM (SELECT w.id, ${key} AS key FROM "Workspace" w ${joinToActOn()} WHERE ${filters} ${onePage(query, order)}) page
+    JOIN "Workspace" w USING (id) ${WITH_DUE} ${orderBy({ ...order, columns: [sql`page.key`, ...BY_NAME.columns] })}`;
+  return readPage(query, {
     rows,
-    query,
-    ({ key: _, ...row }) => toSummary(row),
-    (row) => [row.key, row.name, row.id],
-  );
-  return withTotal(page, query, () => countRows(db, sql`"Workspace" w WHERE ${filters}`));
+    count: () => countRows(db, sql`"Workspace" w WHERE ${filters}`),
+    toItem: ({ key: _, ...row }) => toSummary(row),
+    keyOf: order.keyOf,
+  });
 }
 
 export async function readWorkspace(db: Db, id: string): Promise<WorkspaceDetail> {
@@ -149,10 +150,10 @@ export async function readFacets(db: Db): Promise<WorkspaceFacets> {
 }
 
 /** Scans and events of one workspace, newest first. A scan counts followers too, so it does not say "findings". */
-export async function readTimeline(db: Db, id: string, query: PageQuery): Promise<Page<TimelineEntry>> {
+export function readTimeline(db: Db, id: string, query: PageQuery): Promise<Page<TimelineEntry>> {
   const after = readCursor(query, z.tuple([Timestamp.check(IN_RANGE), z.string()]));
   const before = after ? new Date(after[0]) : new Date('9999');
-  const rows = await db.$queryRaw<(Omit<TimelineEntry, 'at'> & { at: Date; key: string })[]>`
+  const rows = db.$queryRaw<(Omit<TimelineEntry, 'at'> & { at: Date; key: string })[]>`
     SELECT * FROM (
       (SELECT "startedAt" AS at, 's' || id AS key, 'scan' AS kind, id::text AS "scanId", status, via,
               CASE WHEN status = 'unknown' THEN coalesce(message, reason, '')
@@ -166,16 +167,11 @@ export async function readTimeline(db: Db, id: string, query: PageQuery): Promis
     ) entries
     WHERE (at, key) < (${before}, ${after?.[1] ?? ''})
     ORDER BY at DESC, key DESC LIMIT ${query.limit + 1}`;
-  const page = toPage(
-    rows,
-    query,
-    ({ key: _, ...row }) => ({ ...row, at: row.at.toISOString() }),
-    (row) => [row.at, row.key],
-  );
   const own = { where: { workspaceId: id } };
-  return withTotal(
-    page,
-    query,
-    async () => (await db.scan.count(own)) + (await db.workspaceEvent.count(own)),
-  );
+  return readPage(query, {
+    rows,
+    count: async () => sum(await Promise.all([db.scan.count(own), db.workspaceEvent.count(own)])),
+    toItem: ({ key: _, ...row }) => ({ ...row, at: row.at.toISOString() }),
+    keyOf: (row) => [row.at, row.key],
+  });
 }

@@ -17,11 +17,11 @@ import { ConflictError, NotFoundError } from '#util/errors';
 import { EXPOSED } from './exposure.store.ts';
 import type { Db } from '#db/database';
 import { Prisma, type Canary as Row } from '#db/generated/client';
-import { pageNewestFirst, readCursor, rowId, toPage, withTotal } from '#db/paging';
+import { BY_NAME, pageOfQuery, pageOfTable, rowId } from '#db/paging';
 import { recently, toRecovery, type RecoveryColumns } from '../shifts/recoveries.store.ts';
-import { allOf, countRows } from '#db/sql';
+import { allOf } from '#db/sql';
 import { exposuresOf, pinTargets } from '../versions/surveys.store.ts';
-import { EVERY_ROW, NameCursor } from '../versions/queries.ts';
+import { EVERY_ROW } from '../versions/queries.ts';
 import { parseTrial, storedCanary } from '../formats.store.ts';
 import { safeguardsAgainst } from '../safeguards.queries.ts';
 
@@ -43,12 +43,7 @@ function toCanary({ id, provider, version, status, title, requestedBy, ...row }:
 
 export function listCanaries(db: Db, query: CanaryQuery): Promise<Page<Canary>> {
   const status = { in: query.status };
-  return pageNewestFirst(
-    query,
-    (paging) => db.canary.findMany({ ...paging, where: { ...paging.where, status } }),
-    toCanary,
-    () => db.canary.count({ where: { status } }),
-  );
+  return pageOfTable(db.canary, query, { where: { status } }, toCanary);
 }
 
 export async function getCanary(db: Db, id: string): Promise<Canary> {
@@ -84,14 +79,10 @@ type RunRow = WorkspaceRef &
 
 export async function listCanaryRuns(db: Db, id: string, query: CanaryRunQuery): Promise<Page<CanaryRun>> {
   const canary = await getCanary(db, id);
-  const after = readCursor(query, NameCursor);
-  const runs = sql`"CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
+  const from = sql`"CanaryRun" r JOIN "Workspace" w ON w.id = r."workspaceId" AND w."removedAt" IS NULL
     WHERE ${allOf([sql`"canaryId" = ${rowId(id)}`, query.status && sql`r.status = ANY(${query.status})`])}`;
-  const beyond = allOf([after && sql`(w.name, w.id) > (${after[0]}, ${after[1]})`]);
-  const rows = await db.$queryRaw<RunRow[]>`
-    SELECT w.id, w.name, r.status, "fromVersion", types, impact, evidence, "finishedAt",
-           ${EXPOSED} AS exposed, recovery, "recoveryChecks", "recoveryCheckedAt"
-    FROM ${runs} AND ${beyond} ORDER BY w.name, w.id LIMIT ${query.limit + 1}`;
+  const select = sql`w.id, w.name, r.status, "fromVersion", types, impact, evidence, "finishedAt",
+    ${EXPOSED} AS exposed, recovery, "recoveryChecks", "recoveryCheckedAt"`;
   const toRun = (row: RunRow): CanaryRun => ({
     workspace: { id: row.id, name: row.name },
     status: row.status,
@@ -103,8 +94,7 @@ export async function listCanaryRuns(db: Db, id: string, query: CanaryRunQuery):
     recovery: toRecovery(row),
     finishedAt: row.finishedAt?.toISOString() ?? null,
   });
-  const page = toPage(rows.map(parseTrial), query, toRun, (row) => [row.name, row.id]);
-  return withTotal(page, query, () => countRows(db, runs));
+  return pageOfQuery(db, query, { select, from, order: BY_NAME }, (row: RunRow) => toRun(parseTrial(row)));
 }
 
 /** A canary as if the fleet held only these workspaces, with its run in each. */

@@ -7,7 +7,7 @@ import type { Database, Db } from '#db/database';
 import type { Hold as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { orderBy, pageOfTable, rowId } from '#db/paging';
 import { checkedScope, futureTime, workspacesInScope } from '../scope.queries.ts';
 
 function toHold({ reminded: _, ...row }: Row): Hold {
@@ -23,12 +23,7 @@ function toHold({ reminded: _, ...row }: Row): Hold {
 
 export function listHolds(db: Db, query: HoldQuery): Promise<Page<Hold>> {
   const releasedAt = query.status && { active: null, released: { not: null } }[query.status];
-  return pageNewestFirst(
-    query,
-    (paging) => db.hold.findMany({ ...paging, where: { ...paging.where, releasedAt } }),
-    toHold,
-    () => db.hold.count({ where: { releasedAt } }),
-  );
+  return pageOfTable(db.hold, query, { where: { releasedAt } }, toHold);
 }
 
 export async function activeHolds(db: Db): Promise<Hold[]> {

@@ -10,7 +10,7 @@ import type { Database, Db } from '#db/database';
 import type { Pin as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { nameMatcher } from '#util/globs';
 import { checkedScope, futureTime, workspacesInScope } from '../scope.queries.ts';
 import { pinTargets, setLookedUp } from '../versions/surveys.store.ts';
@@ -31,13 +31,7 @@ function toPin(row: Row): Pin {
 }
 
 export function listPins(db: Db, query: PinQuery): Promise<Page<Pin>> {
-  const status = { in: query.status };
-  return pageNewestFirst(
-    query,
-    (paging) => db.pin.findMany({ ...paging, where: { ...paging.where, status } }),
-    toPin,
-    () => db.pin.count({ where: { status } }),
-  );
+  return pageOfTable(db.pin, query, { where: { status: { in: query.status } } }, toPin);
 }
 
 export async function activePins(db: Db): Promise<Pin[]> {

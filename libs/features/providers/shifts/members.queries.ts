@@ -7,12 +7,12 @@ import { hasYetToMove, type ShiftSummary } from './summary.ts';
 import { utcMinute } from '#util/wording';
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
-import { readCursor, toPage, withTotal } from '#db/paging';
+import { BY_NAME, pageOfQuery } from '#db/paging';
 import { toRecovery, type RecoveryColumns } from './recoveries.store.ts';
 import { findShift } from './queries.ts';
-import { allOf, countRows } from '#db/sql';
+import { allOf } from '#db/sql';
 import { exposuresOf } from '../versions/surveys.store.ts';
-import { EVERY_ROW, NameCursor } from '../versions/queries.ts';
+import { EVERY_ROW } from '../versions/queries.ts';
 import { versionsInFleet } from '../versions/store.ts';
 import { parseTrial, storedShift } from '../formats.store.ts';
 
@@ -44,22 +44,17 @@ export async function listShiftMembers(
   query: ShiftMemberQuery,
 ): Promise<Page<ShiftMember>> {
   const shift = storedShift.read((await findShift(db, id)).summary);
-  const after = readCursor(query, NameCursor);
-  async function pageOf<Row extends WorkspaceRef>(
+  const pageOf = <Row extends WorkspaceRef>(
     columns: Prisma.Sql,
     from: Prisma.Sql,
     toItem: (row: Row) => ShiftMember,
-  ): Promise<Page<ShiftMember>> {
-    const members = sql`${from} AND w."removedAt" IS NULL`;
-    const beyond = allOf([after && sql`(w.name, w.id) > (${after[0]}, ${after[1]})`]);
-    const rows = await db.$queryRaw<Row[]>`
-      SELECT w.id, w.name, ${columns} FROM ${members} AND ${beyond} ORDER BY w.name, w.id LIMIT ${query.limit + 1}`;
-    return withTotal(
-      toPage(rows, query, toItem, (row) => [row.name, row.id]),
+  ): Promise<Page<ShiftMember>> =>
+    pageOfQuery(
+      db,
       query,
-      () => countRows(db, members),
+      { select: sql`w.id, w.name, ${columns}`, from: sql`${from} AND w."removedAt" IS NULL`, order: BY_NAME },
+      toItem,
     );
-  }
 
   if (query.standing !== 'not-moved') {
     return pageOf<MoveRow>(

@@ -10,7 +10,7 @@ import { ConflictError, NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Shift as Row } from '#db/generated/client';
 import { membersOf } from './moves.store.ts';
-import { pageNewestFirst, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { recently } from './recoveries.store.ts';
 import { exposuresOf, pinTargets } from '../versions/surveys.store.ts';
 import { usersOf } from '../versions/store.ts';
@@ -56,18 +56,13 @@ export async function listShifts(db: Db, query: ShiftQuery): Promise<Page<Shift>
   const moves = workspaceId
     ? await db.providerMove.findMany({ where: { workspaceId, openFindings }, select })
     : undefined;
-  const filters = {
+  const where = {
     provider,
     status: { in: status },
     summary: recovery && { path: ['recovery'], equals: recovery },
     OR: moves,
   };
-  const page = await pageNewestFirst(
-    query,
-    (paging) => db.shift.findMany({ ...paging, where: { ...paging.where, ...filters } }),
-    (row) => row,
-    () => db.shift.count({ where: filters }),
-  );
+  const page = await pageOfTable(db.shift, query, { where }, (row: Row) => row);
   return { ...page, items: await toShifts(db, page.items) };
 }
 

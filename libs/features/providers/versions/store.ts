@@ -1,6 +1,7 @@
 import type { WorkspaceRef } from '#contracts/provider';
 import type { Use } from './spans.ts';
 import type { Db } from '#db/database';
+import { isOfFleet } from '#features/findings/to-act-on.queries';
 
 export interface Span extends Use {
   id: bigint;
@@ -51,7 +52,5 @@ export function versionsInFleet(
   kind: 'provider' | 'engine',
 ): Promise<{ name: string; version: string }[]> {
   return db.$queryRaw`
-    SELECT DISTINCT s.name, s.version
-    FROM "VersionSpan" s JOIN "Workspace" w ON w.id = s."workspaceId" AND w."removedAt" IS NULL
-    WHERE s.until IS NULL AND s.kind = ${kind}`;
+    SELECT DISTINCT s.name, s.version FROM "VersionSpan" s WHERE ${isOfFleet('s')} AND s.until IS NULL AND s.kind = ${kind}`;
 }

@@ -8,8 +8,8 @@ import { sha256 } from '#util/digest';
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
-import { pageNewestFirst } from '#db/paging';
-import { allOf, countRows } from '#db/sql';
+import { newestFirst, pageOfQuery } from '#db/paging';
+import { allOf } from '#db/sql';
 import { storedJson } from '#db/stored-json';
 
 const storedSurvey = storedJson('survey', Survey);
@@ -106,14 +106,9 @@ export async function saveProductionFirsts(db: Db): Promise<void> {
 }
 
 const EXPOSURES = sql`"Exposure" e JOIN "Workspace" w ON w.id = e."workspaceId" AND w."removedAt" IS NULL`;
+const EXPOSURE = sql`e.id, json_build_object('id', w.id, 'name', w.name) AS workspace, kind, provider, file, line, summary, fix`;
 
 type ExposureRow = Exposure & { id: bigint };
-
-function findExposures(db: Db, filter: Prisma.Sql, order: Prisma.Sql, limit: number): Promise<ExposureRow[]> {
-  return db.$queryRaw`
-    SELECT e.id, json_build_object('id', w.id, 'name', w.name) AS workspace, kind, provider, file, line, summary, fix
-    FROM ${EXPOSURES} WHERE ${filter} ORDER BY ${order} LIMIT ${limit}`;
-}
 
 const withoutId = ({ id: _, ...exposure }: ExposureRow): Exposure => exposure;
 
@@ -122,19 +117,16 @@ export function listExposures(db: Db, query: ExposureQuery): Promise<Page<Exposu
     query.workspaceId && sql`w.id = ${query.workspaceId}`,
     query.kind && sql`kind = ANY(${query.kind})`,
   ]);
-  return pageNewestFirst(
-    query,
-    ({ where, take }) =>
-      findExposures(db, allOf([filters, where.id && sql`e.id < ${where.id.lt}`]), sql`e.id DESC`, take),
-    withoutId,
-    () => countRows(db, sql`${EXPOSURES} WHERE ${filters}`),
-  );
+  const from = sql`${EXPOSURES} WHERE ${filters}`;
+  return pageOfQuery(db, query, { select: EXPOSURE, from, order: newestFirst(sql`e.id`) }, withoutId);
 }
 
 /** The ways by which one provider gets into these workspaces. */
 export async function exposuresOf(db: Db, provider: string, workspaceIds: string[]): Promise<Exposure[]> {
   const filter = sql`w.id = ANY(${workspaceIds}) AND (provider IS NULL OR provider = ${provider})`;
-  return (await findExposures(db, filter, sql`w.name, e.id`, MOST_EXPOSURES_SHOWN)).map(withoutId);
+  const rows = await db.$queryRaw<ExposureRow[]>`
+    SELECT ${EXPOSURE} FROM ${EXPOSURES} WHERE ${filter} ORDER BY w.name, e.id LIMIT ${MOST_EXPOSURES_SHOWN}`;
+  return rows.map(withoutId);
 }
 
 /** What it takes to pin each of these workspaces at the version given for it. */
