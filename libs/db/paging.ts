@@ -2,11 +2,8 @@ import { z } from 'zod';
 import type { Page, PageQuery } from '#contracts/page';
 import { NotFoundError, UserError } from '#util/errors';
 import type { Db } from './database.ts';
-import { Prisma } from './generated/client.ts';
-import { countRows } from './sql.ts';
+import { type Sql, sql, join, empty, countRows } from './sql.ts';
 import { isStorable } from './storable.ts';
-
-const { empty, join, sql } = Prisma;
 
 export const RowId = z.string().regex(/^\d{1,18}$/);
 
@@ -65,7 +62,7 @@ export async function readPage<Row, Item>(query: ListQuery, list: List<Row, Item
 
 /** An order in which no two rows are equal, and how to read a row's place in it. */
 export interface Order<Row> {
-  columns: Prisma.Sql[];
+  columns: Sql[];
   falling?: boolean;
   key: z.ZodType<unknown[]>;
   keyOf: (row: Row) => unknown[];
@@ -78,16 +75,16 @@ export const BY_NAME: Order<{ name: string; id: string }> = {
   keyOf: ({ name, id }) => [name, id],
 };
 
-export function newestFirst(id: Prisma.Sql): Order<{ id: bigint }> {
+export function newestFirst(id: Sql): Order<{ id: bigint }> {
   return { columns: [id], falling: true, key: z.tuple([RowId]), keyOf: (row) => [String(row.id)] };
 }
 
-export function orderBy<Row>({ columns, falling }: Order<Row>): Prisma.Sql {
+export function orderBy<Row>({ columns, falling }: Order<Row>): Sql {
   return sql`ORDER BY ${join(columns.map((column) => (falling ? sql`${column} DESC` : column)))}`;
 }
 
 /** What follows a list's `WHERE` conditions to give one page, and the row after it. */
-export function onePage<Row>(query: PageQuery, order: Order<Row>): Prisma.Sql {
+export function onePage<Row>(query: PageQuery, order: Order<Row>): Sql {
   const after = readCursor(query, order.key);
   const beyond =
     after && sql`AND (${join(order.columns)}) ${order.falling ? sql`<` : sql`>`} (${join(after)})`;
@@ -98,7 +95,7 @@ export function onePage<Row>(query: PageQuery, order: Order<Row>): Prisma.Sql {
 export function pageOfQuery<Row, Item>(
   db: Db,
   query: ListQuery,
-  { select, from, order }: { select: Prisma.Sql; from: Prisma.Sql; order: Order<NoInfer<Row>> },
+  { select, from, order }: { select: Sql; from: Sql; order: Order<NoInfer<Row>> },
   toItem: (row: Row) => Item,
 ): Promise<Page<Item>> {
   const rows = db.$queryRaw<Row[]>`SELECT ${select} FROM ${from} ${onePage(query, order)}`;

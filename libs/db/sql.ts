@@ -1,10 +1,13 @@
 import type { Db } from './database.ts';
 import { Prisma } from './generated/client.ts';
 
+export const { empty, join, raw, sql } = Prisma;
+export type Sql = Prisma.Sql;
+
 /** Joins the conditions that are present, as in `allOf([query.team && sql`team = ${query.team}`])`. */
-export function allOf(conditions: (Prisma.Sql | '' | false | null | undefined)[]): Prisma.Sql {
+export function allOf(conditions: (Sql | '' | false | null | undefined)[]): Sql {
   const present = conditions.filter((condition) => typeof condition === 'object' && condition !== null);
-  return Prisma.join([Prisma.sql`TRUE`, ...present], ' AND ');
+  return join([sql`TRUE`, ...present], ' AND ');
 }
 
 /** A LIKE pattern in which the user's `%` and `_` are only text. */
@@ -13,7 +16,7 @@ export function containing(text: string): string {
 }
 
 /** Counts what follows a `FROM`. */
-export async function countRows(db: Db, from: Prisma.Sql): Promise<number> {
+export async function countRows(db: Db, from: Sql): Promise<number> {
   const [{ count }] = await db.$queryRaw<[{ count: number }]>`SELECT count(*)::int FROM ${from}`;
   return count;
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { Role, type ApiToken, type CreatedToken, type NewToken, type Session } from '#contracts/access';
+import { Role, ApiToken, type CreatedToken, type NewToken, type Session } from '#contracts/access';
 import type { Page, PageQuery } from '#contracts/page';
 import { sha256 } from '#util/digest';
 import { ConflictError, NotFoundError } from '#util/errors';
@@ -7,6 +7,7 @@ import { lockUntilCommit, type Db } from '#db/database';
 import { announce } from '#db/live';
 import type { ApiToken as TokenRow, Prisma } from '#db/generated/client';
 import { pageOfTable, rowId } from '#db/paging';
+import { asJson } from '#db/as-json';
 
 const DAY_MS = 86_400_000;
 const LAST_USED_PRECISION_MS = 60_000;
@@ -33,18 +34,12 @@ function isFromEnvironment({ createdBy, expiresAt }: TokenRow): boolean {
 }
 
 function toToken(row: TokenRow): ApiToken {
-  return {
-    id: String(row.id),
-    name: row.name,
-    role: Role.parse(row.role),
-    status: statusOf(row),
-    revocable: statusOf(row) === 'active' && !isFromEnvironment(row),
-    createdBy: row.createdBy,
-    createdAt: row.createdAt.toISOString(),
-    expiresAt: row.expiresAt?.toISOString() ?? null,
-    revokedAt: row.revokedAt?.toISOString() ?? null,
-    lastUsedAt: row.lastUsedAt?.toISOString() ?? null,
-  };
+  const status = statusOf(row);
+  return ApiToken.parse({
+    ...asJson(row),
+    status,
+    revocable: status === 'active' && !isFromEnvironment(row),
+  });
 }
 
 async function insertToken(db: Db, createdBy: string, wanted: NewToken): Promise<CreatedToken> {

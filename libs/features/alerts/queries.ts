@@ -1,6 +1,5 @@
 import type { Channel } from '#config/sections/notifications';
-import type { AlertKind } from '#contracts/alert';
-import type { ChannelHealth, Delivery, DeliveryQuery, DeliveryStatus } from '#contracts/delivery';
+import { type ChannelHealth, Delivery, type DeliveryQuery, type DeliveryStatus } from '#contracts/delivery';
 import type { Page } from '#contracts/page';
 import { ConflictError, NotFoundError } from '#util/errors';
 import { recordAudit } from '#features/audit/store';
@@ -8,22 +7,13 @@ import type { Database, Db } from '#db/database';
 import type { Delivery as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { pageOfTable, rowId } from '#db/paging';
+import { asJson } from '#db/as-json';
 import { routeMistakes } from './route-check.ts';
 
 function toDelivery(row: Omit<Row, 'message'>): Delivery {
-  const { channel, title, attempts, error } = row;
-  return {
-    id: String(row.id),
-    channel,
-    kind: row.kind as AlertKind,
-    title,
-    status: row.status as DeliveryStatus,
-    attempts,
-    error,
-    createdAt: row.createdAt.toISOString(),
-    nextAttemptAt: row.status === 'pending' ? row.nextAttemptAt.toISOString() : null,
-    sentAt: row.sentAt?.toISOString() ?? null,
-  };
+  return Delivery.parse(
+    asJson({ ...row, nextAttemptAt: row.status === 'pending' ? row.nextAttemptAt : null }),
+  );
 }
 
 export function listDeliveries(db: Db, query: DeliveryQuery): Promise<Page<Delivery>> {
@@ -42,11 +32,9 @@ export async function channelHealth(db: Db, channels: Channel[]): Promise<Channe
       (SELECT max("nextAttemptAt") FROM "Delivery" WHERE channel = name AND status = 'failed') AS "lastFailedAt",
       (SELECT "sentAt" FROM "Delivery" WHERE channel = name AND status = 'sent' ORDER BY id DESC LIMIT 1) AS "lastSentAt"
     FROM unnest(${channels.map(({ name }) => name)}::text[], ${channels.map(({ type }) => type)}::text[]) AS c(name, type)`;
-  return rows.map(({ lastFailedAt, lastSentAt, ...row }) => ({
-    ...row,
-    failing: row.error !== null || Number(lastFailedAt) > Number(lastSentAt),
-    lastSentAt: lastSentAt?.toISOString() ?? null,
-  }));
+  return rows.map(({ lastFailedAt, ...row }) =>
+    asJson({ ...row, failing: row.error !== null || Number(lastFailedAt) > Number(row.lastSentAt) }),
+  );
 }
 
 export function retryDelivery(db: Database, id: string, actor: string, now: Date): Promise<Delivery> {

@@ -1,4 +1,4 @@
-import type { Anomaly, AnomalyQuery, AnomalyTriage } from '#contracts/anomaly';
+import { Anomaly, type AnomalyQuery, type AnomalyTriage } from '#contracts/anomaly';
 import { severityRank } from '#contracts/finding';
 import type { Page } from '#contracts/page';
 import { NAMES_SHOWN } from '#contracts/shift';
@@ -12,6 +12,7 @@ import type { Anomaly as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
 import { orderBy, pageOfTable, rowId } from '#db/paging';
+import { asJson } from '#db/as-json';
 
 async function toAnomalies(db: Db, rows: Row[], shown = NAMES_SHOWN): Promise<Anomaly[]> {
   const ids = [...new Set(rows.flatMap(({ workspaceIds }) => workspaceIds.slice(0, shown)))];
@@ -19,27 +20,15 @@ async function toAnomalies(db: Db, rows: Row[], shown = NAMES_SHOWN): Promise<An
     SELECT id, name FROM "Workspace" WHERE id = ANY(${ids})`;
   const workspaces = new Map(found.map((workspace) => [workspace.id, workspace]));
   return rows.map((row) => {
-    const { id, kind, severity, title, evidence, nextStep, workspaceIds } = toOpenAnomaly(row);
-    return {
-      id,
-      kind,
+    const { kind, severity, workspaceIds } = toOpenAnomaly(row);
+    return Anomaly.parse({
+      ...asJson(row),
       status: row.resolvedAt ? 'resolved' : 'open',
       severity,
-      title,
-      evidence,
-      nextStep,
       workspaces: workspaceIds.slice(0, shown).flatMap((workspaceId) => workspaces.get(workspaceId) ?? []),
       workspaceCount: workspaceIds.length,
       resolvable: EVENT_KINDS.includes(kind),
-      firstSeenAt: row.firstSeenAt.toISOString(),
-      changedAt: row.changedAt.toISOString(),
-      resolvedAt: row.resolvedAt?.toISOString() ?? null,
-      resolvedBy: row.resolvedBy,
-      resolution: row.resolution,
-      acknowledgedBy: row.acknowledgedBy,
-      assignee: row.assignee,
-      snoozedUntil: row.snoozedUntil?.toISOString() ?? null,
-    };
+    });
   });
 }
 

@@ -1,15 +1,15 @@
 import { Attribution } from '#contracts/attribution';
 import type { Finding } from '#contracts/finding';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
 import { jsonColumns, storedJson } from '#db/stored-json';
 import { storedFinding } from '#features/findings/store';
+import { type Sql, sql } from '#db/sql';
 
 export const storedAttribution = storedJson('attribution', Attribution);
 
 /** Of the finding `f`. */
-export const TRACEABLE = Prisma.sql`f.cause IN ('out-of-band-change', 'deleted-outside') AND f.provider LIKE '%/aws'`;
+export const TRACEABLE = sql`f.cause IN ('out-of-band-change', 'deleted-outside') AND f.provider LIKE '%/aws'`;
 
 export interface Unattributed {
   id: bigint;
@@ -23,8 +23,8 @@ export interface Unattributed {
 }
 
 /** Changes by hand in AWS whose lookup is due. Each wait is twice the last. */
-function dueFindings(now: Date): Prisma.Sql {
-  return Prisma.sql`"Finding" f,
+function dueFindings(now: Date): Sql {
+  return sql`"Finding" f,
       LATERAL (SELECT (f.attribution->>'to')::timestamptz AS until, (f.attribution->>'checkedAt')::timestamptz AS checked) a
     WHERE f."resolvedAt" IS NULL AND f.actionable
       AND ${TRACEABLE}

@@ -1,12 +1,11 @@
 import type { AuditEntry, AuditQuery } from '#contracts/access';
 import type { Page } from '#contracts/page';
 import type { Db } from '#db/database';
-import { Prisma, type AuditEntry as Row } from '#db/generated/client';
+import { type AuditEntry as Row } from '#db/generated/client';
 import { newestFirst, pageOfQuery } from '#db/paging';
-import { allOf, containing } from '#db/sql';
+import { sql, allOf, containing } from '#db/sql';
+import { asJson } from '#db/as-json';
 import { storedAuditDetail } from './store.ts';
-
-const { sql } = Prisma;
 
 type NamedRow = Row & Pick<AuditEntry, 'name' | 'path'>;
 
@@ -44,7 +43,7 @@ const PATH = sql`CASE
   END END`;
 
 function toEntry(row: NamedRow): AuditEntry {
-  return { ...row, id: String(row.id), at: row.at.toISOString(), detail: storedAuditDetail.read(row.detail) };
+  return { ...asJson(row), detail: storedAuditDetail.read(row.detail) };
 }
 
 export function listAudit(db: Db, query: AuditQuery): Promise<Page<AuditEntry>> {

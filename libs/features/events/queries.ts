@@ -5,6 +5,7 @@ import { jsonColumns } from '#db/stored-json';
 import { TRACEABLE } from '#features/attribution/store';
 import { storedFinding } from '#features/findings/store';
 import { PRIORITY } from '#features/scheduling/kind.task';
+import { asJson } from '#db/as-json';
 import { RECENT_MS, STORM_CHANGES, STORM_WINDOW_MS, type Circumstances } from './timing.ts';
 
 export interface WorkspaceCircumstances extends Circumstances {
@@ -93,13 +94,7 @@ export async function readEventsStatus(db: Db): Promise<EventsStatus> {
       FROM "Scan" WHERE "findingLagMs" IS NOT NULL AND "startedAt" > now() - interval '1 day'`,
   ]);
   return {
-    sources: sources.map((source) =>
-      EventSourceStatus.parse({
-        ...source,
-        checkedAt: source.checkedAt?.toISOString() ?? null,
-        lastEventAt: source.lastEventAt?.toISOString() ?? null,
-      }),
-    ),
+    sources: sources.map((source) => EventSourceStatus.parse(asJson(source))),
     waiting,
     changeToFinding: lags.scans > 0 ? lags : null,
   };

@@ -9,12 +9,12 @@ import {
 } from '#contracts/stored-finding';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { type Order, onePage, newestFirst, pageOfQuery, RowId, rowId } from '#db/paging';
-import { allOf, containing } from '#db/sql';
+import { type Sql, sql, join, allOf, containing } from '#db/sql';
 import { scopeConditions, type FleetPart } from '#features/workspaces/names.queries';
 import { ownerConditions } from '#features/workspaces/queries';
 import { storedAttribution } from '#features/attribution/store';
+import { asJson } from '#db/as-json';
 import { storedFinding } from './store.ts';
 import {
   isReported,
@@ -26,8 +26,6 @@ import {
   isOpen,
   isSnoozed,
 } from './to-act-on.queries.ts';
-
-const { sql } = Prisma;
 
 const SUMMARY_COLUMNS = sql`
   f.id, f."workspaceId", w.name AS workspace, w.account, w.team, w.environment, f.address, f.type, f.provider,
@@ -48,29 +46,21 @@ type SummaryRow = Omit<FindingSummary, keyof StoredValues | 'severity'> &
   StoredValues & { severityRank: number };
 
 function toSummary({ severityRank: rank, ...row }: SummaryRow): FindingSummary {
-  return {
-    ...row,
-    id: String(row.id),
-    severity: Severity.parse(Severity.options[rank]),
-    firstSeenAt: row.firstSeenAt.toISOString(),
-    lastSeenAt: row.lastSeenAt.toISOString(),
-    resolvedAt: row.resolvedAt?.toISOString() ?? null,
-    snoozedUntil: row.snoozedUntil?.toISOString() ?? null,
-  };
+  return { ...asJson(row), severity: Severity.parse(Severity.options[rank]) };
 }
 
-function holds(wanted: boolean | undefined, condition: Prisma.Sql): Prisma.Sql | undefined {
+function holds(wanted: boolean | undefined, condition: Sql): Sql | undefined {
   if (wanted === undefined) return undefined;
   return wanted ? condition : sql`NOT (${condition})`;
 }
 
 /** `= ANY` of one value would keep Postgres from reading an index in order. */
-function oneOf(column: Prisma.Sql, values: (string | number)[]): Prisma.Sql {
-  return sql`${column} IN (${Prisma.join(values)})`;
+function oneOf(column: Sql, values: (string | number)[]): Sql {
+  return sql`${column} IN (${join(values)})`;
 }
 
 /** Which findings a list is drawn from, before its filters. */
-function scopeOf(query: FindingQuery): Prisma.Sql {
+function scopeOf(query: FindingQuery): Sql {
   const at = query.at ? new Date(query.at) : undefined;
   const { openedSince, resolvedSince } = query;
   return allOf([
@@ -84,7 +74,7 @@ function scopeOf(query: FindingQuery): Prisma.Sql {
   ]);
 }
 
-function conditions(query: FindingQuery): Prisma.Sql {
+function conditions(query: FindingQuery): Sql {
   const at = query.at ? new Date(query.at) : undefined;
   return allOf([
     query.workspaceId && sql`f."workspaceId" = ${query.workspaceId}`,
@@ -106,7 +96,7 @@ function conditions(query: FindingQuery): Prisma.Sql {
 }
 
 /** The workspaces are looked up first, so that Postgres knows how few rows match and reads the table only once. */
-async function matching(db: Db, search: string): Promise<Prisma.Sql> {
+async function matching(db: Db, search: string): Promise<Sql> {
   const pattern = containing(search);
   const named = await db.$queryRaw<{ id: string }[]>`SELECT id FROM "Workspace" WHERE name ILIKE ${pattern}`;
   // ILIKE is several times slower in a database with a locale.
@@ -128,7 +118,7 @@ const ORDERS: Record<FindingQuery['sort'], Order<SummaryRow>> = {
 export async function listFindingsAmong(
   db: Db,
   query: FindingQuery,
-  among: Prisma.Sql,
+  among: Sql,
   part?: FleetPart,
 ): Promise<Page<FindingSummary>> {
   const named = await scopeConditions(db, query.workspace, part);

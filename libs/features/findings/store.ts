@@ -6,6 +6,7 @@ import { afterRules, needsAction, type OpenFinding, type Reconciled, type Wait }
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { storedJson } from '#db/stored-json';
+import { raw } from '#db/sql';
 
 export const storedFinding = storedJson('finding', Finding);
 
@@ -92,7 +93,7 @@ export async function saveFindings(
     ...(ruled.own === undefined && { own: null }),
   }));
   // A first scan can have thousands, on which createMany spends as long as the analysis did.
-  const columns = Prisma.raw(
+  const columns = raw(
     Object.keys(rows[0] ?? {})
       .map((name) => `"${name}"`)
       .join(),

@@ -13,18 +13,18 @@ import {
 } from '#contracts/inventory';
 import type { Page } from '#contracts/page';
 import type { Database, Db } from '#db/database';
-import { Prisma, type InventoryObject as Row } from '#db/generated/client';
+import { type InventoryObject as Row } from '#db/generated/client';
 import { readCursor, RowId, toPage } from '#db/paging';
-import { allOf } from '#db/sql';
+import { type Sql, sql, raw, join, allOf } from '#db/sql';
 import { findObjects } from '#features/objects/queries';
 import { unique } from '#util/collections';
 import { listed } from '#util/wording';
+import { asJson } from '#db/as-json';
 import { importBlock } from './import-block.ts';
 import { EVERY_TYPE, GLOBAL, OWNER_LISTS, type Scope } from './objects.ts';
 import { ATTACHED_TERM, filterTerm, wholeTerm, wordsOf } from './search.ts';
 import { toEntry } from './store.ts';
 
-const { sql } = Prisma;
 /** A search looks through this many pages of the list before it turns to the index of terms. */
 const PAGES_WALKED = 20;
 const MOST_COUNTED = 500;
@@ -119,7 +119,7 @@ async function fromIndex(db: Db, query: Query, found: InventoryObject[]): Promis
 }
 
 /** Postgres cannot tell which terms go together, and would walk the whole table for a page that they never fill. */
-function byTerms<Result>(database: Database, query: Prisma.Sql): Promise<Result[]> {
+function byTerms<Result>(database: Database, query: Sql): Promise<Result[]> {
   return database.$transaction(async (db) => {
     await db.$executeRaw`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan,enable_indexscan}'::text[]) name`;
     return db.$queryRaw<Result[]>(query);
@@ -155,7 +155,7 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
     type && sql`type = ${type}`,
     ...others,
   ]);
-  const first = (count: number, from: Prisma.Sql): Prisma.Sql =>
+  const first = (count: number, from: Sql): Sql =>
     sql`(SELECT id, "severityRank", terms FROM ${from} ORDER BY "severityRank" DESC, id DESC LIMIT ${count})`;
   // The indexes have the list's order within each status, and within each owner.
   const groups =
@@ -163,13 +163,13 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
     (query.among && !status
       ? [sql`TRUE`]
       : (status ?? ObjectStatus.options).map((one) => sql`status = ${one}`));
-  const walk = (count: number): Prisma.Sql => {
+  const walk = (count: number): Sql => {
     const parts = uniqBy(groups, ({ values }) => values[0]).map((group) =>
       first(count, sql`"InventoryObject" WHERE ${group} AND ${byColumns}`),
     );
-    return first(count, sql`(${Prisma.join(parts, ' UNION ALL ')}) parts`);
+    return first(count, sql`(${join(parts, ' UNION ALL ')}) parts`);
   };
-  const ids = (rows: Prisma.Sql): Prisma.Sql => sql`SELECT id FROM ${rows} page`;
+  const ids = (rows: Sql): Sql => sql`SELECT id FROM ${rows} page`;
   const wanted = [...(await searchTerms(db, search)), ...(attached ? [ATTACHED_TERM] : [])];
   if (wanted.length === 0) return db.$queryRaw(ids(walk(limit + 1)));
 
@@ -180,10 +180,7 @@ async function pageIds(db: Database, query: Query, toCount = false): Promise<{ i
         ids(first(limit + 1, sql`${walk(PAGES_WALKED * limit)} start WHERE terms @> ${wanted}::text[]`)),
       );
   if (walked.length > limit) return walked;
-  const anyOf = (
-    filter: Parameters<typeof filterTerm>[0],
-    values?: string | string[],
-  ): Prisma.Sql | undefined =>
+  const anyOf = (filter: Parameters<typeof filterTerm>[0], values?: string | string[]): Sql | undefined =>
     values ? sql`terms && ${[values].flat().map((value) => filterTerm(filter, value))}::text[]` : undefined;
   const where = allOf([
     sql`terms @> ${wanted}::text[]`,
@@ -247,7 +244,7 @@ export async function listScopes(
       coalesce(array_agg(type ORDER BY type) FILTER (WHERE ${isUnsupported}), '{}') AS unsupported
     FROM "InventoryList" WHERE ${allOf([account && sql`account = ${account}`, type && sql`type IN (${type}, ${EVERY_TYPE})`])}
     GROUP BY account, region ORDER BY account, region`;
-  return rows.map((row) => ({ ...row, listedAt: row.listedAt?.toISOString() ?? null }));
+  return rows.map(asJson);
 }
 
 /**
@@ -289,8 +286,8 @@ function historyOf(
     AND day >= ${new Date(Date.now() - days * DAY_MS)}::date AND ${allOf([account && sql`account = ${account}`])}`;
   if (history === 'accounts')
     return db.$queryRaw`SELECT day::text, account, managed, unmanaged, expected, unknown FROM ${rows} ORDER BY day, account`;
-  const each = (column: (name: string) => string): Prisma.Sql =>
-    Prisma.raw(
+  const each = (column: (name: string) => string): Sql =>
+    raw(
       ObjectCounts.keyof()
         .options.map((name) => `${column(name)} AS ${name}`)
         .join(),

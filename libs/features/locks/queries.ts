@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
-import type { LockEpisode, LockEpisodeQuery, LockQuery, WorkspaceLock } from '#contracts/lock';
+import { LockEpisode, type LockEpisodeQuery, type LockQuery, type WorkspaceLock } from '#contracts/lock';
 import type { Page } from '#contracts/page';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Prisma } from '#db/generated/client';
 import { rankOfState, stateOfRank } from './store.ts';
 import { orderBy, readPage, pageOfTable, readCursor, rowId } from '#db/paging';
+import { asJson } from '#db/as-json';
 
 const withOpenEpisode = {
   workspace: { select: { name: true, backend: true, locks: { where: { endedAt: null } } } },
@@ -49,23 +50,12 @@ function toEpisode(stored: EpisodeRow): LockEpisode {
   // Not stored as ended, so that it continues if the workspace returns.
   const leftAt = stored.endedAt ? null : stored.workspace.removedAt;
   const row = leftAt ? { ...stored, endedAt: leftAt, evidence: [UNWATCHED, ...stored.evidence] } : stored;
-  return {
-    id: String(row.id),
-    workspaceId: row.workspaceId,
+  return LockEpisode.parse({
+    ...asJson(row),
     workspace: row.workspace.name,
     state: episodeState(row),
-    lockId: row.lockId,
-    who: row.who,
-    operation: row.operation,
-    engineVersion: row.engineVersion,
-    since: row.since.toISOString(),
-    staleAt: row.staleAt?.toISOString() ?? null,
-    endedAt: row.endedAt?.toISOString() ?? null,
-    evidence: row.evidence,
     releasable: row.releasable && !row.endedAt,
-    releasedBy: row.releasedBy,
-    releaseNote: row.releaseNote,
-  };
+  });
 }
 
 export function listLocks(db: Db, query: LockQuery): Promise<Page<WorkspaceLock>> {

@@ -3,14 +3,11 @@
 import { mayBeSamePlace, type Place } from '#analysis/fleet/place';
 import { formsOfParent } from '#analysis/fleet/stored-keys';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
-import { allOf } from '#db/sql';
+import { sql, raw, allOf } from '#db/sql';
 import { groupBy, unique } from '#util/collections';
 import { isSameObject, lookupsOf, type FleetObject, type Gap, type ListedObject } from './matching.ts';
 
 export type { Gap };
-
-const { sql } = Prisma;
 
 /** Each of `texts`, to the objects that have it in `column`. */
 async function lookUp(
@@ -23,7 +20,7 @@ async function lookUp(
   const rows = await db.$queryRaw<(FleetObject & { text: string })[]>`
     SELECT t.text, o.*, w.name AS workspace, w.account AS "configuredAccount"
     FROM unnest(${unique(texts)}::text[]) t(text),
-      LATERAL (SELECT * FROM "IndexedObject" WHERE ${Prisma.raw(column)} @> ARRAY[t.text] OFFSET 0) o
+      LATERAL (SELECT * FROM "IndexedObject" WHERE ${raw(column)} @> ARRAY[t.text] OFFSET 0) o
     JOIN "Workspace" w ON w.id = o."workspaceId" AND w."removedAt" IS NULL
     ORDER BY w.name, o.address`;
   const groups = groupBy(rows, ({ text }) => text);

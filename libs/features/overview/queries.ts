@@ -10,15 +10,16 @@ import type {
 import type { Db } from '#db/database';
 import { worstFindings } from '#features/findings/queries';
 import { inFleet, joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';
-import { Prisma } from '#db/generated/client';
 import { rankOfState } from '#features/locks/store';
 import { FRESHNESS } from '#features/workspaces/queries';
+import { sql } from '#db/sql';
+import { asJson } from '#db/as-json';
 
 const WORST_SHOWN = 3;
 
 type Counts = Omit<Overview, 'accounts' | 'causes' | 'unknown' | 'anomalies'>;
 
-const STATUSES = Prisma.sql`json_build_object(
+const STATUSES = sql`json_build_object(
   'clean', count(*) FILTER (WHERE status = 'clean'), 'drifted', count(*) FILTER (WHERE status = 'drifted'),
   'pending', count(*) FILTER (WHERE status = 'pending'), 'unknown', count(*) FILTER (WHERE status = 'unknown')
 ) AS statuses`;
@@ -89,10 +90,7 @@ async function readAnomalies(db: Db): Promise<AnomalyGroup[]> {
       "nextStep", "firstSeenAt", count(*) OVER (PARTITION BY kind)::int AS anomalies
     FROM "Anomaly" a WHERE "resolvedAt" IS NULL AND ("snoozedUntil" IS NULL OR "snoozedUntil" <= now())
     ORDER BY kind, "severityRank" DESC, a.id DESC`;
-  return rows.map(({ anomalies, ...worst }) => ({
-    anomalies,
-    worst: { ...worst, firstSeenAt: worst.firstSeenAt.toISOString() },
-  }));
+  return rows.map(({ anomalies, ...worst }) => ({ anomalies, worst: asJson(worst) }));
 }
 
 export async function readOverview(db: Db): Promise<Overview> {

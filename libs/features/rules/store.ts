@@ -7,19 +7,12 @@ import type { Db } from '#db/database';
 import type { IgnoreRule as Row } from '#db/generated/client';
 import { orderBy, readCursor, rowId, toPage } from '#db/paging';
 import { storedJson } from '#db/stored-json';
+import { asJson } from '#db/as-json';
 
 const storedRule = storedJson('rule', IgnoreRule);
 
 function toIgnoreRule({ id, workspace, address, attributes, reason, owner, expiresAt }: Row): IgnoreRule {
-  return {
-    id: String(id),
-    workspace,
-    address,
-    attributes,
-    reason,
-    owner,
-    expiresAt: expiresAt.toISOString(),
-  };
+  return asJson({ id, workspace, address, attributes, reason, owner, expiresAt });
 }
 
 /** The rules in force: those of driftline.yaml (`config.ignore`), then those of the API. */

@@ -2,24 +2,19 @@ import type { Page } from '#contracts/page';
 import { ScanSummary, type ScanDetail, type ScanQuery } from '#contracts/scan';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { Prisma, type Scan } from '#db/generated/client';
+import { type Scan } from '#db/generated/client';
 import { pageOfTable, rowId } from '#db/paging';
-import { allOf, countRows } from '#db/sql';
+import { sql, allOf, countRows } from '#db/sql';
+import { asJson } from '#db/as-json';
 
-const { sql } = Prisma;
 /** A large fleet has millions of scans, and counting them all would take ten times as long as the page. */
 const MOST_COUNTED = 50_000;
 
 const include = { workspace: { select: { name: true } } };
 
 function toSummary(row: Omit<Scan, 'log'> & { workspace: { name: string } }): ScanSummary {
-  return ScanSummary.parse({
-    ...row,
-    id: String(row.id),
-    workspace: row.workspace.name,
-    startedAt: row.startedAt.toISOString(),
-    stateSerial: row.stateSerial === null ? null : Number(row.stateSerial),
-  });
+  const stateSerial = row.stateSerial === null ? null : Number(row.stateSerial);
+  return ScanSummary.parse(asJson({ ...row, workspace: row.workspace.name, stateSerial }));
 }
 
 export async function listScans(db: Db, query: ScanQuery): Promise<Page<ScanSummary>> {

@@ -5,13 +5,12 @@ import type { Config } from '#config/schema';
 import { lockUntilCommit, type Database, type Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { unique } from '#util/collections';
+import { type Sql, sql } from '#db/sql';
 import { assign, LANES, withinLimits, type Candidate, type Limits, type Running } from './assign.ts';
 import { pauseAfterLoss } from './retry.ts';
 import type { Lease, NewTask } from './kind.task.ts';
 import { requestTasks } from './tasks.store.ts';
 import { liveWorkers, removeDeadWorkers } from './workers.store.ts';
-
-const { sql } = Prisma;
 
 /** A lease that its worker has not begun by then has lost its job. */
 const START_WITHIN_SECONDS = 30;
@@ -39,7 +38,7 @@ function runningTasks(db: Db): Promise<Running[]> {
 }
 
 /** Turns these leases back into tasks. Where `lost` holds, that counts against the task, which pauses first. */
-async function putBack(db: Db, where: Prisma.Sql, lost: Prisma.Sql): Promise<void> {
+async function putBack(db: Db, where: Sql, lost: Sql): Promise<void> {
   const leases = await db.$queryRaw<(Lease & { lost: boolean; home: string | null })[]>`
     DELETE FROM "Lease" WHERE ${where} RETURNING ${LEASE}, ${lost} AS lost,
       (SELECT coalesce(account, '') FROM "Workspace" WHERE id = "workspaceId") AS home`;

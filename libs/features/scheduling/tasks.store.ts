@@ -1,9 +1,7 @@
 import { uniqBy } from 'es-toolkit';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
+import { sql } from '#db/sql';
 import type { Lease, NewTask } from './kind.task.ts';
-
-const { sql } = Prisma;
 
 /** Workers listen here, so that a task is dispatched as soon as it is stored. */
 export const TASKS_CHANNEL = 'driftline_tasks';

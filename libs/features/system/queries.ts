@@ -1,6 +1,7 @@
 import type { SystemStatus } from '#contracts/system';
 import type { Db } from '#db/database';
 import { liveWorkers } from '#features/scheduling/workers.store';
+import { asJson } from '#db/as-json';
 
 type StoredSystem = Omit<SystemStatus, 'version' | 'queue'> & {
   queue: Omit<SystemStatus['queue'], 'backend'>;
@@ -25,13 +26,7 @@ export async function readSystem(db: Db): Promise<StoredSystem> {
   ]);
   return {
     workers: workers.map(({ id, host, accounts, slots, sandbox, startedAt, seenAt }) => ({
-      id,
-      host,
-      accounts,
-      slots,
-      sandbox: sandbox ?? null,
-      startedAt: startedAt.toISOString(),
-      seenAt: seenAt.toISOString(),
+      ...asJson({ id, host, accounts, slots, sandbox: sandbox ?? null, startedAt, seenAt }),
       running: leases
         .filter(({ workerId }) => workerId === id)
         .flatMap(({ kind, workspace, grantedAt }) =>
@@ -47,7 +42,7 @@ export async function readSystem(db: Db): Promise<StoredSystem> {
       oldestDueAt: due._min.notBefore?.toISOString() ?? null,
     },
     tasks,
-    throttled: throttles.map(({ account, until }) => ({ account, until: until.toISOString() })),
+    throttled: throttles.map(({ account, until }) => asJson({ account, until })),
     problems: workers.flatMap(({ problems }) => problems),
   };
 }

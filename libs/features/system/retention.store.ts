@@ -2,20 +2,19 @@ import type { Config } from '#config/schema';
 import { STEADY_MS } from '#features/alerts/notice';
 import { LATE_MS } from '#features/events/timing';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
+import { type Sql, sql, raw } from '#db/sql';
 
-const { sql, raw } = Prisma;
 const DAY_MS = 86_400_000;
 /** Each batch commits on its own, so that a first clean-up of years holds no long lock. */
 const BATCH = 20_000;
 
 /** Keeps the last point of each `step`, among those older than `before`. */
-function thinned(step: string, before: Date): Prisma.Sql {
+function thinned(step: string, before: Date): Sql {
   return sql`at < ${before} AND at NOT IN (SELECT max(at) FROM "TrendPoint" GROUP BY date_trunc(${step}, at))`;
 }
 
 /** Bounds an outbox that no channel reads. What is still open stays, for the first channel to hear. */
-function superseded(before: Date): Prisma.Sql {
+function superseded(before: Date): Sql {
   return sql`id IN (
     SELECT id FROM (
       SELECT id, alert->>'transition' AS transition, lead(id) OVER (PARTITION BY alert->>'subject' ORDER BY id) AS next
@@ -24,13 +23,13 @@ function superseded(before: Date): Prisma.Sql {
 }
 
 /** Alerts whose resolution was sent, and those of an event or a pin, which have no resolution. */
-function spent(before: Date): Prisma.Sql {
+function spent(before: Date): Sql {
   return sql`news IS NULL AND "toldAt" < ${before} AND (alert->>'transition' = 'resolved' OR subject LIKE 'pin:%'
     OR subject IN (SELECT 'anomaly:' || id FROM "Anomaly" WHERE "resolvedAt" < ${before}))`;
 }
 
 /** Open findings, the audit log, reports and a trend point for each day are in none of these. */
-function expired(retention: Config['retention'], now: Date): [table: string, condition: Prisma.Sql][] {
+function expired(retention: Config['retention'], now: Date): [table: string, condition: Sql][] {
   const ago = (ms: number): Date => new Date(now.getTime() - ms);
   const old = ago(retention.history);
   return [
@@ -63,7 +62,7 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
 }
 
 /** Every row of the workspaces that left the fleet before `time`, in whichever table has a `workspaceId`. */
-async function removedForGood(db: Db, time: Date): Promise<[table: string, condition: Prisma.Sql][]> {
+async function removedForGood(db: Db, time: Date): Promise<[table: string, condition: Sql][]> {
   const ids = (await db.workspace.findMany({ where: { removedAt: { lt: time } }, select: { id: true } })).map(
     ({ id }) => id,
   );
@@ -72,10 +71,7 @@ async function removedForGood(db: Db, time: Date): Promise<[table: string, condi
     SELECT table_name::text AS name FROM information_schema.columns
     WHERE table_schema = current_schema() AND column_name = 'workspaceId'`;
   const own = sql`"workspaceId" = ANY(${ids})`;
-  return [
-    ...tables.map(({ name }): [string, Prisma.Sql] => [name, own]),
-    ['Workspace', sql`id = ANY(${ids})`],
-  ];
+  return [...tables.map(({ name }): [string, Sql] => [name, own]), ['Workspace', sql`id = ANY(${ids})`]];
 }
 
 export async function deleteExpired(db: Db, retention: Config['retention'], now: Date): Promise<void> {

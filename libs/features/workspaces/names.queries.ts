@@ -1,8 +1,8 @@
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { ConflictError } from '#util/errors';
 import { nameMatcher } from '#util/globs';
 import { listed } from '#util/wording';
+import { type Sql, sql } from '#db/sql';
 
 /** The workspace with this id or name. A name means the one in the fleet, or else the last to leave it. */
 export async function workspaceIdOf(db: Db, idOrName: string): Promise<string | null> {
@@ -32,16 +32,15 @@ export async function scopeConditions(
   db: Db,
   globs?: string[],
   part?: FleetPart,
-): Promise<(Prisma.Sql | undefined)[]> {
+): Promise<(Sql | undefined)[]> {
   const found = part?.found;
   const conditions = [
-    part && Prisma.sql`w."sourceId" = ANY(${part.sourceIds}::text[])`,
-    found &&
-      Prisma.sql`(w.id = ANY(${found.ids}::text[]) OR greatest(w."createdAt", w."lastScanAt") > ${found.at})`,
+    part && sql`w."sourceId" = ANY(${part.sourceIds}::text[])`,
+    found && sql`(w.id = ANY(${found.ids}::text[]) OR greatest(w."createdAt", w."lastScanAt") > ${found.at})`,
   ];
   if (!globs) return conditions;
   const matches = nameMatcher(globs);
   const all = await db.$queryRaw<{ id: string; name: string }[]>`SELECT id, name FROM "Workspace"`;
   const ids = all.filter(({ name }) => matches(name)).map(({ id }) => id);
-  return [...conditions, Prisma.sql`w.id = ANY(${ids}::text[])`];
+  return [...conditions, sql`w.id = ANY(${ids}::text[])`];
 }

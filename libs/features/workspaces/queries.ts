@@ -11,15 +11,13 @@ import type {
 } from '#contracts/workspace';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { type Order, orderBy, onePage, BY_NAME, readPage, readCursor } from '#db/paging';
-import { allOf, containing, countRows } from '#db/sql';
+import { type Sql, sql, allOf, containing, countRows } from '#db/sql';
 import { storedAdvice } from '#features/scans/store';
 import { StateHeader } from '#contracts/state';
 import { joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';
 import { sum } from 'es-toolkit';
-
-const { sql } = Prisma;
+import { asJson } from '#db/as-json';
 
 const SUMMARY_COLUMNS = sql`
   w.id, w.name, w."sourceName" AS source, w.path, w.backend, w.engine, w."engineVersion", w.account, w.team,
@@ -39,13 +37,7 @@ type SummaryRow = Omit<WorkspaceSummary, Times | 'severity'> &
   Record<Times, Date | null> & { severityRank: number };
 
 function toSummary({ severityRank, ...row }: SummaryRow): WorkspaceSummary {
-  return {
-    ...row,
-    severity: Severity.options[severityRank] ?? null,
-    lastScanAt: row.lastScanAt?.toISOString() ?? null,
-    lastValidScanAt: row.lastValidScanAt?.toISOString() ?? null,
-    lastPlanAt: row.lastPlanAt?.toISOString() ?? null,
-  };
+  return { ...asJson(row), severity: Severity.options[severityRank] ?? null };
 }
 
 /** Of the workspace `w`. In a subquery, each limit is worked out once and not for every row. */
@@ -54,7 +46,7 @@ export const FRESHNESS = sql`CASE WHEN w."lastValidScanAt" IS NULL THEN 'never'
   WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 day') THEN 'lastDay' ELSE 'older' END`;
 
 /** Conditions on the workspace aliased `w`. */
-export function ownerConditions(query: OwnerFilters): (Prisma.Sql | undefined)[] {
+export function ownerConditions(query: OwnerFilters): (Sql | undefined)[] {
   const { account, hasAccount, team, environment } = query;
   return [
     hasAccount === undefined ? undefined : sql`(w.account IS NOT NULL) = ${hasAccount}`,
@@ -65,7 +57,7 @@ export function ownerConditions(query: OwnerFilters): (Prisma.Sql | undefined)[]
 }
 
 /** Every sort is on a text that orders rightly, so that one kind of cursor serves them all. */
-function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Prisma.Sql {
+function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Sql {
   return {
     name: sql`''`,
     status: sql`array_position(ARRAY['drifted', 'unknown', 'pending', 'clean'], w.status)::text`,
@@ -134,8 +126,7 @@ export async function readWorkspace(db: Db, id: string): Promise<WorkspaceDetail
     notes: [],
     ...storedAdvice.read(advice),
     state: StateHeader.nullable().parse(state),
-    nextScanAt: nextScanAt?.toISOString() ?? null,
-    removedAt: removedAt?.toISOString() ?? null,
+    ...asJson({ nextScanAt, removedAt }),
   };
 }
 
@@ -171,7 +162,7 @@ export function readTimeline(db: Db, id: string, query: PageQuery): Promise<Page
   return readPage(query, {
     rows,
     count: async () => sum(await Promise.all([db.scan.count(own), db.workspaceEvent.count(own)])),
-    toItem: ({ key: _, ...row }) => ({ ...row, at: row.at.toISOString() }),
+    toItem: ({ key: _, ...row }) => asJson(row),
     keyOf: (row) => [row.at, row.key],
   });
 }

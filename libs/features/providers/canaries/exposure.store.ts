@@ -2,10 +2,11 @@ import type { RecoveryStatus } from '#contracts/shift';
 import type { Baseline } from '../shifts/recovery.ts';
 import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
+import { sql } from '#db/sql';
 import { NO_CHECKS } from '../shifts/recoveries.store.ts';
 import { storedBaseline } from '../formats.store.ts';
 
-export const EXPOSED = Prisma.sql`(harmful AND "exposedAt" IS NOT NULL AND recovery IS NULL)`;
+export const EXPOSED = sql`(harmful AND "exposedAt" IS NOT NULL AND recovery IS NULL)`;
 
 export interface HarmfulRun {
   id: bigint;

@@ -16,29 +16,18 @@ import { pinPatch } from '../versions/patch.ts';
 import { ConflictError, NotFoundError } from '#util/errors';
 import { EXPOSED } from './exposure.store.ts';
 import type { Db } from '#db/database';
-import { Prisma, type Canary as Row } from '#db/generated/client';
+import { type Canary as Row } from '#db/generated/client';
 import { BY_NAME, pageOfQuery, pageOfTable, rowId } from '#db/paging';
 import { recently, toRecovery, type RecoveryColumns } from '../shifts/recoveries.store.ts';
-import { allOf } from '#db/sql';
+import { sql, allOf } from '#db/sql';
+import { asJson } from '#db/as-json';
 import { exposuresOf, pinTargets } from '../versions/surveys.store.ts';
 import { EVERY_ROW } from '../versions/queries.ts';
 import { parseTrial, storedCanary } from '../formats.store.ts';
 import { safeguardsAgainst } from '../safeguards.queries.ts';
 
-const { sql } = Prisma;
-
-function toCanary({ id, provider, version, status, title, requestedBy, ...row }: Row): Canary {
-  return {
-    id: String(id),
-    provider,
-    version,
-    ...storedCanary.read(row.summary),
-    status: status as CanaryStatus,
-    title,
-    requestedBy,
-    createdAt: row.createdAt.toISOString(),
-    updatedAt: row.updatedAt.toISOString(),
-  };
+function toCanary({ summary, alerted: _, busySince: __, ...row }: Row): Canary {
+  return { ...storedCanary.read(summary), ...asJson(row), status: row.status as CanaryStatus };
 }
 
 export function listCanaries(db: Db, query: CanaryQuery): Promise<Page<Canary>> {

@@ -17,6 +17,7 @@ import { RECOVERY, toRecovery, type RecoveryColumns } from '../shifts/recoveries
 import { checkedScope } from '../scope.queries.ts';
 import { awaitsLookUp, exposuresOf } from '../versions/surveys.store.ts';
 import { liveWorkers } from '#features/scheduling/workers.store';
+import { sql } from '#db/sql';
 import { parseTrial, storedEvidence, storedImpact, storedAlerted, storedCanary } from '../formats.store.ts';
 
 /** A canary alerts when all its runs are in, or after this long with what it has. */
@@ -34,7 +35,7 @@ export async function queueCanary(
   { requestedBy, ...key }: Trial,
   workspaceIds: string[],
 ): Promise<string | null> {
-  const others = Prisma.sql`"Workspace" WHERE id = ANY(${workspaceIds}) AND NOT paused AND providers ->> ${key.provider} <> ${key.version}`;
+  const others = sql`"Workspace" WHERE id = ANY(${workspaceIds}) AND NOT paused AND providers ->> ${key.provider} <> ${key.version}`;
   if ((await db.$queryRaw<unknown[]>`SELECT 1 FROM ${others} LIMIT 1`).length === 0) return null;
   await lockUntilCommit(db, 'canaries');
   const now = new Date();

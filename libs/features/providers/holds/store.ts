@@ -8,17 +8,11 @@ import type { Hold as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
 import { orderBy, pageOfTable, rowId } from '#db/paging';
+import { asJson } from '#db/as-json';
 import { checkedScope, futureTime, workspacesInScope } from '../scope.queries.ts';
 
 function toHold({ reminded: _, ...row }: Row): Hold {
-  return {
-    ...row,
-    id: String(row.id),
-    reconveneAt: row.reconveneAt.toISOString(),
-    overdue: row.releasedAt === null && row.reconveneAt <= new Date(),
-    createdAt: row.createdAt.toISOString(),
-    releasedAt: row.releasedAt?.toISOString() ?? null,
-  };
+  return { ...asJson(row), overdue: row.releasedAt === null && row.reconveneAt <= new Date() };
 }
 
 export function listHolds(db: Db, query: HoldQuery): Promise<Page<Hold>> {

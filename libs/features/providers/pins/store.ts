@@ -12,6 +12,7 @@ import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
 import { pageOfTable, rowId } from '#db/paging';
 import { nameMatcher } from '#util/globs';
+import { asJson } from '#db/as-json';
 import { checkedScope, futureTime, workspacesInScope } from '../scope.queries.ts';
 import { pinTargets, setLookedUp } from '../versions/surveys.store.ts';
 import { usersOf } from '../versions/store.ts';
@@ -19,14 +20,10 @@ import { storedRetest } from '../formats.store.ts';
 
 function toPin(row: Row): Pin {
   return {
-    ...row,
-    id: String(row.id),
+    ...asJson(row),
     status: row.status as PinStatus,
-    reviewAt: row.reviewAt.toISOString(),
     overdue: row.removedAt === null && row.reviewAt <= new Date(),
     retests: (row.retests as unknown[]).map(storedRetest.read),
-    createdAt: row.createdAt.toISOString(),
-    removedAt: row.removedAt?.toISOString() ?? null,
   };
 }
 

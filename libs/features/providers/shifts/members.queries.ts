@@ -6,17 +6,14 @@ import type { Move } from './moves.ts';
 import { hasYetToMove, type ShiftSummary } from './summary.ts';
 import { utcMinute } from '#util/wording';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { BY_NAME, pageOfQuery } from '#db/paging';
 import { toRecovery, type RecoveryColumns } from './recoveries.store.ts';
 import { findShift } from './queries.ts';
-import { allOf } from '#db/sql';
+import { type Sql, sql, allOf } from '#db/sql';
 import { exposuresOf } from '../versions/surveys.store.ts';
 import { EVERY_ROW } from '../versions/queries.ts';
 import { versionsInFleet } from '../versions/store.ts';
 import { parseTrial, storedShift } from '../formats.store.ts';
-
-const { sql } = Prisma;
 
 type MoveRow = WorkspaceRef & Move & RecoveryColumns & { standing: Standing };
 
@@ -45,8 +42,8 @@ export async function listShiftMembers(
 ): Promise<Page<ShiftMember>> {
   const shift = storedShift.read((await findShift(db, id)).summary);
   const pageOf = <Row extends WorkspaceRef>(
-    columns: Prisma.Sql,
-    from: Prisma.Sql,
+    columns: Sql,
+    from: Sql,
     toItem: (row: Row) => ShiftMember,
   ): Promise<Page<ShiftMember>> =>
     pageOfQuery(

@@ -1,7 +1,7 @@
 import type { Recovery, RecoveryCheck, RecoveryStatus } from '#contracts/shift';
 import { RECOVERY_MS, type Baseline } from './recovery.ts';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
+import { sql } from '#db/sql';
 import { parseTrial, storedCheck } from '../formats.store.ts';
 
 // A move and a canary's run both have these columns.
@@ -9,7 +9,7 @@ import { parseTrial, storedCheck } from '../formats.store.ts';
 export const NO_CHECKS = { recoveryChecks: [], recoveryCheckedAt: null };
 
 /** For summing up: a recovery that is being checked again has failed until it passes. */
-export const RECOVERY = Prisma.sql`
+export const RECOVERY = sql`
   CASE WHEN recovery = 'pending' AND "recoveryChecks" @> '[{"passed": false}]' THEN 'failed' ELSE recovery END`;
 
 export interface RecoveryColumns {

@@ -2,23 +2,20 @@ import { z } from 'zod';
 import { sumBy } from 'es-toolkit';
 import { groupBy } from '#util/collections';
 import type { Page, PageQuery } from '#contracts/page';
-import type {
-  HistoryQuery,
-  MatrixQuery,
-  MatrixRow,
-  Provider,
-  VersionKind,
+import {
+  type HistoryQuery,
+  type MatrixQuery,
+  type MatrixRow,
+  type Provider,
   VersionSpan,
-  WorkspaceRef,
+  type WorkspaceRef,
 } from '#contracts/provider';
 import { compareVersions } from './order.ts';
 import type { Db } from '#db/database';
-import { Prisma, type VersionSpan as SpanRow } from '#db/generated/client';
 import { BY_NAME, pageOfQuery, pageOfTable, readCursor, toPage } from '#db/paging';
-import { allOf, containing } from '#db/sql';
+import { sql, allOf, containing } from '#db/sql';
 import { isOfFleet } from '#features/findings/to-act-on.queries';
-
-const { sql } = Prisma;
+import { asJson } from '#db/as-json';
 
 /** The page size of a command that prints a whole list. */
 export const EVERY_ROW = 1_000_000;
@@ -73,17 +70,6 @@ export function listMatrix(db: Db, query: MatrixQuery): Promise<Page<MatrixRow>>
 }
 
 export function listVersionHistory(db: Db, query: HistoryQuery): Promise<Page<VersionSpan>> {
-  const omit = { workspaceId: true, source: true, lockEntry: true } as const;
-  return pageOfTable(
-    db.versionSpan,
-    query,
-    { where: { workspaceId: query.workspaceId }, omit },
-    (row: Omit<SpanRow, keyof typeof omit>) => ({
-      ...row,
-      id: String(row.id),
-      kind: row.kind as VersionKind,
-      since: row.since.toISOString(),
-      until: row.until?.toISOString() ?? null,
-    }),
-  );
+  const where = { workspaceId: query.workspaceId };
+  return pageOfTable(db.versionSpan, query, { where }, (row) => VersionSpan.parse(asJson(row)));
 }

@@ -9,12 +9,11 @@ import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
 import { newestFirst, pageOfQuery } from '#db/paging';
-import { allOf } from '#db/sql';
+import { sql, allOf } from '#db/sql';
 import { storedJson } from '#db/stored-json';
 
 const storedSurvey = storedJson('survey', Survey);
 
-const { sql } = Prisma;
 const FLEET_WIDE: ExposureKind = 'production-first';
 const MOST_EXPOSURES_SHOWN = 500;
 
