@@ -8,10 +8,10 @@ import { withScratch } from '#engine/scratch';
 import type { Schemas, TypeName } from '#formats/schema/schema';
 import { dataFolder, prepareDataFolder } from '#system/folders';
 import { sha256 } from '#util/digest';
-import { messageOf, UserError } from '#util/errors';
+import { tryOr, messageOf, UserError } from '#util/errors';
+import { PLATFORM } from '#system/platform';
 
 const TIMEOUT_MS = 2 * 60_000;
-const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
 /**
  * Asks the providers that `init` put in `installed`, with no credentials, and caches their answers.
@@ -27,7 +27,7 @@ export async function installedSchemas(
     const providers = Object.entries(versions)
       .filter(([source]) => types.some(({ provider }) => provider === source))
       .map(([source, version]) => packageIn(path.join(installed, source, version, PLATFORM), source));
-    const dataDir = writableDataFolder() ?? temporary;
+    const dataDir = tryOr(() => prepareDataFolder(dataFolder()), temporary);
     const signal = AbortSignal.timeout(TIMEOUT_MS);
     const launch = {
       cwd: temporary,
@@ -42,15 +42,6 @@ export async function installedSchemas(
     throw new UserError(`The providers in ${installed} gave no schema (${messageOf(error)}).`);
   } finally {
     await rm(temporary, { recursive: true, force: true });
-  }
-}
-
-/** A CI job may have no home folder to keep data in. */
-function writableDataFolder(): string | null {
-  try {
-    return prepareDataFolder(dataFolder());
-  } catch {
-    return null;
   }
 }
 

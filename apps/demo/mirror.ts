@@ -3,9 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { sha256 } from '#util/digest';
 import { packagePath } from '#system/package-root';
+import { PLATFORM } from '#system/platform';
 import { providerSource, type ProviderName, type Version } from './releases.ts';
-
-const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
 const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`;
 

@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
 import { z } from 'zod';
-import { messageOf } from '#util/errors';
+import { tryOr, messageOf } from '#util/errors';
 import { didYouMean } from '#util/suggestion';
 import { durationMs } from './duration.ts';
 
@@ -28,12 +28,8 @@ export const Schedule = z.string().superRefine((text, context) => {
 });
 
 function isTimeZone(name: string): boolean {
-  try {
-    // Intl takes tens of milliseconds to start, which the default need not pay.
-    return name === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone: name }));
-  } catch {
-    return false;
-  }
+  // Intl takes tens of milliseconds to start, which the default need not pay.
+  return tryOr(() => name === 'UTC' || Boolean(new Intl.DateTimeFormat('en', { timeZone: name })), false);
 }
 
 export const TimeZone = z.string().refine(isTimeZone, {

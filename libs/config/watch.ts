@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { UserError } from '#util/errors';
+import { tryOr, UserError } from '#util/errors';
 import { findConfigFile, listsSources, loadConfig } from './load.ts';
 import type { Config } from './schema.ts';
 
@@ -18,7 +18,7 @@ export function watchConfig(target: string, listener: ConfigListener, intervalMs
   let loaded = fingerprint(target);
   let lastSeen = loaded;
   let hadFile = loaded !== NO_FILE;
-  let current = loadOrNull(target);
+  let current = tryOr(() => loadConfig(target), null);
   const timer = setInterval(() => {
     const seen = fingerprint(target);
     // A file is read only once it has stood still, so that half a write is never taken for an edit.
@@ -51,14 +51,6 @@ function lossBetween(before: Config | null, now: Config): string | null {
     Object.keys(config.accounts).length + config.accountTemplates.length > 0;
   if (hasAccounts(before) && !hasAccounts(now)) return 'has no accounts left';
   return listsSources(now) || isDeepStrictEqual(before.sources, now.sources) ? null : 'has no sources left';
-}
-
-function loadOrNull(target: string): Config | null {
-  try {
-    return loadConfig(target);
-  } catch {
-    return null;
-  }
 }
 
 const NO_FILE = 'none';

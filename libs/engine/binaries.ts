@@ -2,7 +2,6 @@ import {
   accessSync,
   constants,
   mkdirSync,
-  readdirSync,
   readFileSync,
   realpathSync,
   statSync,
@@ -16,6 +15,7 @@ import { satisfies } from '#formats/hcl/version-constraint';
 import { sha256 } from '#util/digest';
 import { ScanFailure } from './failure.ts';
 import { run } from './process.ts';
+import { namesIn } from './sandbox/private-disk.ts';
 
 export const OLDEST: Record<EngineName, string> = { terraform: '1.5.0', tofu: '1.6.0', terragrunt: '1.0.0' };
 
@@ -99,12 +99,8 @@ function plugins(name: string): string[] {
 }
 
 function newestFirst(folder: string): string[] {
-  try {
-    const names = readdirSync(folder).toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }));
-    return names.map((name) => path.join(folder, name));
-  } catch {
-    return [];
-  }
+  const names = namesIn(folder).toSorted((a, b) => b.localeCompare(a, 'en', { numeric: true }));
+  return names.map((name) => path.join(folder, name));
 }
 
 function stampOf(file: string): string | null {

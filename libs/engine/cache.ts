@@ -12,6 +12,7 @@ import {
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import { sha256 } from '#util/digest';
+import { tryOr } from '#util/errors';
 import { exclusively } from './exclusive.ts';
 import { openScratch, scratchFolders, withScratch } from './scratch.ts';
 
@@ -115,11 +116,7 @@ function discard(home: string, bin: string): void {
 }
 
 function readRecord<Facts>(home: string): StoredEntry<Facts> | null {
-  try {
-    return JSON.parse(readFileSync(path.join(home, RECORD), 'utf8')) as StoredEntry<Facts>;
-  } catch {
-    return null;
-  }
+  return tryOr(() => JSON.parse(readFileSync(path.join(home, RECORD), 'utf8')) as StoredEntry<Facts>, null);
 }
 
 /** Names, sizes and times show damage without reading a provider of a gigabyte again. */

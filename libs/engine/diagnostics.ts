@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { MASK } from '#formats/secrets/redactor';
+import { tryOr } from '#util/errors';
 
 export interface Diagnostic {
   severity: 'error' | 'warning';
@@ -31,7 +32,7 @@ export function readEvents(stream: string): { lines: string[]; diagnostics: Diag
   const lines: string[] = [];
   const diagnostics: Diagnostic[] = [];
   for (const line of stream.split('\n').filter((one) => LOGGED_EVENT.test(one))) {
-    const event = parseEvent(line);
+    const event = tryOr(() => Event.parse(JSON.parse(line)), null);
     if (event?.diagnostic) {
       const { severity, summary, detail, address, range } = event.diagnostic;
       const place = [address, range && `${range.filename}:${range.start.line}`].filter(Boolean).join(', ');
@@ -71,12 +72,4 @@ export function describe(diagnostic: Diagnostic): string {
   const mayQuote = isInVariables(diagnostic) && !summary.startsWith('Invalid value for');
   const detail = mayQuote ? diagnostic.detail.replaceAll(/".*"/g, `"${MASK}"`) : diagnostic.detail;
   return `${summary}${place && ` (${place})`}${detail && `: ${detail}`}`;
-}
-
-function parseEvent(line: string): z.infer<typeof Event> | null {
-  try {
-    return Event.parse(JSON.parse(line));
-  } catch {
-    return null;
-  }
 }

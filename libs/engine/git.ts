@@ -125,14 +125,13 @@ function besideUrl(base: string, relative: string): string {
   return server + path.posix.join(folder, relative);
 }
 
-async function git({ gitDir, url, env, signal }: Remote, ...args: string[]): Promise<string> {
-  const settings = withGitSettings({ ...env, GIT_DIR: gitDir }, [...SETTINGS, ['remote.origin.url', url]]);
-  const { exitCode, stdout, stderr } = await run('git', args, {
-    cwd: path.dirname(gitDir),
-    env: settings,
-    sandbox: null,
-    signal,
-  });
-  if (exitCode !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim()}`);
+export async function runGit(args: string[], options: GitOptions & { cwd: string }): Promise<string> {
+  const { exitCode, stdout, stderr } = await run('git', args, { ...options, sandbox: null });
+  if (exitCode !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim().slice(-600)}`);
   return stdout.trim();
+}
+
+function git({ gitDir, url, env, signal }: Remote, ...args: string[]): Promise<string> {
+  const settings = withGitSettings({ ...env, GIT_DIR: gitDir }, [...SETTINGS, ['remote.origin.url', url]]);
+  return runGit(args, { cwd: path.dirname(gitDir), env: settings, signal });
 }

@@ -16,6 +16,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { prepareDataFolder } from '#system/folders';
+import { tryOr } from '#util/errors';
 import { realPathOf } from './sandbox/private-disk.ts';
 
 const FOREIGN_LIFETIME_MS = 24 * 60 * 60 * 1000;
@@ -139,9 +140,5 @@ async function isAbandoned(folder: string): Promise<boolean> {
 }
 
 function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
+  return tryOr(() => process.kill(pid, 0), false);
 }

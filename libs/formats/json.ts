@@ -1,4 +1,4 @@
-import { UserError } from '#util/errors';
+import { tryOr, UserError } from '#util/errors';
 
 export type Json = null | boolean | number | string | Json[] | JsonObject;
 export interface JsonObject {
@@ -92,9 +92,5 @@ function startOfNumber(text: string, end: number): number {
 /** The object or list that a string holds, as policies and container definitions do; otherwise null. */
 export function embeddedJson(value: Json): Json {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return null;
-  try {
-    return parseJson(value);
-  } catch {
-    return null;
-  }
+  return tryOr(() => parseJson(value), null);
 }

@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import pTimeout from 'p-timeout';
 import type { Workspace } from '#config/workspace';
 import { sha256 } from '#util/digest';
+import { tryOr } from '#util/errors';
 import type { Context } from './prepare/engine-choice.ts';
 import { stateOpener } from './prepare/open-state.ts';
 import { accountEnvironment } from './prepare/environment.ts';
@@ -28,7 +29,7 @@ export function cliWorkspaceLister(
   return async (workspace) => {
     const key = sha256(JSON.stringify([workspace.id, workspace.backend]));
     const file = path.join(context.dataDir, 'cli-workspaces', key);
-    const known = remembered(file);
+    const known = tryOr(() => readFileSync(file, 'utf8').split('\n').filter(Boolean), []);
     if (offline || askedLately.has(file)) return known;
     const signal = (deadline ??= AbortSignal.timeout(TIME_LIMIT_MS));
     const names = await limit(async () => {
@@ -59,12 +60,4 @@ async function listCliWorkspaces(workspace: Workspace, context: Context): Promis
     environment,
   });
   return (await backend.listWorkspaces()).filter((name) => VALID_NAME.test(name));
-}
-
-function remembered(file: string): string[] {
-  try {
-    return readFileSync(file, 'utf8').split('\n').filter(Boolean);
-  } catch {
-    return [];
-  }
 }

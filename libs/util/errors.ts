@@ -10,6 +10,15 @@ export class ConflictError extends UserError {}
 /** Nothing is wrong with the request, but no part that could serve it is running. */
 export class UnavailableError extends UserError {}
 
+/** For where a fault only means that there is no answer, as from a missing file or a text that is not JSON. */
+export function tryOr<Value, Fallback>(work: () => Value, fallback: Fallback): Value | Fallback {
+  try {
+    return work();
+  } catch {
+    return fallback;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

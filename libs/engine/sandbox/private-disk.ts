@@ -14,6 +14,7 @@ import {
   type Stats,
 } from 'node:fs';
 import path from 'node:path';
+import { tryOr } from '#util/errors';
 
 const MAX_LINKS = 40;
 
@@ -187,28 +188,16 @@ export function keepsAccessTimes(folder: string): boolean {
 }
 
 export function statsOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => lstatSync(file, { throwIfNoEntry: false }), undefined);
 }
 
 export function realPathOf(target: string): string | null {
-  try {
-    // Asked first, because an exception costs more than both calls.
-    return existsSync(target) ? realpathSync.native(target) : null;
-  } catch {
-    return null;
-  }
+  // Asked first, because an exception costs more than both calls.
+  return tryOr(() => (existsSync(target) ? realpathSync.native(target) : null), null);
 }
 
 export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
+  return tryOr(() => readdirSync(folder), []);
 }
 
 function codeOf(error: unknown): string {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { sumBy } from 'es-toolkit';
 import type { StateHeader } from '#contracts/state';
+import { tryOr } from '#util/errors';
 
 const Identity = z.object({
   serial: z.number().int().min(0),
@@ -33,12 +34,8 @@ export interface StateFacts extends Pick<
 
 /** Null where the text is no state. The parser's complaint is dropped, because it quotes the text. */
 export function parseStateHeader(text: string): StateFacts | null {
-  let state: z.infer<typeof State>;
-  try {
-    state = State.parse(JSON.parse(text));
-  } catch {
-    return null;
-  }
+  const state = tryOr(() => State.parse(JSON.parse(text)), null);
+  if (!state) return null;
   const { serial, lineage } = state;
   if ('encrypted_data' in state)
     return { serial, lineage, engineVersion: null, resourceCount: null, types: null };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { HeldLock } from '#contracts/lock';
 import { sha256 } from '#util/digest';
+import { tryOr } from '#util/errors';
 
 const MAX_FIELD_LENGTH = 300;
 
@@ -37,7 +38,7 @@ const LockRecord = z.object({
  * lock too, with an id made from its text. `Info` and `Path` are left out: they can hold credentials.
  */
 export function parseLockRecord(text: string): HeldLock {
-  const record = readRecord(text);
+  const record = tryOr(() => LockRecord.parse(JSON.parse(text.trim())), null);
   return {
     id: record?.ID ?? `unreadable-${sha256(text).slice(0, 12)}`,
     who: record?.Who ?? null,
@@ -48,12 +49,4 @@ export function parseLockRecord(text: string): HeldLock {
     releasable: true,
     facts: record?.ID ? [] : ['The lock has no readable record of its holder.'],
   };
-}
-
-function readRecord(text: string): z.infer<typeof LockRecord> | null {
-  try {
-    return LockRecord.parse(JSON.parse(text.trim()));
-  } catch {
-    return null;
-  }
 }

@@ -8,11 +8,10 @@ import { httpClient } from '#cloud/http';
 import { installationMethods, type InstallationMethod } from '#engine/installation-methods';
 import type { Environment } from '#engine/process';
 import { messageOf, UserError } from '#util/errors';
+import { PLATFORM } from '#system/platform';
 import type { Context } from '../prepare/engine-choice.ts';
 import { environmentBeforeRole } from '../prepare/environment.ts';
 import { ociVersions } from './oci-tags.ts';
-
-const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
 const Services = z.object({ 'providers.v1': z.string() });
 const MirrorIndex = z.object({ versions: z.record(z.string(), z.unknown()) });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { memoize } from 'es-toolkit';
 import { isInside } from '#config/module-folder';
@@ -9,6 +9,7 @@ import { MEGABYTE, readBytes } from '#system/files';
 import { groupBy } from '#util/collections';
 import { UserError } from '#util/errors';
 import { listed } from '#util/wording';
+import { namesIn } from '#engine/sandbox/private-disk';
 import { affectedWorkspaces } from '../affected.ts';
 import { realPathOf } from '../inputs/file-set.ts';
 import { mayReach, type Place } from '../inputs/place.ts';
@@ -22,14 +23,6 @@ export function keepFolder(kept: KeptFiles, folder: string, origin: string): voi
   for (const name of namesIn(folder).filter((one) => ANY_CODE.test(one))) {
     const bytes = bytesOf(path.join(folder, name));
     if (bytes) kept.set(path.join(folder, name), { text: plainText(bytes), origin });
-  }
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
   }
 }
 

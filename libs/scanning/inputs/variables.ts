@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Environment } from '#engine/process';
 import { parseHcl } from '#formats/hcl/hcl';
 import { MEGABYTE, readText } from '#system/files';
+import { tryOr } from '#util/errors';
 
 type Assignment = readonly [name: string, value: unknown];
 
@@ -16,10 +17,9 @@ export function givenVariables(varFiles: string[], environment: Environment): As
 }
 
 function assignments(read: () => string, name: string): Assignment[] {
-  try {
-    return [...parseHcl(read(), name).attributes].map(([key, { value }]) => [key, value] as const);
-  } catch {
-    // The engine reports a broken file.
-    return [];
-  }
+  // The engine reports a broken file.
+  return tryOr(
+    () => [...parseHcl(read(), name).attributes].map(([key, { value }]) => [key, value] as const),
+    [],
+  );
 }

@@ -7,6 +7,7 @@ import { installationMethods } from '#engine/installation-methods';
 import type { Environment } from '#engine/process';
 import { statsOf } from '#engine/sandbox/private-disk';
 import { packagePath } from '#system/package-root';
+import { tryOr } from '#util/errors';
 import { realPathOf } from '../inputs/file-set.ts';
 
 /** Programs, libraries, certificates and name lookup. */
@@ -68,11 +69,7 @@ function linkedPrograms(folder: string): string[] {
 }
 
 function entriesIn(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
+  return tryOr(() => readdirSync(folder, { withFileTypes: true }), []);
 }
 
 /** A program in `PREFIX/bin` keeps its libraries in PREFIX. */

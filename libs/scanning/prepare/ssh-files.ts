@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import path from 'node:path';
 import { namesIn, type PrivateDisk } from '#engine/sandbox/private-disk';
+import { tryOr } from '#util/errors';
 
 const INCLUDED = '/etc/ssh/ssh_config.d';
 
@@ -11,7 +12,11 @@ const INCLUDED = '/etc/ssh/ssh_config.d';
  */
 export function provideSshFiles(disk: PrivateDisk): { copied: string[]; mounted: string[] } {
   const mounted = ['known_hosts', 'known_hosts2', 'config'].map((name) =>
-    path.join(homeOfUser(), '.ssh', name),
+    path.join(
+      tryOr(() => userInfo().homedir, homedir()),
+      '.ssh',
+      name,
+    ),
   );
   const names = process.getuid?.() === 0 ? [] : namesIn(INCLUDED);
   if (names.length === 0) return { copied: [], mounted };
@@ -21,20 +26,7 @@ export function provideSshFiles(disk: PrivateDisk): { copied: string[]; mounted:
   return { copied: [INCLUDED], mounted };
 }
 
-/** `ssh` ignores HOME. */
-function homeOfUser(): string {
-  try {
-    return userInfo().homedir;
-  } catch {
-    return homedir();
-  }
-}
-
 /** Without what it includes in turn, which would be refused too. */
 function settingsIn(file: string): string {
-  try {
-    return readFileSync(file, 'utf8').replaceAll(/^\s*Include\b.*/gim, '');
-  } catch {
-    return '';
-  }
+  return tryOr(() => readFileSync(file, 'utf8').replaceAll(/^\s*Include\b.*/gim, ''), '');
 }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { MEGABYTE } from '#system/files';
+import { tryOr } from '#util/errors';
 import { downloadedFiles, downloadedMentions } from '../inputs/downloaded.ts';
 import { inHome } from '../inputs/inputs.ts';
 import type { Mentions } from '../inputs/mentions.ts';
@@ -57,9 +58,5 @@ function unwatchedPath({ inputs, environment, rules }: ScanTarget, readers: Ment
 }
 
 function statOf(file: string): Stats | undefined {
-  try {
-    return statSync(file);
-  } catch {
-    return undefined;
-  }
+  return tryOr(() => statSync(file), undefined);
 }

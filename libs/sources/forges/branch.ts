@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { withGitSettings } from '#engine/git';
-import { run, type Environment } from '#engine/process';
+import { type Environment } from '#engine/process';
 import type { FileChange } from '#features/fixes/patch';
 import { ConflictError, UserError } from '#util/errors';
 import type { Forge, Hosted } from './forge.ts';
@@ -10,13 +10,7 @@ import type { Forge, Hosted } from './forge.ts';
 const AUTHOR = { NAME: 'Driftline', EMAIL: 'driftline@noreply.invalid' };
 const NETWORK = /^(PATH|(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|GIT_SSL_CAINFO)$/i;
 
-/** Runs git with no settings but these, so that neither a hook nor a helper of the machine sees the token. */
-async function git(cwd: string, env: Environment, signal: AbortSignal, args: string[]): Promise<string> {
-  const { exitCode, stdout, stderr } = await run('git', args, { cwd, env, signal, sandbox: null });
-  if (exitCode !== 0) throw new UserError(`git ${args[0]} failed: ${stderr.trim().slice(-600)}`);
-  return stdout.trim();
-}
-
+/** No settings but these, so that neither a hook nor a helper of the machine sees the token. */
 function plainEnvironment(settings: [string, string][]): Environment {
   const network = Object.entries(process.env as Environment).filter(([name]) => NETWORK.test(name));
   const fixed = {
@@ -41,7 +35,7 @@ export async function upstreamOf(
   signal: AbortSignal,
 ): Promise<{ remote: string; branch: string }> {
   const ask = (...args: string[]): Promise<string> =>
-    git(top, plainEnvironment([['safe.directory', '*']]), signal, args);
+    runGit(args, { cwd: top, env: plainEnvironment([['safe.directory', '*']]), signal });
   const [remote, branch] = await Promise.all([
     ask('config', '--get', 'remote.origin.url'),
     ask('symbolic-ref', '--short', 'HEAD'),
@@ -75,12 +69,8 @@ export class Remote {
   }
 
   private git(...args: string[]): Promise<string> {
-    return git(
-      this.scratch,
-      { ...this.env, GIT_DIR: path.join(this.scratch, 'objects.git') },
-      this.signal,
-      args,
-    );
+    const env = { ...this.env, GIT_DIR: path.join(this.scratch, 'objects.git') };
+    return runGit(args, { cwd: this.scratch, env, signal: this.signal });
   }
 
   /** Fetches the branch to merge into, by default the repository's own. Returns its name and its commit. */
