@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { HOUR } from '#util/time';
 import { editCloud, type Cloud, type Values } from './cloud.ts';
 import type { DemoLayout } from './layout.ts';
 import { idInState } from './state.ts';
-
-const HOUR_MS = 3_600_000;
 
 /** What happens to the applied fleet before Driftline first looks at it. */
 export async function causeMishaps(demo: DemoLayout): Promise<void> {
@@ -69,11 +68,11 @@ function leaveLock(demo: DemoLayout, workspace: string): void {
     Info: '',
     Who: 'runner@ci-7',
     Version: '1.5.7',
-    Created: new Date(Date.now() - 5 * HOUR_MS).toISOString(),
+    Created: new Date(Date.now() - 5 * HOUR).toISOString(),
     Path: 'terraform.tfstate',
   };
   // The killed apply wrote nothing.
-  const earlier = new Date(Date.now() - 6 * HOUR_MS);
+  const earlier = new Date(Date.now() - 6 * HOUR);
   utimesSync(demo.fileOf(workspace, 'terraform.tfstate'), earlier, earlier);
   writeFileSync(demo.fileOf(workspace, '.terraform.tfstate.lock.info'), JSON.stringify(record));
 }

@@ -2,7 +2,6 @@ import { Body, Controller, Query } from '@nestjs/common';
 import type { Session } from '#contracts/access';
 import { AdoptionQuery, AdoptionRequest, FixStatus } from '#contracts/fix';
 import { readAdoption, requestAdoption } from '#features/fixes/adoptions.store';
-import { mayHaveForge } from '#sources/forges/registry';
 import { Actor, Route } from '../http/route.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { requireForge } from './require-forge.ts';
@@ -16,8 +15,7 @@ export class AdoptionsController {
     returns: FixStatus,
   })
   status(@Query({ schema: AdoptionQuery }) key: AdoptionRequest): Promise<FixStatus> {
-    const { db, config } = this.runtime;
-    return readAdoption(db, key, (sourceId) => mayHaveForge(config, sourceId));
+    return readAdoption(this.runtime, key);
   }
 
   @Route('POST', '', 'operator', {

@@ -2,7 +2,6 @@ import { Body, Controller, Param } from '@nestjs/common';
 import type { Session } from '#contracts/access';
 import { FixRequest, FixStatus } from '#contracts/fix';
 import { readFixStatus, requestFix, requestPullRequest } from '#features/fixes/store';
-import { mayHaveForge } from '#sources/forges/registry';
 import { Actor, Route } from '../http/route.ts';
 import { Runtime } from '../runtime/runtime.ts';
 import { requireForge } from './require-forge.ts';
@@ -16,8 +15,7 @@ export class FixesController {
     returns: FixStatus,
   })
   status(@Param('id') id: string): Promise<FixStatus> {
-    const { db, config } = this.runtime;
-    return readFixStatus(db, id, (sourceId) => mayHaveForge(config, sourceId));
+    return readFixStatus(this.runtime, id);
   }
 
   @Route('POST', ':id/fix', 'operator', {

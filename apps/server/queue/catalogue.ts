@@ -12,8 +12,7 @@ import { evaluate } from '#features/system/evaluate.job';
 import { applyRetention } from '#features/system/retention.job';
 import { followSlackMessages, ROUND_MS } from '#features/slack/messages.job';
 import { askForLockWatch } from '#features/locks/watch.task';
-
-const MINUTE = 60_000;
+import { MINUTE } from '#util/time';
 
 /** What can call for a job before its turn: a change in the database, or the end of this worker's scan or canary. */
 export type Cue = Topic | 'engine';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { DAY } from '#util/time';
 import { Duration } from '../duration.ts';
 
-const DAY_MS = 86_400_000;
-const Age = Duration.refine((ms) => ms >= DAY_MS, 'the shortest is 1d');
+const Age = Duration.refine((ms) => ms >= DAY, 'the shortest is 1d');
 
 export const RetentionSettings = z.strictObject({
   scans: Age.prefault('30d').describe('How long each scan and its log is kept'),

@@ -8,8 +8,8 @@ import { announce } from '#db/live';
 import type { ApiToken as TokenRow, Prisma } from '#db/generated/client';
 import { pageOfTable, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
+import { DAY } from '#util/time';
 
-const DAY_MS = 86_400_000;
 const LAST_USED_PRECISION_MS = 60_000;
 const START_TOKEN = { name: 'admin', role: 'admin', createdBy: 'serve' } as const;
 const START_TOKEN_DAYS = 7;
@@ -44,7 +44,7 @@ function toToken(row: TokenRow): ApiToken {
 
 async function insertToken(db: Db, createdBy: string, wanted: NewToken): Promise<CreatedToken> {
   const token = newSecret('dl_');
-  const expiresAt = new Date(Date.now() + wanted.expiresInDays * DAY_MS);
+  const expiresAt = new Date(Date.now() + wanted.expiresInDays * DAY);
   const row = await db.apiToken.create({
     data: { name: wanted.name, role: wanted.role, hash: sha256(token), createdBy, expiresAt },
   });

@@ -1,8 +1,8 @@
 import { unique } from '#util/collections';
 import type { Attribution, ChangeEvent, Window } from '#contracts/attribution';
 import { utcMinute, listed } from '#util/wording';
+import { HOUR } from '#util/time';
 
-const HOUR = 3_600_000;
 /** CloudTrail usually delivers within minutes and promises nothing. */
 const LATE_EVENTS_MS = HOUR;
 const GIVE_UP_MS = 7 * 24 * HOUR;

@@ -1,7 +1,7 @@
 import type { AuditEntry, AuditQuery } from '#contracts/access';
 import type { Page } from '#contracts/page';
 import type { Db } from '#db/database';
-import { type AuditEntry as Row } from '#db/generated/client';
+import type { AuditEntry as Row } from '#db/generated/client';
 import { newestFirst, pageOfQuery } from '#db/paging';
 import { sql, allOf, containing } from '#db/sql';
 import { asJson } from '#db/as-json';

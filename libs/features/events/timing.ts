@@ -1,5 +1,4 @@
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
+import { MINUTE, SECOND } from '#util/time';
 
 /** An older event is dropped, and the schedule finds its change. */
 export const LATE_MS = 60 * MINUTE;

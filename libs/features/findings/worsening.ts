@@ -2,17 +2,9 @@ import { same } from '#analysis/diff/compare';
 import { widensPolicy, statementsOf } from '#analysis/diff/policy';
 import type { AttributeDiff, Finding } from '#contracts/finding';
 import { childOf, embeddedJson, isObject, type Json } from '#formats/json';
+import { takesIn } from '#analysis/risk/widening';
 
-const IPV4_RANGE = /^(\d+)\.(\d+)\.(\d+)\.(\d+)\/(\d+)$/;
-
-function containsRange(wide: string, narrow: string): boolean {
-  const [outer, inner] = [wide, narrow].map((range) => IPV4_RANGE.exec(range)?.slice(1).map(Number));
-  if (!outer || !inner) return false;
-  const [bits = 0, innerBits = 0] = [outer[4], inner[4]];
-  const network = (parts: number[]): number =>
-    Math.floor(parts.slice(0, 4).reduce((sum, part) => sum * 256 + part, 0) / 2 ** (32 - bits));
-  return bits <= innerBits && network(outer) === network(inner);
-}
+const isRange = (text: string): boolean => /^[\d.]+\/\d+$/.test(text);
 
 /** Whether `now` is known to let in no more than `before` did. */
 function isWithin(before: Json, now: Json, field: string): boolean {
@@ -20,7 +12,9 @@ function isWithin(before: Json, now: Json, field: string): boolean {
   if (typeof before === 'number' && typeof now === 'number')
     return field === 'from_port' ? now > before : field === 'to_port' && now < before;
   if (typeof before === 'string' && typeof now === 'string')
-    return statementsOf(embeddedJson(now)) ? !widensPolicy(before, now) : containsRange(before, now);
+    return statementsOf(embeddedJson(now))
+      ? !widensPolicy(before, now)
+      : isRange(before) && isRange(now) && takesIn(before, now);
   if (Array.isArray(before) && Array.isArray(now))
     return now.every((item) => before.some((old) => isWithin(old, item, field)));
   return (

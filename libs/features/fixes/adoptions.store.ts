@@ -1,14 +1,14 @@
-import { PullRequest, type AdoptionRequest, type FixResult, type FixStatus } from '#contracts/fix';
+import type { AdoptionRequest, FixStatus } from '#contracts/fix';
 import type { Database, Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
-import { storable } from '#db/storable';
 import { recordAudit } from '#features/audit/store';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { ConflictError, NotFoundError } from '#util/errors';
+import type { Config } from '#config/schema';
 import { storedContents } from './pull-requests.store.ts';
 import { objectNamed } from './selection.ts';
-import { fixTaskFor, hasMovedSince, storedResult } from './store.ts';
+import { statusOf, fixTaskFor } from './store.ts';
 
 async function workspaceWith(
   db: Db,
@@ -23,26 +23,12 @@ async function workspaceWith(
 }
 
 export async function readAdoption(
-  db: Db,
+  { db, config }: { db: Db; config: Config },
   key: AdoptionRequest,
-  hasForge: (sourceId: string) => boolean,
 ): Promise<FixStatus> {
-  const workspace = await workspaceWith(db, key);
-  const {
-    pullRequest: request,
-    adoptions: [adoption],
-  } = workspace;
-  const result = adoption?.result ? storedResult.read(adoption.result) : null;
+  const { pullRequest: request, adoptions, ...workspace } = await workspaceWith(db, key);
   const isLinked = request && storedContents.read(request.contents).objects.includes(key.object);
-  return {
-    state: (adoption?.state ?? 'none') as FixStatus['state'],
-    requestedBy: adoption?.requestedBy ?? null,
-    result,
-    outdated: hasMovedSince(result, workspace),
-    problem: adoption?.problem ?? null,
-    canOpenPullRequest: hasForge(workspace.sourceId),
-    pullRequest: isLinked ? PullRequest.parse(request) : null,
-  };
+  return statusOf(config, adoptions[0], workspace, isLinked && request);
 }
 
 /** `preparing` asks for a proven patch, and `publishing` for that patch in the workspace's pull request. */
@@ -53,12 +39,8 @@ export function requestAdoption(
   state: 'preparing' | 'publishing',
 ): Promise<void> {
   return database.$transaction(async (db) => {
-    const {
-      id,
-      name,
-      account,
-      adoptions: [adoption],
-    } = await workspaceWith(db, key);
+    const { id, name, account, adoptions } = await workspaceWith(db, key);
+    const [adoption] = adoptions;
     const { type = '', id: objectId = '' } = objectNamed(key.object) ?? {};
     if ((await db.inventoryObject.count({ where: { type, objectId, status: 'unmanaged' } })) === 0)
       throw new ConflictError(`The inventory has no unmanaged object ${key.object}.`);
@@ -81,27 +63,4 @@ export function requestAdoption(
     await recordAudit(db, { actor, action, subject: name, note: key.object });
     await announce(db, 'inventory', 'audit');
   });
-}
-
-export function pendingAdoptions(
-  db: Db,
-  workspaceId: string,
-): Promise<(AdoptionRequest & { state: string })[]> {
-  return db.adoption.findMany({
-    where: { workspaceId, state: { in: ['preparing', 'publishing'] } },
-    select: { workspaceId: true, object: true, state: true },
-  });
-}
-
-export async function settleAdoption(
-  db: Db,
-  { workspaceId, object, state }: AdoptionRequest & { state: string },
-  outcome: { state: FixStatus['state']; result?: FixResult; problem?: string },
-): Promise<void> {
-  const { result, problem = null } = storable(outcome);
-  await db.adoption.updateMany({
-    where: { workspaceId, object, state },
-    data: { state: outcome.state, problem, ...(result && { result: storedResult.write(result) }) },
-  });
-  await announce(db, 'inventory');
 }

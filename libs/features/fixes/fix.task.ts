@@ -1,20 +1,18 @@
 import type { Config } from '#config/schema';
 import { identifySource } from '#config/sources';
 import type { Workspace } from '#config/workspace';
-import type { FixResult, FixStatus } from '#contracts/fix';
-import type { Db } from '#db/database';
 import type { JobContext } from '#features/scheduling/context.job';
 import type { TaskKind } from '#features/scheduling/kind.task';
 import { GIVEN_UP } from '#features/scheduling/retry';
 import { acrossAccounts } from '#features/scheduling/run-task.job';
 import type { FixOptions, ProvenFix } from '#scanning/fixes/repository';
 import { UserError } from '#util/errors';
-import { pendingAdoptions, settleAdoption } from './adoptions.store.ts';
 import { deliver, openDelivery, withContents } from './deliver.job.ts';
 import { openProver } from './prepare.job.ts';
 import { markLookedAt, saveRequest, upkeepOf } from './pull-requests.store.ts';
 import { keyOfTarget, NOTHING, type Selection } from './selection.ts';
-import { fixTaskFor, FixWork, pendingFixes, settleFix, workspacesBeyond } from './store.ts';
+import { fixTaskFor, FixWork, workspacesBeyond } from './store.ts';
+import { pendingIn, type Pending } from './pending.store.ts';
 
 const ACTOR = 'Driftline';
 const CHECK_EVERY_MS = 10 * 60_000;
@@ -37,28 +35,6 @@ async function prove(context: FixContext, workspace: Workspace, selection: Selec
   const [fix] = await prover.prove([workspace]);
   if (!fix || fix.problems.length > 0) throw new UserError(fix?.problems.join('\n'));
   return fix;
-}
-
-/** What an operator asked for: a finding's fix, or an object's adoption. */
-interface Pending {
-  state: string;
-  /** A finding's key, or an object's `TYPE:ID`. */
-  key: string;
-  selection: Partial<Selection>;
-  settle(outcome: { state: FixStatus['state']; result?: FixResult; problem?: string }): Promise<void>;
-}
-
-async function pendingIn(db: Db, workspaceId: string): Promise<Pending[]> {
-  return [
-    ...(await pendingFixes(db, workspaceId)).map((one): Pending => ({
-      ...{ state: one.state, key: one.key, selection: { chosen: [one] } },
-      settle: (outcome) => settleFix(db, one, outcome),
-    })),
-    ...(await pendingAdoptions(db, workspaceId)).map((one): Pending => ({
-      ...{ state: one.state, key: one.object, selection: { addresses: [one.object] } },
-      settle: (outcome) => settleAdoption(db, one, outcome),
-    })),
-  ];
 }
 
 function selectionOf(pending: Pending[]): Selection {

@@ -3,18 +3,19 @@ import type { EngineName, Workspace } from '#config/workspace';
 import { findingKey, type Cause } from '#contracts/finding';
 import { FixResult, PullRequest, type FixRequest, type FixStatus } from '#contracts/fix';
 import type { Database, Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
+import { Prisma, type Fix, type Workspace as WorkspaceRow } from '#db/generated/client';
 import { announce } from '#db/live';
 import { rowId } from '#db/paging';
-import { storable } from '#db/storable';
 import { storedJson } from '#db/stored-json';
 import { recordAudit } from '#features/audit/store';
 import { storedFinding } from '#features/findings/store';
 import { PRIORITY, type NewTask } from '#features/scheduling/kind.task';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { ConflictError, NotFoundError } from '#util/errors';
+import type { Config } from '#config/schema';
+import { mayHaveForge } from '#sources/forges/registry';
 import { storedContents } from './pull-requests.store.ts';
-import { driftDigest, type Chosen } from './selection.ts';
+import { driftDigest } from './selection.ts';
 
 export const storedResult = storedJson('fix', FixResult);
 
@@ -43,19 +44,29 @@ async function findingWithFix(
   return row;
 }
 
-/** Whether a scan has seen another commit since the proof. */
-export function hasMovedSince(
-  result: FixResult | null,
-  { commit, lastScanAt }: { commit: string | null; lastScanAt: Date | null },
-): boolean {
-  return result !== null && result.commit !== commit && (lastScanAt ?? 0) > new Date(result.provenAt);
+/** Of a fix or an adoption. `linked` is the workspace's pull request, if that holds it. */
+export function statusOf(
+  config: Config,
+  asked: Pick<Fix, 'state' | 'requestedBy' | 'result' | 'problem'> | null | undefined,
+  { sourceId, commit, lastScanAt }: Pick<WorkspaceRow, 'sourceId' | 'commit' | 'lastScanAt'>,
+  linked: object | false | null,
+): FixStatus {
+  const result = asked?.result ? storedResult.read(asked.result) : null;
+  return {
+    state: (asked?.state ?? 'none') as FixStatus['state'],
+    requestedBy: asked?.requestedBy ?? null,
+    result,
+    // A scan has seen another commit since the proof.
+    outdated: result !== null && result.commit !== commit && (lastScanAt ?? 0) > new Date(result.provenAt),
+    problem: asked?.problem ?? null,
+    canOpenPullRequest: mayHaveForge(config, sourceId),
+    pullRequest: linked ? PullRequest.parse(linked) : null,
+  };
 }
 
-/** `hasForge` says whether a source, by its id, can have pull requests. */
 export async function readFixStatus(
-  db: Db,
+  { db, config }: { db: Db; config: Config },
   id: string,
-  hasForge: (sourceId: string) => boolean,
 ): Promise<FixStatus> {
   const { fix, workspace, address, cause, detail, firstSeenAt, resolvedAt } = await findingWithFix(db, id);
   const request = workspace.pullRequest;
@@ -66,18 +77,9 @@ export async function readFixStatus(
     (published >= firstSeenAt && published <= (resolvedAt ?? published));
   const isLinked =
     request && isItsOwn && storedContents.read(request.contents).chosen.some((one) => one.key === key);
-  const result = fix?.result ? storedResult.read(fix.result) : null;
-  return {
-    state: (fix?.state ?? 'none') as FixStatus['state'],
-    requestedBy: fix?.requestedBy ?? null,
-    result,
-    outdated:
-      fix !== null &&
-      (hasMovedSince(result, workspace) || fix.digest !== driftDigest(storedFinding.read(detail))),
-    problem: fix?.problem ?? null,
-    canOpenPullRequest: hasForge(workspace.sourceId),
-    pullRequest: isLinked ? PullRequest.parse(request) : null,
-  };
+  const status = statusOf(config, fix, workspace, isLinked && request);
+  const hasDriftMoved = fix !== null && fix.digest !== driftDigest(storedFinding.read(detail));
+  return { ...status, outdated: status.outdated || hasDriftMoved };
 }
 
 /** Asks for a proven patch for a finding, on behalf of an operator. Nothing is written to the repository. */
@@ -132,36 +134,6 @@ function request(
     });
     await announce(db, 'findings', 'audit');
   });
-}
-
-export interface PendingFix extends Chosen {
-  findingId: bigint;
-  state: string;
-}
-
-export async function pendingFixes(db: Db, workspaceId: string): Promise<PendingFix[]> {
-  const rows = await db.fix.findMany({
-    where: { state: { in: ['preparing', 'publishing'] }, finding: { workspaceId } },
-    include: { finding: { select: { address: true, cause: true } } },
-  });
-  return rows.map(({ findingId, state, digest, acceptExposure, ignore, finding: { address, cause } }) => ({
-    ...{ findingId, state, digest, acceptExposure, ignore },
-    key: findingKey({ address, cause: cause as Cause }),
-  }));
-}
-
-/** A request that was made again meanwhile, with other choices, stays pending. */
-export async function settleFix(
-  db: Db,
-  { findingId, state, acceptExposure, ignore }: PendingFix,
-  outcome: { state: FixStatus['state']; result?: FixResult; problem?: string },
-): Promise<void> {
-  const { result, problem = null } = storable(outcome);
-  await db.fix.updateMany({
-    where: { findingId, state, acceptExposure, ignore },
-    data: { state: outcome.state, problem, ...(result && { result: storedResult.write(result) }) },
-  });
-  await announce(db, 'findings');
 }
 
 /** The workspaces of the same source that this process does not hold. */

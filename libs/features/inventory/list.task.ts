@@ -9,6 +9,7 @@ import { inCommand, type CommandContext } from '#features/scheduling/run-task.jo
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { groupBy, unique } from '#util/collections';
 import { sha256 } from '#util/digest';
+import { MINUTE } from '#util/time';
 import type { Narrowing } from './list.job.ts';
 import type { Scope } from './objects.ts';
 import { retireLists, runInventory, type InventoryRequest } from './run.job.ts';
@@ -16,7 +17,6 @@ import { askedAt, dueAccounts, scheduleNext, typesTouchedByApplies } from './sch
 import { FleetStates } from './states.job.ts';
 import { forgetDaysBefore, knownLists, newestList } from './store.ts';
 
-const MINUTE = 60_000;
 const RETRY_AFTER_MS = 10 * MINUTE;
 const RETRIES = 2;
 const PASSING_FAULTS = ['throttled', 'cloud-unreachable', 'provider-crashed', 'provider-unavailable'];

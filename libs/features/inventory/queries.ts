@@ -13,13 +13,14 @@ import {
 } from '#contracts/inventory';
 import type { Page } from '#contracts/page';
 import type { Database, Db } from '#db/database';
-import { type InventoryObject as Row } from '#db/generated/client';
+import type { InventoryObject as Row } from '#db/generated/client';
 import { readCursor, RowId, toPage } from '#db/paging';
 import { type Sql, sql, raw, join, allOf } from '#db/sql';
 import { findObjects } from '#features/objects/queries';
 import { unique } from '#util/collections';
 import { listed } from '#util/wording';
 import { asJson } from '#db/as-json';
+import { DAY } from '#util/time';
 import { importBlock } from './import-block.ts';
 import { EVERY_TYPE, GLOBAL, OWNER_LISTS, type Scope } from './objects.ts';
 import { ATTACHED_TERM, filterTerm, wholeTerm, wordsOf } from './search.ts';
@@ -28,7 +29,6 @@ import { toEntry } from './store.ts';
 /** A search looks through this many pages of the list before it turns to the index of terms. */
 const PAGES_WALKED = 20;
 const MOST_COUNTED = 500;
-const DAY_MS = 24 * 3_600_000;
 export const SUMS = sql`sum(managed)::int AS managed, sum(unmanaged)::int AS unmanaged, sum(expected)::int AS expected, sum(unknown)::int AS unknown`;
 const COLUMNS = sql`o.id, o.account, o.region, o.type, o."objectId", o.name, o.arn, o.identity, o.status, o.owner, o.note, o."workspaceId",
   o.address, o."grantsAccess", o."severityRank", o.actionable, o.backlog, o."madeBy", o."firstSeenAt", o."absentAt",
@@ -283,7 +283,7 @@ function historyOf(
   { account, type, days, history }: InventoryQuery,
 ): Promise<InventorySummary['history']> {
   const rows = sql`"InventoryDay" WHERE type = ${type ?? EVERY_TYPE}
-    AND day >= ${new Date(Date.now() - days * DAY_MS)}::date AND ${allOf([account && sql`account = ${account}`])}`;
+    AND day >= ${new Date(Date.now() - days * DAY)}::date AND ${allOf([account && sql`account = ${account}`])}`;
   if (history === 'accounts')
     return db.$queryRaw`SELECT day::text, account, managed, unmanaged, expected, unknown FROM ${rows} ORDER BY day, account`;
   const each = (column: (name: string) => string): Sql =>

@@ -15,16 +15,16 @@ import { readScanStreak, readSnapshot } from '#features/scans/store';
 import type { JobContext } from '#features/scheduling/context.job';
 import { requestScans } from '#features/scheduling/requests.store';
 import { unique } from '#util/collections';
+import { MINUTE } from '#util/time';
 import { judgeReading } from './judge.job.ts';
 import { doubtOf, gapsFor, type Ledger } from './judgement.ts';
 import { markDependentsOfMoved, unsettledWorkspaces, workspacesWithEntries } from './ledger.store.ts';
 import type { Gap } from './matching.ts';
 import { indexGaps } from './queries.ts';
 
-const MINUTE_MS = 60_000;
 /** The longest that an alert waits for a workspace that was never read, and for one whose state was just written. */
-const FIRST_READ_MS = 6 * 60 * MINUTE_MS;
-const NEXT_READ_MS = 5 * MINUTE_MS;
+const FIRST_READ_MS = 6 * 60 * MINUTE;
+const NEXT_READ_MS = 5 * MINUTE;
 
 type Context = Pick<JobContext, 'db' | 'config'>;
 

@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { TrendPoint, type TrendQuery } from '#contracts/overview';
 import type { Db } from '#db/database';
 import { storedJson } from '#db/stored-json';
+import { DAY, MINUTE } from '#util/time';
 import { readCounts, tallyToActOn } from './queries.ts';
 
 const storedFigures = storedJson('trend point', TrendPoint.omit({ at: true }));
 
-const DAY_MS = 86_400_000;
 const RANGE_DAYS = { '1d': 1, '7d': 7, '30d': 30, '90d': 90, '1y': 365 };
 const STEPS_IN_RANGE = 200;
 /** Between two points that are alike. A change is recorded sooner. */
-const QUIET_MS = 5 * 60_000;
+const QUIET_MS = 5 * MINUTE;
 /** A large fleet changes after nearly every scan. */
 const MOST_IN_QUIET_TIME = 15;
 
@@ -55,7 +55,7 @@ async function firstPoint(db: Db, since: Date, before: Date): Promise<TrendPoint
 /** The last point of each step of the time that has points. The overview has the figures of this moment. */
 export async function readTrend(db: Db, { range }: TrendQuery): Promise<TrendPoint[]> {
   const now = new Date();
-  const since = new Date(+now - RANGE_DAYS[range] * DAY_MS);
+  const since = new Date(+now - RANGE_DAYS[range] * DAY);
   const rows = await db.$queryRaw<{ at: Date; figures: unknown }[]>`
     WITH recent AS (
       SELECT at, extract(epoch FROM ${now}::timestamptz - at)::float8 AS age FROM "TrendPoint" WHERE at > ${since} AND at <= ${now})

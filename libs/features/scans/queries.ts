@@ -2,7 +2,7 @@ import type { Page } from '#contracts/page';
 import { ScanSummary, type ScanDetail, type ScanQuery } from '#contracts/scan';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { type Scan } from '#db/generated/client';
+import type { Scan } from '#db/generated/client';
 import { pageOfTable, rowId } from '#db/paging';
 import { sql, allOf, countRows } from '#db/sql';
 import { asJson } from '#db/as-json';

@@ -1,7 +1,7 @@
 import { CronExpressionParser } from 'cron-parser';
 import { sha256 } from '#util/digest';
+import { HOUR } from '#util/time';
 
-const HOUR_MS = 3_600_000;
 /** Leaves room for a scan to start before its next turn comes. */
 const SHARE_OF_INTERVAL = 0.9;
 
@@ -14,7 +14,7 @@ export function turnAfter(repeat: Repeat, time: Date): number {
 
 /** A cron time is often chosen for its hour, so it is spread over an hour at most. */
 function intervalAfter(repeat: Repeat, turn: Date): number {
-  return 'every' in repeat ? repeat.every : Math.min(turnAfter(repeat, turn) - turn.getTime(), HOUR_MS);
+  return 'every' in repeat ? repeat.every : Math.min(turnAfter(repeat, turn) - turn.getTime(), HOUR);
 }
 
 /** When a workspace is scanned in the turn that begins at `turn`. Each keeps its own place in the interval. */

@@ -3,8 +3,8 @@ import { STEADY_MS } from '#features/alerts/notice';
 import { LATE_MS } from '#features/events/timing';
 import type { Db } from '#db/database';
 import { type Sql, sql, raw } from '#db/sql';
+import { DAY } from '#util/time';
 
-const DAY_MS = 86_400_000;
 /** Each batch commits on its own, so that a first clean-up of years holds no long lock. */
 const BATCH = 20_000;
 
@@ -48,16 +48,16 @@ function expired(retention: Config['retention'], now: Date): [table: string, con
     ],
     ['Canary', sql`"updatedAt" < ${old}`],
     ['Delivery', sql`status <> 'pending' AND "createdAt" < ${old}`],
-    ['OutboxAlert', superseded(ago(DAY_MS))],
+    ['OutboxAlert', superseded(ago(DAY))],
     ['Notice', spent(ago(STEADY_MS))],
     // No worker serves their account.
-    ['Task', sql`"workspaceId" IS NULL AND "notBefore" < ${ago(7 * DAY_MS)}`],
+    ['Task', sql`"workspaceId" IS NULL AND "notBefore" < ${ago(7 * DAY)}`],
     ['SeenEvent', sql`at < ${ago(2 * LATE_MS)}`],
-    ['CloudChange', sql`"receivedAt" < ${ago(DAY_MS)}`],
+    ['CloudChange', sql`"receivedAt" < ${ago(DAY)}`],
     ['Login', sql`"expiresAt" < ${now}`],
     ['ApiToken', sql`least("expiresAt", "revokedAt") < ${old}`],
-    ['TrendPoint', thinned('hour', ago(2 * DAY_MS))],
-    ['TrendPoint', thinned('day', ago(8 * DAY_MS))],
+    ['TrendPoint', thinned('hour', ago(2 * DAY))],
+    ['TrendPoint', thinned('day', ago(8 * DAY))],
   ];
 }
 
@@ -75,7 +75,7 @@ async function removedForGood(db: Db, time: Date): Promise<[table: string, condi
 }
 
 export async function deleteExpired(db: Db, retention: Config['retention'], now: Date): Promise<void> {
-  const removed = await removedForGood(db, new Date(now.getTime() - Math.max(retention.history, 2 * DAY_MS)));
+  const removed = await removedForGood(db, new Date(now.getTime() - Math.max(retention.history, 2 * DAY)));
   for (const [name, condition] of [...removed, ...expired(retention, now)]) {
     const table = raw(`"${name}"`);
     const batch = sql`DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE ${condition} LIMIT ${BATCH}))`;

@@ -8,6 +8,7 @@ import type { Workspace } from '#config/workspace';
 import { ScanFailure } from '#engine/failure';
 import { PRODUCTION } from '#util/names';
 import { utcMinute } from '#util/wording';
+import { HOUR } from '#util/time';
 import type { Attempt, Judgement } from '../attempt.ts';
 import { environmentBeforeRole, referencedSecrets } from '../prepare/environment.ts';
 import type { PreviousScan } from '../outcome.ts';
@@ -17,9 +18,8 @@ import { freshAssessment, planRemotely, type RemotePlan } from './plans.ts';
 import { basisOf, judgeRemote, readingOf, type RemoteSubject } from './judge.ts';
 import { runVariables } from './run-variables.ts';
 
-const HOUR_MS = 60 * 60_000;
-const ASSESSMENT_MAX_AGE_MS = 24 * HOUR_MS;
-const NORMAL_PLAN_EVERY_MS = 23 * HOUR_MS;
+const ASSESSMENT_MAX_AGE_MS = 24 * HOUR;
+const NORMAL_PLAN_EVERY_MS = 23 * HOUR;
 
 interface ScanOptions {
   previous: PreviousScan | null;

@@ -1,8 +1,8 @@
 // Makes and pushes the one commit of a fix, in a scratch repository. The scanned branch is only read.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { withGitSettings } from '#engine/git';
-import { type Environment } from '#engine/process';
+import { runGit, withGitSettings } from '#engine/git';
+import type { Environment } from '#engine/process';
 import type { FileChange } from '#features/fixes/patch';
 import { ConflictError, UserError } from '#util/errors';
 import type { Forge, Hosted } from './forge.ts';

@@ -16,7 +16,7 @@ import { pinPatch } from '../versions/patch.ts';
 import { ConflictError, NotFoundError } from '#util/errors';
 import { EXPOSED } from './exposure.store.ts';
 import type { Db } from '#db/database';
-import { type Canary as Row } from '#db/generated/client';
+import type { Canary as Row } from '#db/generated/client';
 import { BY_NAME, pageOfQuery, pageOfTable, rowId } from '#db/paging';
 import { recently, toRecovery, type RecoveryColumns } from '../shifts/recoveries.store.ts';
 import { sql, allOf } from '#db/sql';
