@@ -4,8 +4,8 @@ import { expect, test } from 'vitest';
 import { driftline } from '#test/cli';
 import { startDaemon } from '#test/daemon';
 import { DemoCloud, Estate } from '#test/demo';
-import { writeFiles } from '#test/folders';
-import { eventually } from '#test/lab';
+import { tempFolder, writeFiles } from '#test/folders';
+import { labEnvironment, eventually } from '#test/lab';
 
 const ONE_INSTANCE = 'resource "demo_instance" "web" {\n  instance_type = "small"\n}\n';
 const configure = (estate, config) =>
@@ -119,6 +119,22 @@ test('a scan longer than its interval is never doubled, and holds up no other wo
       Date.parse(scan.startedAt) < Date.parse(scans[index - 1].startedAt) + scans[index - 1].durationMs - 5,
   );
   expect(overlapping).toEqual([]);
+});
+
+test('a first or manual scan does not put off the scheduled one', async () => {
+  const names = ['a', 'b', 'c', 'd'];
+  const folder = tempFolder({
+    ...Object.fromEntries(names.map((name) => [`${name}/main.tf`, 'terraform {\n  backend "local" {}\n}\n'])),
+    'driftline.yaml': 'defaults: {schedule: 10d}',
+  });
+  const daemon = await startDaemon([folder], labEnvironment());
+  for (const name of names) {
+    const { id } = await daemon.scan(name);
+    await eventually(async () => {
+      const { nextScanAt, lastScanAt } = await daemon.get(`workspaces/${id}`);
+      expect((Date.parse(nextScanAt) - Date.parse(lastScanAt)) / 86_400_000).toBeLessThan(11);
+    }, 10);
+  }
 });
 
 test('a CLI sweep shares the data with a daemon, and pages hear of it', async () => {

@@ -3,6 +3,7 @@ import { grantLeases } from '#features/scheduling/leases.store';
 import { announce } from '#db/live';
 import { timeToNextDue } from '#features/scheduling/tasks.store';
 import { coalesce } from '#util/coalesce';
+import { startsEngine } from '#features/scheduling/assign';
 import { Queues } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
 
@@ -39,8 +40,7 @@ export class Dispatcher implements OnModuleDestroy {
       const nextDue = await timeToNextDue(db);
       const { leases, dead } = await grantLeases(db, config);
       for (const { workerId, kind, token } of leases) await this.queues.queue(workerId).add(kind, { token });
-      if (dead.length > 0 || leases.some(({ lane }) => lane !== 'light'))
-        await announce(db, 'workspaces', 'system');
+      if (dead.length > 0 || leases.some(startsEngine)) await announce(db, 'workspaces', 'system');
       for (const workerId of dead) await this.queues.discard(workerId);
       sleepMs = Math.min(nextDue ?? Infinity, LONGEST_SLEEP_MS);
     } catch (error) {

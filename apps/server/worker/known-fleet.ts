@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { Injectable } from '@nestjs/common';
 import { identifySource } from '#config/sources';
 import type { Workspace } from '#config/workspace';
@@ -7,6 +8,8 @@ import { neverScanned, retireMissing, saveWorkspaces } from '#features/workspace
 import { resolveFleet, type Fleet } from '#scanning/fleet';
 import { coalesce } from '#util/coalesce';
 import { unique } from '#util/collections';
+import { requestTasks } from '#features/scheduling/tasks.store';
+import { sourceTaskFor } from '#features/scheduling/source.task';
 import { Runtime } from '../runtime/runtime.ts';
 import { Schedules } from '../scheduler/schedules.ts';
 
@@ -23,6 +26,7 @@ export class KnownFleet {
   workspaces: ReadonlyMap<string, Workspace> = new Map();
   problems: string[] = [];
   private sources = new Map<string, KnownSource>();
+  private readonly reads = new EventEmitter();
   private readonly store = coalesce(() => this.storeNow());
 
   constructor(
@@ -30,15 +34,32 @@ export class KnownFleet {
     private readonly schedules: Schedules,
   ) {}
 
-  /** Reads each source, or only the one named, whose last read began more than `maxAgeMs` ago. */
+  /** Asks for a task that reads each source, and waits until all have been read. */
+  async discover(workerId: string): Promise<void> {
+    const { db, config, stopping } = this.runtime;
+    const askedAt = performance.now();
+    this.followConfig();
+    await requestTasks(
+      db,
+      config.sources.map((source) => sourceTaskFor(workerId, source)),
+    );
+    while ([...this.sources.values()].some(({ readAt }) => readAt < askedAt))
+      await once(this.reads, 'read', { signal: stopping.signal });
+  }
+
+  /** For a running task. Reads each source, or only the one named, whose last read began more than `maxAgeMs` ago. */
   async refresh(maxAgeMs: number, sourceId?: string): Promise<void> {
-    const ids = this.runtime.config.sources.map((source) => identifySource(source).id);
-    this.sources = new Map(ids.map((id) => [id, this.sources.get(id) ?? this.newSource(id)]));
+    this.followConfig();
     const stale = [...this.sources].filter(
       ([id, { found, readAt }]) =>
         id === (sourceId ?? id) && (!found || performance.now() - readAt >= maxAgeMs),
     );
     await Promise.all(stale.map(([, { read }]) => read()));
+  }
+
+  private followConfig(): void {
+    const ids = this.runtime.config.sources.map((source) => identifySource(source).id);
+    this.sources = new Map(ids.map((id) => [id, this.sources.get(id) ?? this.newSource(id)]));
   }
 
   private newSource(id: string): KnownSource {
@@ -48,6 +69,7 @@ export class KnownFleet {
       source.found = await resolveFleet(config, { dataDir, signal: stopping.signal, only: id });
       await this.store();
       source.readAt = startedAt;
+      this.reads.emit('read');
     });
     const source: KnownSource = { found: null, readAt: -Infinity, read };
     return source;

@@ -3,6 +3,7 @@ import { returnLease, startLease, type StartedLease } from '#features/scheduling
 import { TASK_KINDS } from '#features/scheduling/registry.job';
 import { runTask, withData } from '#features/scheduling/run-task.job';
 import { UserError } from '#util/errors';
+import { startsEngine } from '#features/scheduling/assign';
 import { Runtime } from '../runtime/runtime.ts';
 import { Dispatcher } from '../scheduler/dispatcher.ts';
 import { KnownFleet } from './known-fleet.ts';
@@ -54,6 +55,6 @@ export class TaskRunner {
     if (source) await this.fleet.refresh(askedMsAgo, source);
     else if (!workspace) await this.fleet.refresh(Infinity);
     await runTask({ ...this.presence.context(), signal }, kind, lease);
-    if (lease.lane !== 'light') this.upkeep.cue('engine');
+    if (startsEngine(lease)) this.upkeep.cue('engine');
   }
 }

@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@
 import type { Job, Worker } from 'bullmq';
 import { announce } from '#db/live';
 import { requestScans } from '#features/scheduling/requests.store';
-import { spreadOverInterval } from '#features/scheduling/spread';
+import { slotInTurn } from '#features/scheduling/spread';
 import { tidyDataFolder } from '#scanning/fleet';
 import { Queues, TURNS, UPKEEP } from '../queue/queues.ts';
 import { Runtime } from '../runtime/runtime.ts';
@@ -69,11 +69,8 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async takeTurn({ data: { workspaceId, repeat }, timestamp, opts }: Job<ScanTurn>): Promise<void> {
-    const time = spreadOverInterval(workspaceId, repeat, new Date(timestamp + (opts.delay ?? 0)));
-    await requestScans(this.runtime.db, [workspaceId], {
-      trigger: 'schedule',
-      delayMs: Math.max(0, +time - Date.now()),
-    });
+    const slot = slotInTurn(workspaceId, repeat, new Date(timestamp + (opts.delay ?? 0)));
+    await requestScans(this.runtime.db, [workspaceId], { trigger: 'schedule', slot });
   }
 
   private async heartbeat(): Promise<void> {
@@ -84,7 +81,7 @@ export class WorkerService implements OnApplicationBootstrap, OnModuleDestroy {
   private async discover(): Promise<void> {
     const { db, config, dataDir } = this.runtime;
     await this.presence.report();
-    await Promise.all([this.fleet.refresh(0), tidyDataFolder(config, dataDir)]);
+    await Promise.all([this.fleet.discover(this.presence.id), tidyDataFolder(config, dataDir)]);
     await this.presence.report();
     await announce(db, 'system');
   }

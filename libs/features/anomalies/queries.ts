@@ -11,7 +11,7 @@ import type { Database, Db } from '#db/database';
 import type { Anomaly as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
-import { orderBy, pageOfTable, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
 
 async function toAnomalies(db: Db, rows: Row[], shown = NAMES_SHOWN): Promise<Anomaly[]> {

@@ -6,7 +6,7 @@ import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Prisma } from '#db/generated/client';
 import { rankOfState, stateOfRank } from './store.ts';
-import { orderBy, readPage, pageOfTable, readCursor, rowId } from '#db/paging';
+import { readPage, pageOfTable, readCursor, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
 
 const withOpenEpisode = {

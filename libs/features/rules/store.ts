@@ -5,7 +5,7 @@ import { fileRules, hasExpired, isFileRule, IgnoreRule } from './rules.ts';
 import { ConflictError, NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { IgnoreRule as Row } from '#db/generated/client';
-import { orderBy, readCursor, rowId, toPage } from '#db/paging';
+import { readCursor, rowId, toPage } from '#db/paging';
 import { storedJson } from '#db/stored-json';
 import { asJson } from '#db/as-json';
 

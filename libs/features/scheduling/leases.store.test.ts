@@ -9,6 +9,7 @@ import { ensureTasks, requestTasks, throttleAccount } from './tasks.store.ts';
 import { holdPresence, saveWorker } from './workers.store.ts';
 import { saveWorkspaces, setPaused } from '#features/workspaces/store';
 import { retire } from '#features/workspaces/membership.store';
+import { sourceTaskFor } from './source.task.ts';
 
 const config = Config.parse({ accounts: { prod: { concurrency: 2 }, dev: {} } });
 
@@ -36,6 +37,7 @@ async function fleet(accounts) {
   return { db, join, grant };
 }
 
+const slotIn = (ms) => ({ at: Date.now() + ms, from: Date.now() + ms - 1000 });
 const names = (leases) => leases.map(({ workspaceId }) => workspaceId).toSorted((a, b) => a.localeCompare(b));
 
 test('an account limit holds over workers that dispatch at once', async () => {
@@ -73,7 +75,7 @@ test('a manual scan goes first, also for a paused workspace, and a later one wai
   await setPaused(db, 'b', true);
   await setPaused(db, 'd', true);
   await requestScans(db, ['a', 'd'], { trigger: 'schedule' });
-  await requestScans(db, ['c'], { trigger: 'schedule', delayMs: 600_000 });
+  await requestScans(db, ['c'], { trigger: 'schedule', slot: slotIn(600_000) });
   await requestScans(db, ['b'], { trigger: 'manual', full: true });
   const order = [];
   for (let leases = await grant(); leases[0]; leases = await grant()) {
@@ -192,4 +194,32 @@ test('a lease knows the latest time that its scan was asked for', async () => {
   for (const { token, workspaceId } of await grant())
     hours[workspaceId] = Math.round(Math.abs((await startLease(db, token)).askedMsAgo) / 3600_000);
   expect(hours).toEqual({ a: 2, b: 0 });
+});
+
+test('turns that no worker takes do not pile up', async () => {
+  const { db } = await fleet({ a: null });
+  for (const ms of [-3000, -2000, -1000])
+    await requestScans(db, ['a'], { trigger: 'schedule', slot: slotIn(ms) });
+  expect((await db.task.findFirst()).requests).toHaveLength(1);
+});
+
+test('each worker reads a source for itself, under the limit of its account, and its reads end with it', async () => {
+  const { db, join, grant } = await fleet({});
+  const [first, second] = [await join(1, ['dev']), await join(1)];
+  const sources = ['a', 'b', 'c'].map((name) => ({ git: `file:///${name}`, account: 'prod' }));
+  await requestTasks(
+    db,
+    sources.map((source) => sourceTaskFor(first.id, source)),
+  );
+  const reads = await grant();
+  expect(reads.map(({ workerId }) => workerId)).toEqual([first.id, first.id]);
+
+  await requestTasks(db, [sourceTaskFor(second.id, sources[0])]);
+  expect(await grant()).toEqual([]);
+  await first.die();
+  await eventually(async () =>
+    expect(await grant()).toMatchObject([{ workerId: second.id, requests: ['file:///a'] }]),
+  );
+  await grant();
+  expect(await db.task.count()).toBe(0);
 });

@@ -61,7 +61,10 @@ async function beginGranting(db: Db): Promise<string[]> {
   return dead;
 }
 
-/** The first few of each account and lane, so that a long queue in one costs nothing and hides no other. */
+/**
+ * The first few of each account and lane, so that a long queue in one costs nothing and hides no other.
+ * Of source tasks it gives all, since those of a busy worker would hide another's.
+ */
 function dueTasks(db: Db, each: number): Promise<(Candidate & { kind: string })[]> {
   return db.$queryRaw`
     -- The accounts that have tasks, at one step in the index each. Not every process knows those that templates make.
@@ -73,9 +76,9 @@ function dueTasks(db: Db, each: number): Promise<(Candidate & { kind: string })[
       SELECT * FROM "Task" t
       WHERE t.account = a.account AND t.lane = l.lane AND t."notBefore" <= now()
         AND NOT EXISTS (SELECT FROM "Lease" WHERE key = t.key)
-      ORDER BY t.priority, t."notBefore" LIMIT ${each}) t
+      ORDER BY t.priority, t."notBefore" LIMIT CASE WHEN l.lane <> 'source' THEN ${each}::int END) t
     LEFT JOIN "Workspace" w ON w.id = t."workspaceId"
-    WHERE l.lane = 'light' OR NOT EXISTS (SELECT FROM "Throttle" WHERE account = a.account AND until > now())
+    WHERE l.lane IN ('light', 'source') OR NOT EXISTS (SELECT FROM "Throttle" WHERE account = a.account AND until > now())
     ORDER BY t.priority, t."notBefore"`;
 }
 

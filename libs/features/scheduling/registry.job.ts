@@ -11,6 +11,7 @@ import { lookUpTask } from '#features/providers/versions/look-up.task';
 import { scanTask } from '#features/scans/scan.task';
 import type { TaskKind } from './kind.task.ts';
 import { pushTask } from './push.task.ts';
+import { sourceTask } from './source.task.ts';
 
 /** Every kind of task. */
 export const TASK_KINDS: TaskKind<unknown>[] = [
@@ -25,5 +26,6 @@ export const TASK_KINDS: TaskKind<unknown>[] = [
   recoveryTask,
   releaseTask,
   scanTask,
+  sourceTask,
   trailTask,
 ];

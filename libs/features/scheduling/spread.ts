@@ -22,3 +22,9 @@ export function spreadOverInterval(workspaceId: string, repeat: Repeat, turn: Da
   const place = Number.parseInt(sha256(workspaceId).slice(0, 8), 16) / 2 ** 32;
   return new Date(turn.getTime() + Math.floor(place * SHARE_OF_INTERVAL * intervalAfter(repeat, turn)));
 }
+
+/** The `at` of a scheduled scan, and the time `from` which another scan can stand in for it. In milliseconds. */
+export function slotInTurn(workspaceId: string, repeat: Repeat, turn: Date): { at: number; from: number } {
+  const at = spreadOverInterval(workspaceId, repeat, turn).getTime();
+  return { at, from: at - (1 - SHARE_OF_INTERVAL) * intervalAfter(repeat, turn) };
+}

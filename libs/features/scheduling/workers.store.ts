@@ -40,9 +40,10 @@ export function holdPresence(
   return standingConnection(url, CONNECTION_PREFIX + workerId, hooks);
 }
 
-/** Returns the ids of those it removed. */
+/** Returns the ids of those it removed. The source tasks that only they could run go at the next call. */
 export async function removeDeadWorkers(db: Db): Promise<string[]> {
   const removed = await db.$queryRaw<{ id: string }[]>`
+    WITH orphans AS (DELETE FROM "Task" WHERE kind = 'source' AND split_part(key, ' ', 1) NOT IN (SELECT id FROM "Worker"))
     DELETE FROM "Worker"
     WHERE "seenAt" < now() - make_interval(secs => ${SILENT_SECONDS})
        OR NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = ${CONNECTION_PREFIX} || id)

@@ -10,7 +10,7 @@ test('a first scan is wanted at once, though a scheduled turn has asked for a la
     db,
     ['due', 'later', 'unasked'].map((name) => aWorkspace({ name })),
   );
-  await requestScans(db, ['due'], { trigger: 'schedule', delayMs: -1000 });
-  await requestScans(db, ['later'], { trigger: 'schedule', delayMs: 3_600_000 });
+  await requestScans(db, ['due'], { trigger: 'schedule', slot: { at: Date.now() - 1000, from: 0 } });
+  await requestScans(db, ['later'], { trigger: 'schedule', slot: { at: Date.now() + 3_600_000, from: 0 } });
   expect((await neverScanned(db)).toSorted()).toEqual(['later', 'unasked']);
 });

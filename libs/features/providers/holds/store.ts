@@ -7,7 +7,7 @@ import type { Database, Db } from '#db/database';
 import type { Hold as Row } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
-import { orderBy, pageOfTable, rowId } from '#db/paging';
+import { pageOfTable, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
 import { checkedScope, futureTime, workspacesInScope } from '../scope.queries.ts';
 
