@@ -9,7 +9,7 @@ import { ProviderName, Version } from './provider.ts';
 // PATCH /api/v1/providers/holds/:id          HoldChange (operator) -> Hold
 // POST  /api/v1/providers/holds/:id/release  Closing (operator)    -> Hold
 
-/** A stop on applies. It lasts until someone releases it, even past the time to reconvene. */
+/** A stop on applies. It lasts until someone releases it, even once it is due for review. */
 export const Hold = z.object({
   id: z.string(),
   provider: z.string().nullable().describe('Source address; null holds whatever the provider'),

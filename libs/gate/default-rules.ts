@@ -29,7 +29,7 @@ const noHold: Rule = ({ context, run: { holds = [], workspace = null } }) =>
     .map(({ owner, reason, reconveneAt }) =>
       ofPlan(
         'hold',
-        `Applies are on hold (owner: ${owner}; to reconvene at ${reconveneAt}): ${reason}`,
+        `Applies are on hold (owner: ${owner}; due for review at ${reconveneAt}): ${reason}`,
         'high',
       ),
     );

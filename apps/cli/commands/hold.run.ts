@@ -17,7 +17,7 @@ export interface PlaceFlags {
 }
 
 function render(hold: Hold): string {
-  const when = `${hold.overdue ? 'Was to reconvene' : 'Reconvene'} at ${utcMinute(hold.reconveneAt)}.`;
+  const when = `${hold.overdue ? 'Review was due' : 'Review by'} ${utcMinute(hold.reconveneAt)}.`;
   return section(`Hold ${hold.id}:`, describeHold(hold), [hold.reason, `Owner: ${hold.owner}. ${when}`]);
 }
 

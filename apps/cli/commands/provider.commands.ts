@@ -44,7 +44,7 @@ export function providerCommands(program: Command): void {
     .action(lazily(() => import('./hold.run.ts'), 'place'));
   hold
     .command('change <id>')
-    .description('hand a hold over, or set a new time to reconvene')
+    .description('hand a hold over, or set when it is next due for review')
     .option('--owner <name>', 'who decides when it ends')
     .option('--reconvene <time>', 'when to look again: a duration such as 2h, or a time')
     .action(lazily(() => import('./hold.run.ts'), 'change'));

@@ -25,7 +25,7 @@ export class HoldsController {
   }
 
   @Route('PATCH', ':id', 'operator', {
-    summary: "Change a hold's owner or its time to reconvene",
+    summary: "Change a hold's owner, or when it is due for review",
     returns: Hold,
   })
   change(

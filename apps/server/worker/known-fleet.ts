@@ -57,6 +57,10 @@ export class KnownFleet {
     await Promise.all(stale.map(([, { read }]) => read()));
   }
 
+  hasSource(id?: string | null): boolean {
+    return this.sources.has(id ?? '');
+  }
+
   private followConfig(): void {
     const ids = this.runtime.config.sources.map((source) => identifySource(source).id);
     this.sources = new Map(ids.map((id) => [id, this.sources.get(id) ?? this.newSource(id)]));

@@ -53,7 +53,7 @@ export class TaskRunner {
     const unread = workspace && !workspace.problem ? null : sourceId;
     const source = unread ?? kind.freshSource?.(lease, sourceId);
     if (source) await this.fleet.refresh(askedMsAgo, source);
-    else if (!workspace) await this.fleet.refresh(Infinity);
+    if (!workspace && !this.fleet.hasSource(source)) await this.fleet.refresh(Infinity);
     await runTask({ ...this.presence.context(), signal }, kind, lease);
     if (startsEngine(lease)) this.upkeep.cue('engine');
   }

@@ -41,12 +41,20 @@ function fixesByCause(finding: Finding, draft: Draft, context: Context): Fix[] {
     case 'out-of-band-change':
     case 'undeclared':
       return [revert(finding, draft, context), ...acceptFixes(finding, draft, context)];
-    case 'deleted-outside':
-      return [
-        fix('revert', harm === 'data-loss' ? 'Apply to create it again, empty' : 'Apply to create it again'),
-        fix('import', 'If it was restored or made again by hand, import that object', null, location),
-        fix('accept', 'If it is no longer wanted, take it out of the code', null, location),
-      ];
+    case 'deleted-outside': {
+      const unwanted = fix('accept', 'If it is no longer wanted, take it out of the code', null, location);
+      return harm === 'data-loss'
+        ? [
+            fix('import', 'Restore it from a backup and import it', null, location),
+            fix('revert', 'If its data is not needed, apply to create it again, empty'),
+            unwanted,
+          ]
+        : [
+            fix('revert', 'Apply to create it again'),
+            fix('import', 'If it was restored or made again by hand, import that object', null, location),
+            unwanted,
+          ];
+    }
     case 'provider-change':
       return finding.pattern === 'new-default' && nextApply === 'updates'
         ? [
@@ -65,7 +73,11 @@ function fixesByCause(finding: Finding, draft: Draft, context: Context): Fix[] {
       if (finding.pattern === 'state-ahead' || finding.pattern === 'perpetual') return [];
       const edited =
         sourceOf(context, address)?.attributes.get(finding.attributes[0] ?? '')?.location ?? location;
-      const apply = fix('other', 'Apply the change, or undo it in the code', null, edited);
+      const title =
+        harm === 'data-loss' && isDestructive(nextApply)
+          ? 'Do not apply unless you mean to lose the data. Undo the change in the code, or back the data up first'
+          : 'Apply the change, or undo it in the code';
+      const apply = fix('other', title, null, edited);
       return nextApply === 'destroys' ? [apply, keep(draft)] : [apply];
     }
     default:

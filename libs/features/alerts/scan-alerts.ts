@@ -36,13 +36,11 @@ export interface FailingWorkspace extends Named {
 
 /** Someone on call may do just what this says, so it never simply tells them to apply a loss of data. */
 function nextStepOf({ cause, harm, nextApply, fixes: [usual, ...others] }: Finding): string {
-  const losesData = harm === 'data-loss' && isDestructive(nextApply);
-  if (losesData && cause === 'config-change')
-    return 'Do not apply unless you mean to lose the data. Undo the change in the code, or back the data up first.';
-  const step = `${losesData ? 'Do not apply yet. ' : ''}${usual?.title ?? 'Read the diff before the next apply'}.`;
+  const mustWait = harm === 'data-loss' && isDestructive(nextApply) && cause !== 'config-change';
+  const step = `${mustWait ? 'Do not apply yet. ' : ''}${usual?.title ?? 'Read the diff before the next apply'}.`;
   if (cause === 'deleted-outside') {
-    const restore = 'Restore it from a backup and import it. An apply would create it again, empty.';
-    return `${harm === 'data-loss' ? restore : step} If it was deleted on purpose, take it out of the code.`;
+    const empty = harm === 'data-loss' ? ' An apply would create it again, empty.' : '';
+    return `${step}${empty} If it was deleted on purpose, take it out of the code.`;
   }
   if (others.some(({ kind }) => kind === 'accept')) return `${step} To keep the change, put it in the code.`;
   return cause === 'undeclared' && others.some(({ kind }) => kind === 'import')

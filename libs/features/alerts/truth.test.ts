@@ -13,6 +13,7 @@ import { checkRoutes } from '#scanning/route-checks';
 import { HOUR, startFleet, startReceiver } from '#test/alerting';
 import { aFinding, aWorkspace } from '#test/builders';
 import { startSlack } from '#test/slack';
+import { analyseSketch } from '#test/plans';
 import { channelHealth, dismissDelivery, listDeliveries, retryDelivery, routeProblems } from './queries.ts';
 import { driftAlerts } from './scan-alerts.ts';
 
@@ -211,14 +212,22 @@ test('a step that fits only the worst says so, also under what is still open', a
   ]);
 });
 
+const VOLUME = { address: 'aws_ebs_volume.data', state: { id: 'vol-1', size: 8 } };
+
 test.each([
-  ['config-change', 'destroys', /^Do not apply unless you mean to lose the data/],
-  ['index-shift', 'replaces', /^Do not apply yet/],
-  ['deleted-outside', 'creates', /^Restore it from a backup/],
-] as const)('the step for a loss of data by %s is not to apply', (cause, nextApply, step) => {
-  const finding = aFinding({ cause, nextApply, harm: 'data-loss' });
+  ['taken out of the code', { ...VOLUME, actions: ['delete'] }, /^Do not apply unless you mean to lose the data/],
+  ['deleted by hand', { ...VOLUME, cloud: null }, /^Restore it from a backup/],
+])('neither the finding nor the alert of a volume that was %s begins with an apply', (_, sketch, step) => {
+  const [finding] = analyseSketch([sketch]).findings;
   const open = { id: '1', finding, ignoredBy: null } as OpenFinding;
+  expect(finding!.fixes[0]!.title).toMatch(step);
   expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(step);
+});
+
+test('the step for an index shift that would lose data is not to apply', () => {
+  const finding = aFinding({ cause: 'index-shift', nextApply: 'replaces', harm: 'data-loss' });
+  const open = { id: '1', finding, ignoredBy: null } as OpenFinding;
+  expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(/^Do not apply yet/);
 });
 
 test('a digest rates each of its parts, and does not call unapplied code drift', async () => {

@@ -28,7 +28,7 @@ export function describeHold({ provider, version, workspaces }: Hold): string {
   return `${what} in ${workspaces.length > 0 ? listed(workspaces) : 'every workspace'}`;
 }
 
-/** A hold worsens when its time to reconvene comes. */
+/** A hold worsens when it is due for review. */
 export function holdAlert(hold: Hold, transition: Alert['transition'], workspaceIds: string[]): Alert {
   const news = {
     opened: { title: 'On hold', nextStep: `Do not apply until ${hold.owner} releases the hold.` },

@@ -38,7 +38,7 @@ export function placeHold(database: Database, wanted: NewHold, actor: string): P
       provider: wanted.provider ?? null,
       workspaces: wanted.workspaces,
     });
-    const reconveneAt = futureTime(wanted.reconveneAt, 'The time to reconvene');
+    const reconveneAt = futureTime(wanted.reconveneAt, 'The time of the review');
     const hold = toHold(
       await db.hold.create({ data: { ...wanted, provider, reconveneAt, createdBy: actor } }),
     );
@@ -65,7 +65,7 @@ async function updateActive(db: Db, id: string, data: Partial<Row>): Promise<Hol
 export function changeHold(database: Database, id: string, change: HoldChange, actor: string): Promise<Hold> {
   return database.$transaction(async (db) => {
     const later = change.reconveneAt && {
-      reconveneAt: futureTime(change.reconveneAt, 'The time to reconvene'),
+      reconveneAt: futureTime(change.reconveneAt, 'The time of the review'),
       reminded: false,
     };
     const hold = await updateActive(db, id, { owner: change.owner, ...later });
@@ -84,7 +84,7 @@ export function releaseHold(database: Database, id: string, note: string, actor:
   });
 }
 
-/** Tells each hold's owner, once, that the time to reconvene has come. */
+/** Tells each hold's owner, once, that it is due for review. */
 export async function remindOfHolds(db: Db, now: Date): Promise<void> {
   const where = { releasedAt: null, reminded: false, reconveneAt: { lte: now } };
   const due = await db.hold.updateManyAndReturn({ where, data: { reminded: true } });
