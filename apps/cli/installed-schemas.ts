@@ -8,7 +8,7 @@ import { withScratch } from '#engine/scratch';
 import type { Schemas, TypeName } from '#formats/schema/schema';
 import { dataFolder, prepareDataFolder } from '#system/folders';
 import { sha256 } from '#util/digest';
-import { tryOr, messageOf, UserError } from '#util/errors';
+import { messageOf, tryOr, UserError } from '#util/errors';
 import { PLATFORM } from '#system/platform';
 
 const TIMEOUT_MS = 2 * 60_000;

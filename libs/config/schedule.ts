@@ -1,6 +1,6 @@
 import { CronExpressionParser } from 'cron-parser';
 import { z } from 'zod';
-import { tryOr, messageOf } from '#util/errors';
+import { messageOf, tryOr } from '#util/errors';
 import { didYouMean } from '#util/suggestion';
 import { durationMs } from './duration.ts';
 

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Page, PageQuery } from '#contracts/page';
 import { NotFoundError, UserError } from '#util/errors';
 import type { Db } from './database.ts';
-import { type Sql, sql, join, empty, countRows } from './sql.ts';
+import { countRows, empty, join, sql, type Sql } from './sql.ts';
 import { isStorable } from './storable.ts';
 
 export const RowId = z.string().regex(/^\d{1,18}$/);

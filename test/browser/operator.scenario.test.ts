@@ -257,7 +257,7 @@ test('the same commit, many replacements: canary, proof, hold, pin and verified 
   await expectText(page.locator('.row-link'), /^demo_instance\.web demo_attachment\.data$/);
   await page.goBack();
 
-  await press('Hold applies');
+  await press('Place a hold');
   await page.getByRole('button', { name: 'Place the hold' }).dblclick();
   await expectText(panel(page, 'Holds'), 'demo 1.1.0', 'Owned by on-call');
   expect((await daemon.get('providers/holds')).items).toHaveLength(1);

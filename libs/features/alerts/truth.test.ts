@@ -50,7 +50,7 @@ test('findings that share a message get the next step of the worst', async () =>
       fixes: [{ ...aFinding().fixes[0]!, kind: 'revert', title }],
     });
   await step('web', [withStep('first', 'low'), withStep('worst', 'high'), withStep('last', 'low')]);
-  expect(messages()[0].sections).toMatchObject([{ nextStep: 'worst.' }]);
+  expect(messages()[0].sections).toMatchObject([{ nextStep: 'For the first of these: worst.' }]);
 });
 
 test('a resolution says what is left of its digest, and the last one does not', async () => {
@@ -215,7 +215,11 @@ test('a step that fits only the worst says so, also under what is still open', a
 const VOLUME = { address: 'aws_ebs_volume.data', state: { id: 'vol-1', size: 8 } };
 
 test.each([
-  ['taken out of the code', { ...VOLUME, actions: ['delete'] }, /^Do not apply unless you mean to lose the data/],
+  [
+    'taken out of the code',
+    { ...VOLUME, actions: ['delete'] },
+    /^Do not apply unless you mean to lose the data/,
+  ],
   ['deleted by hand', { ...VOLUME, cloud: null }, /^Restore it from a backup/],
 ])('neither the finding nor the alert of a volume that was %s begins with an apply', (_, sketch, step) => {
   const [finding] = analyseSketch([sketch]).findings;

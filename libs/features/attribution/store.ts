@@ -4,7 +4,7 @@ import type { Db } from '#db/database';
 import { announce } from '#db/live';
 import { jsonColumns, storedJson } from '#db/stored-json';
 import { storedFinding } from '#features/findings/store';
-import { type Sql, sql } from '#db/sql';
+import { sql, type Sql } from '#db/sql';
 
 export const storedAttribution = storedJson('attribution', Attribution);
 

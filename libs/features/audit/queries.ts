@@ -3,7 +3,7 @@ import type { Page } from '#contracts/page';
 import type { Db } from '#db/database';
 import type { AuditEntry as Row } from '#db/generated/client';
 import { newestFirst, pageOfQuery } from '#db/paging';
-import { sql, allOf, containing } from '#db/sql';
+import { allOf, containing, sql } from '#db/sql';
 import { asJson } from '#db/as-json';
 import { storedAuditDetail } from './store.ts';
 

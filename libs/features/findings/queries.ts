@@ -9,8 +9,8 @@ import {
 } from '#contracts/stored-finding';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { type Order, onePage, newestFirst, pageOfQuery, RowId, rowId } from '#db/paging';
-import { type Sql, sql, join, allOf, containing } from '#db/sql';
+import { newestFirst, onePage, pageOfQuery, RowId, rowId, type Order } from '#db/paging';
+import { allOf, containing, join, sql, type Sql } from '#db/sql';
 import { scopeConditions, type FleetPart } from '#features/workspaces/names.queries';
 import { ownerConditions } from '#features/workspaces/queries';
 import { storedAttribution } from '#features/attribution/store';

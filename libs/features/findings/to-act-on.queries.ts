@@ -1,6 +1,6 @@
 // The one definition of "to act on", behind every list, count, report and metric. Conditions are on the finding `f`
 // and its workspace `w`. They hold now, or at a past time `at`, by today's rules and snoozes.
-import { type Sql, sql, raw } from '#db/sql';
+import { raw, sql, type Sql } from '#db/sql';
 
 /** Postgres leaves a left join out where nothing uses `w`, which halves the time of a count. */
 export const FINDINGS = sql`"Finding" f LEFT JOIN "Workspace" w ON w.id = f."workspaceId"`;

@@ -15,7 +15,7 @@ import type { Page } from '#contracts/page';
 import type { Database, Db } from '#db/database';
 import type { InventoryObject as Row } from '#db/generated/client';
 import { readCursor, RowId, toPage } from '#db/paging';
-import { type Sql, sql, raw, join, allOf } from '#db/sql';
+import { allOf, join, raw, sql, type Sql } from '#db/sql';
 import { findObjects } from '#features/objects/queries';
 import { unique } from '#util/collections';
 import { listed } from '#util/wording';

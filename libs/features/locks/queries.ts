@@ -6,7 +6,7 @@ import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Prisma } from '#db/generated/client';
 import { rankOfState, stateOfRank } from './store.ts';
-import { readPage, pageOfTable, readCursor, rowId } from '#db/paging';
+import { pageOfTable, readCursor, readPage, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
 
 const withOpenEpisode = {

@@ -3,7 +3,7 @@
 import { mayBeSamePlace, type Place } from '#analysis/fleet/place';
 import { formsOfParent } from '#analysis/fleet/stored-keys';
 import type { Db } from '#db/database';
-import { sql, raw, allOf } from '#db/sql';
+import { allOf, raw, sql } from '#db/sql';
 import { groupBy, unique } from '#util/collections';
 import { isSameObject, lookupsOf, type FleetObject, type Gap, type ListedObject } from './matching.ts';
 

@@ -4,7 +4,7 @@ import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Scan } from '#db/generated/client';
 import { pageOfTable, rowId } from '#db/paging';
-import { sql, allOf, countRows } from '#db/sql';
+import { allOf, countRows, sql } from '#db/sql';
 import { asJson } from '#db/as-json';
 
 /** A large fleet has millions of scans, and counting them all would take ten times as long as the page. */

@@ -5,7 +5,7 @@ import type { Config } from '#config/schema';
 import { lockUntilCommit, type Database, type Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { unique } from '#util/collections';
-import { type Sql, sql } from '#db/sql';
+import { sql, type Sql } from '#db/sql';
 import { assign, LANES, withinLimits, type Candidate, type Limits, type Running } from './assign.ts';
 import { pauseAfterLoss } from './retry.ts';
 import type { Lease, NewTask } from './kind.task.ts';

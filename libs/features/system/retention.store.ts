@@ -2,7 +2,7 @@ import type { Config } from '#config/schema';
 import { STEADY_MS } from '#features/alerts/notice';
 import { LATE_MS } from '#features/events/timing';
 import type { Db } from '#db/database';
-import { type Sql, sql, raw } from '#db/sql';
+import { raw, sql, type Sql } from '#db/sql';
 import { DAY } from '#util/time';
 
 /** Each batch commits on its own, so that a first clean-up of years holds no long lock. */

@@ -2,7 +2,7 @@ import type { Db } from '#db/database';
 import { ConflictError } from '#util/errors';
 import { nameMatcher } from '#util/globs';
 import { listed } from '#util/wording';
-import { type Sql, sql } from '#db/sql';
+import { sql, type Sql } from '#db/sql';
 
 /** The workspace with this id or name. A name means the one in the fleet, or else the last to leave it. */
 export async function workspaceIdOf(db: Db, idOrName: string): Promise<string | null> {

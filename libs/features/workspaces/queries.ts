@@ -11,8 +11,8 @@ import type {
 } from '#contracts/workspace';
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
-import { type Order, orderBy, onePage, BY_NAME, readPage, readCursor } from '#db/paging';
-import { type Sql, sql, allOf, containing, countRows } from '#db/sql';
+import { BY_NAME, onePage, orderBy, readCursor, readPage, type Order } from '#db/paging';
+import { allOf, containing, countRows, sql, type Sql } from '#db/sql';
 import { storedAdvice } from '#features/scans/store';
 import { StateHeader } from '#contracts/state';
 import { joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';

@@ -2,7 +2,7 @@ import { sumBy } from 'es-toolkit';
 import { Severity } from '#contracts/finding';
 import type { FleetStatus, StatusQuery, WorkspaceStatus } from '#contracts/fleet-status';
 import type { Db } from '#db/database';
-import { type Sql, sql, raw, allOf } from '#db/sql';
+import { allOf, raw, sql, type Sql } from '#db/sql';
 import { joinToActOn } from '#features/findings/to-act-on.queries';
 import { scopeConditions, type FleetPart } from './names.queries.ts';
 import { ownerConditions } from './queries.ts';

@@ -117,7 +117,7 @@ function ofHold(hold: Hold): Concern {
     kind: 'Hold',
     severity: hold.overdue ? 'high' : 'low',
     title: `Applies are on hold: ${holdScope(hold)}`,
-    why: `${hold.overdue ? 'Past its time to reconvene. ' : ''}Owned by ${hold.owner}. ${hold.reason}`,
+    why: `${hold.overdue ? 'It is due for review. ' : ''}Owned by ${hold.owner}. ${hold.reason}`,
     to: '/providers?tab=holds',
     since: hold.createdAt,
   };

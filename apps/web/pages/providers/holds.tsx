@@ -17,7 +17,7 @@ function TermFields({ hold }: { hold?: Hold }): ReactNode {
   return (
     <FieldRow>
       <OwnerField current={hold?.owner} />
-      <DeadlineField name="reconveneAt" label="Reconvene" hours={24} current={hold?.reconveneAt} />
+      <DeadlineField name="reconveneAt" label="Review" hours={24} current={hold?.reconveneAt} />
     </FieldRow>
   );
 }
@@ -42,10 +42,10 @@ export function NewHoldDialog({ scope = {}, reason }: { scope?: Scope; reason?: 
   return (
     <FormDialog
       wide
-      label="Hold applies"
+      label="Place a hold"
       icon={IconHandStop}
       button={{ variant: 'filled' }}
-      title="Hold applies"
+      title="Place a hold"
       confirm="Place the hold"
       submit={create}
     >
@@ -109,7 +109,7 @@ export function HoldRows({ holds }: { holds: Hold[] }): ReactNode {
         >
           <p>{hold.reason}</p>
           <p className="muted">
-            Owned by {hold.owner} · {hold.releasedAt ? `released by ${hold.releasedBy}` : 'reconvene'}{' '}
+            Owned by {hold.owner} · {hold.releasedAt ? `released by ${hold.releasedBy}` : 'due for review'}{' '}
             <Ago at={hold.releasedAt ?? hold.reconveneAt} />
           </p>
         </Entry>
@@ -126,7 +126,7 @@ export function HoldsTab(): ReactNode {
         noun="hold"
         empty={
           <Empty title="No holds" icon={IconHandStop}>
-            Choose Hold applies to stop a bad version at the gate while you look into it.
+            Choose Place a hold to stop a bad version at the gate while you look into it.
           </Empty>
         }
       >

@@ -19,7 +19,7 @@ import type { Db } from '#db/database';
 import type { Canary as Row } from '#db/generated/client';
 import { BY_NAME, pageOfQuery, pageOfTable, rowId } from '#db/paging';
 import { recently, toRecovery, type RecoveryColumns } from '../shifts/recoveries.store.ts';
-import { sql, allOf } from '#db/sql';
+import { allOf, sql } from '#db/sql';
 import { asJson } from '#db/as-json';
 import { exposuresOf, pinTargets } from '../versions/surveys.store.ts';
 import { EVERY_ROW } from '../versions/queries.ts';

@@ -9,7 +9,7 @@ import type { Db } from '#db/database';
 import { BY_NAME, pageOfQuery } from '#db/paging';
 import { toRecovery, type RecoveryColumns } from './recoveries.store.ts';
 import { findShift } from './queries.ts';
-import { type Sql, sql, allOf } from '#db/sql';
+import { allOf, sql, type Sql } from '#db/sql';
 import { exposuresOf } from '../versions/surveys.store.ts';
 import { EVERY_ROW } from '../versions/queries.ts';
 import { versionsInFleet } from '../versions/store.ts';

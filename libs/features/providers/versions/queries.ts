@@ -13,7 +13,7 @@ import {
 import { compareVersions } from './order.ts';
 import type { Db } from '#db/database';
 import { BY_NAME, pageOfQuery, pageOfTable, readCursor, toPage } from '#db/paging';
-import { sql, allOf, containing } from '#db/sql';
+import { allOf, containing, sql } from '#db/sql';
 import { isOfFleet } from '#features/findings/to-act-on.queries';
 import { asJson } from '#db/as-json';
 

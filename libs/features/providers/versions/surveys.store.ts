@@ -9,7 +9,7 @@ import type { Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
 import { newestFirst, pageOfQuery } from '#db/paging';
-import { sql, allOf } from '#db/sql';
+import { allOf, sql } from '#db/sql';
 import { storedJson } from '#db/stored-json';
 
 const storedSurvey = storedJson('survey', Survey);

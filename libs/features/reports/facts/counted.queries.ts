@@ -1,7 +1,7 @@
 import type { CountedFindings } from '#contracts/counted';
 import { groupName } from '#contracts/report-links';
 import type { Db } from '#db/database';
-import { countRows } from '#db/sql';
+import { countRows, sql, type Sql } from '#db/sql';
 import {
   FINDINGS,
   inFleet,
@@ -16,7 +16,7 @@ import { addTo } from '#util/collections';
 import type { CountedRows, Flow, Period } from '../facts.ts';
 import { workspaceStandings } from './coverage.queries.ts';
 import { versions } from './providers.queries.ts';
-import { inTeam, sql, type Sql } from './scope.queries.ts';
+import { inTeam } from './scope.queries.ts';
 
 /** A condition on the finding `f` and its workspace `w`. */
 export function countedFindings(period: Period, counted: CountedFindings): Sql {

@@ -1,6 +1,6 @@
 import { LISTED, MOST_ACTIONS, REPEAT_WEEKS, type Period, type ReportFacts } from '../facts.ts';
 import type { Db } from '#db/database';
-import { inFleetAtEnd, inTeam, SEVERITY, sql, topRows, type Sql } from './scope.queries.ts';
+import { inFleetAtEnd, inTeam, SEVERITY, topRows } from './scope.queries.ts';
 import {
   isReported,
   resolvedBetween,
@@ -10,6 +10,7 @@ import {
   joinToActOn,
   toActOn,
 } from '#features/findings/to-act-on.queries';
+import { sql, type Sql } from '#db/sql';
 
 /** What follows a `FROM`. */
 function dueAtEnd(period: Period): Sql {

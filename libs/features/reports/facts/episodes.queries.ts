@@ -1,7 +1,8 @@
 import type { Episode, Top } from '#contracts/report';
 import type { Period, ReportFacts } from '../facts.ts';
 import type { Db } from '#db/database';
-import { inTeam, SEVERITY, sql, topRows, type Sql } from './scope.queries.ts';
+import { sql, type Sql } from '#db/sql';
+import { inTeam, SEVERITY, topRows } from './scope.queries.ts';
 
 function overlapsWeek({ week, to }: Period, start: Sql, end: Sql): Sql {
   return sql`${start} < ${to} AND (${end} IS NULL OR ${end} >= ${week.from})`;

@@ -2,11 +2,8 @@ import type { Top } from '#contracts/report';
 import { LISTED, type Period } from '../facts.ts';
 import { Severity } from '#contracts/finding';
 import type { Db } from '#db/database';
-import { Prisma } from '#db/generated/client';
 import { inFleet } from '#features/findings/to-act-on.queries';
-
-export const { sql } = Prisma;
-export type Sql = Prisma.Sql;
+import { sql, type Sql } from '#db/sql';
 
 /** Of the workspace `w`. */
 export function inTeam({ team }: Period): Sql {
