@@ -114,21 +114,21 @@ const ORDERS: Record<FindingQuery['sort'], Order<SummaryRow>> = {
   },
 };
 
-/** `among` is a condition on the finding `f` and its workspace `w`. */
+/** `among` has conditions on the finding `f` and its workspace `w`. */
 export async function listFindingsAmong(
   db: Db,
   query: FindingQuery,
-  among: Sql,
+  among: Sql[],
   part?: FleetPart,
 ): Promise<Page<FindingSummary>> {
   const named = await scopeConditions(db, query.workspace, part);
   const searched = query.search && (await matching(db, query.search));
-  const from = sql`${FINDINGS} WHERE ${allOf([among, conditions(query), ...named, searched])}`;
+  const from = sql`${FINDINGS} WHERE ${allOf([...among, conditions(query), ...named, searched])}`;
   return pageOfQuery(db, query, { select: SUMMARY_COLUMNS, from, order: ORDERS[query.sort] }, toSummary);
 }
 
 export function listFindings(db: Db, query: FindingQuery, part?: FleetPart): Promise<Page<FindingSummary>> {
-  return listFindingsAmong(db, query, scopeOf(query), part);
+  return listFindingsAmong(db, query, [scopeOf(query)], part);
 }
 
 /** The worst findings to act on that have this cause. */

@@ -6,7 +6,6 @@ import type { Page } from '#contracts/page';
 import type { FindingQuery, FindingSummary } from '#contracts/stored-finding';
 import type { WorkspaceQuery, WorkspaceSummary } from '#contracts/workspace';
 import type { Database } from '#db/database';
-import { allOf } from '#db/sql';
 import { listFindingsAmong } from '#features/findings/queries';
 import { listObjects } from '#features/inventory/queries';
 import { countedObjects } from '#features/inventory/report.queries';
@@ -42,10 +41,10 @@ export async function listReportedFindings(
 ): Promise<Page<FindingSummary>> {
   const named = await reportNamed(context, report, now);
   const ids = named.stored?.findings[counted];
-  const among = allOf([
+  const among = [
     ids ? withIds(ids) : countedFindings(named.period, counted),
-    group && inWorkspaces(await membersOf(named, group)),
-  ]);
+    ...(group ? [inWorkspaces(await membersOf(named, group))] : []),
+  ];
   return listFindingsAmong(context.db, query, among);
 }
 
