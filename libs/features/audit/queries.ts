@@ -50,7 +50,7 @@ export function listAudit(db: Db, query: AuditQuery): Promise<Page<AuditEntry>> 
   const pattern = query.subject && containing(query.subject);
   const filters = allOf([
     query.actor && sql`actor = ${query.actor}`,
-    query.action && sql`starts_with(action, ${query.action})`,
+    query.action && sql`action LIKE ${containing(query.action).slice(1)}`,
     pattern && sql`(subject ILIKE ${pattern} OR (${HAS_NAME} AND ${NAME} ILIKE ${pattern}))`,
   ]);
   const [select, from] = [sql`a.*, ${NAME} AS name, ${PATH} AS path`, sql`"AuditEntry" a WHERE ${filters}`];

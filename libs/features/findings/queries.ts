@@ -27,6 +27,9 @@ import {
   isSnoozed,
 } from './to-act-on.queries.ts';
 
+/** With so many, reading the table in the list's order soon fills a page. */
+const MANY_MATCHES = 5000;
+
 const SUMMARY_COLUMNS = sql`
   f.id, f."workspaceId", w.name AS workspace, w.account, w.team, w.environment, f.address, f.type, f.provider,
   f.cause, f.confidence, f.attributes, f.actionable, f."severityRank", f."nextApply", f.root, f.harm, f.summary,
@@ -95,13 +98,19 @@ function conditions(query: FindingQuery): Sql {
   ]);
 }
 
-/** The workspaces are looked up first, so that Postgres knows how few rows match and reads the table only once. */
+/**
+ * Matches are looked up first, in indexes that are far smaller than the table. Each half of the union has its own,
+ * because an index cannot hold a very long address.
+ */
 async function matching(db: Db, search: string): Promise<Sql> {
   const pattern = containing(search);
-  const named = await db.$queryRaw<{ id: string }[]>`SELECT id FROM "Workspace" WHERE name ILIKE ${pattern}`;
   // ILIKE is several times slower in a database with a locale.
-  return sql`(lower(f.address COLLATE "C") LIKE lower(${pattern} COLLATE "C")
-              OR f."workspaceId" = ANY(${named.map(({ id }) => id)}))`;
+  const inAddress = sql`lower(f.address COLLATE "C") LIKE lower(${pattern} COLLATE "C")`;
+  const [{ ids, named }] = await db.$queryRaw<[{ ids: bigint[]; named: string[] }]>`
+    SELECT ARRAY(SELECT id FROM "Workspace" WHERE name ILIKE ${pattern}) AS named,
+      ARRAY(SELECT id FROM "Finding" f WHERE octet_length(address) <= 2000 AND ${inAddress} UNION ALL
+            SELECT id FROM "Finding" f WHERE octet_length(address) > 2000 AND ${inAddress} LIMIT ${MANY_MATCHES}) AS ids`;
+  return sql`(${ids.length < MANY_MATCHES ? sql`f.id = ANY(${ids}::bigint[])` : inAddress} OR f."workspaceId" = ANY(${named}))`;
 }
 
 const ORDERS: Record<FindingQuery['sort'], Order<SummaryRow>> = {

@@ -12,7 +12,7 @@ import type {
 import { NotFoundError } from '#util/errors';
 import type { Db } from '#db/database';
 import { BY_NAME, onePage, orderBy, readCursor, readPage, type Order } from '#db/paging';
-import { allOf, containing, countRows, sql, type Sql } from '#db/sql';
+import { join, allOf, containing, countRows, sql, type Sql } from '#db/sql';
 import { storedAdvice } from '#features/scans/store';
 import { StateHeader } from '#contracts/state';
 import { joinToActOn, needsPerson } from '#features/findings/to-act-on.queries';
@@ -58,6 +58,7 @@ export function ownerConditions(query: OwnerFilters): (Sql | undefined)[] {
 
 /** Every sort is on a text that orders rightly, so that one kind of cursor serves them all. */
 function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Sql {
+  const version = sql`coalesce(w.providers->>${providerSource}, '')`;
   return {
     name: sql`''`,
     status: sql`array_position(ARRAY['drifted', 'unknown', 'pending', 'clean'], w.status)::text`,
@@ -67,8 +68,12 @@ function sortKey(sort: WorkspaceQuery['sort'], providerSource: string): Sql {
     team: sql`coalesce(w.team, '')`,
     environment: sql`coalesce(w.environment, '')`,
     lastScan: sql`coalesce(to_char(w."lastScanAt", 'YYYYMMDDHH24MISSMS'), '')`,
-    providerVersion: sql`(SELECT string_agg(lpad(split_part(coalesce(w.providers->>${providerSource}, ''), '.', part), 12, '0'), '' ORDER BY part)
-                          FROM generate_series(1, 3) AS part)`,
+    providerVersion: join(
+      [1, 2, 3].map((part) => sql`lpad(split_part(${version}, '.', ${part}), 12, '0')`),
+      ' || ',
+      '(',
+      ')',
+    ),
   }[sort];
 }
 
@@ -132,7 +137,7 @@ export async function readWorkspace(db: Db, id: string): Promise<WorkspaceDetail
 
 export async function readFacets(db: Db): Promise<WorkspaceFacets> {
   const [facets] = await db.$queryRaw<[WorkspaceFacets]>`
-    WITH fleet AS (SELECT account, team, environment, providers FROM "Workspace" WHERE "removedAt" IS NULL)
+    WITH fleet AS (SELECT DISTINCT account, team, environment, providers FROM "Workspace" WHERE "removedAt" IS NULL)
     SELECT ARRAY(SELECT DISTINCT account FROM fleet WHERE account IS NOT NULL ORDER BY 1) AS accounts,
            ARRAY(SELECT DISTINCT team FROM fleet WHERE team IS NOT NULL ORDER BY 1) AS teams,
            ARRAY(SELECT DISTINCT environment FROM fleet WHERE environment IS NOT NULL ORDER BY 1) AS environments,

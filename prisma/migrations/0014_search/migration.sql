@@ -1,0 +1,5 @@
+-- CreateIndex
+CREATE INDEX "Finding_search_idx" ON "Finding"("id", "address") WHERE (octet_length(address) <= 2000);
+
+-- CreateIndex
+CREATE INDEX "Finding_long_address_idx" ON "Finding"("id") WHERE (octet_length(address) > 2000);
