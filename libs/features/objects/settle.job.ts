@@ -9,9 +9,9 @@ import { driftAlerts } from '#features/alerts/scan-alerts';
 import { endWaiting, waitingFindings } from '#features/findings/held-alerts.store';
 import { afterRules, ownFindings } from '#features/findings/lifecycle';
 import { recordFindings } from '#features/findings/record.job';
-import { lockWorkspace, openFindings, recountWorkspace } from '#features/findings/store';
+import { openFindings, recountWorkspace } from '#features/findings/store';
 import { activeRules } from '#features/rules/store';
-import { readScanStreak, readSnapshot } from '#features/scans/store';
+import { lockScanStreak, readSnapshot } from '#features/scans/store';
 import type { JobContext } from '#features/scheduling/context.job';
 import { requestScans } from '#features/scheduling/requests.store';
 import { unique } from '#util/collections';
@@ -40,8 +40,7 @@ export async function rejudge(
   edit?: (ledger: Ledger) => Ledger,
 ): Promise<void> {
   const at = new Date();
-  await lockWorkspace(transaction, id);
-  const workspace = { id, ...(await readScanStreak(transaction, id)) };
+  const workspace = await lockScanStreak(transaction, id);
   const open = await openFindings(transaction, id);
   const entries = (await readSnapshot(transaction, id))?.seen?.entries ?? [];
   const reading = { ...workspace, own: ownFindings(open), entries, readAt: workspace.lastValidScanAt ?? at };

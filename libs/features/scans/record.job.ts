@@ -10,13 +10,13 @@ import { FAILURES_BEFORE_ALERT, unknownAlert, type FailingWorkspace } from '#fea
 import { FAILURES_BY_DRIFT, type PreviousScan, type ScanOutcome, type Snapshot } from '#scanning/outcome';
 import { failingAlike } from '#features/alerts/facts.queries';
 import type { Db } from '#db/database';
-import { lockWorkspace, openFindings, recountWorkspace } from '#features/findings/store';
+import { openFindings, recountWorkspace } from '#features/findings/store';
 import type { Trigger } from '#contracts/scan';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
 import { addDeclarations, saveIndex } from '#features/objects/store';
 import { activeRules } from '#features/rules/store';
-import { distrustLastPlan, readScanStreak, saveScan, type ScanStreak } from './store.ts';
+import { distrustLastPlan, lockScanStreak, saveScan, type ScanStreak } from './store.ts';
 import { recordEvents, type NewWorkspaceEvent } from '#features/workspaces/timeline.store';
 import { afterScan } from './after-scan.job.ts';
 import type { JobContext } from '#features/scheduling/context.job';
@@ -47,7 +47,7 @@ function timelineEvents(workspaceId: string, at: Date, before: Snapshot, now: Sn
 async function recordReading(
   db: Db,
   { config }: JobContext,
-  workspace: ScanStreak & { id: string },
+  workspace: ScanStreak,
   { result, snapshot, startedAt: at, partial }: ScanOutcome & { snapshot: Snapshot },
 ): Promise<Finding[]> {
   const { objects, state, seen } = snapshot;
@@ -69,7 +69,7 @@ async function recordReading(
 async function recordDriftOfFailedScan(
   db: Db,
   { config }: JobContext,
-  workspace: ScanStreak & { id: string },
+  workspace: ScanStreak,
   { result, startedAt: at }: ScanOutcome,
 ): Promise<void> {
   const open = await openFindings(db, workspace.id);
@@ -105,8 +105,7 @@ export async function recordScan(db: Db, context: JobContext, scan: ScanToRecord
   const { lease, previous, outcome } = scan;
   const { snapshot, startedAt } = outcome;
   const { workspaceId } = lease;
-  await lockWorkspace(db, workspaceId);
-  const streak = { id: workspaceId, ...(await readScanStreak(db, workspaceId)) };
+  const streak = await lockScanStreak(db, workspaceId);
 
   let { result } = outcome;
   if (snapshot) {

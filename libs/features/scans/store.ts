@@ -40,17 +40,18 @@ export async function distrustLastPlan(db: Db, workspaceId: string): Promise<voi
 }
 
 export interface ScanStreak {
+  id: string;
   name: string;
   account: string | null;
   failureStreak: number;
   lastValidScanAt: Date | null;
 }
 
-export function readScanStreak(db: Db, id: string): Promise<ScanStreak> {
-  return db.workspace.findUniqueOrThrow({
-    where: { id },
-    select: { name: true, account: true, failureStreak: true, lastValidScanAt: true },
-  });
+/** Takes the lock of `lockWorkspace` too. */
+export async function lockScanStreak(transaction: Db, id: string): Promise<ScanStreak> {
+  const [streak] = await transaction.$queryRaw<[ScanStreak]>`
+    SELECT id, name, account, "failureStreak", "lastValidScanAt" FROM "Workspace" WHERE id = ${id} FOR NO KEY UPDATE`;
+  return streak;
 }
 
 export interface FinishedScan {
@@ -74,7 +75,9 @@ export async function saveScan(db: Db, scan: FinishedScan): Promise<void> {
   const counts = countFindings(result.findings);
   const engineVersion = snapshot?.engine.version;
 
-  await db.scan.createMany({
+  // Prisma compiles `createMany` anew each time, which took a tenth of a trivial scan.
+  await db.scan.create({
+    select: { id: true },
     data: {
       ...{ workspaceId, startedAt, status, reason, message, via, providers, engineVersion, partial, reads },
       trigger: scan.trigger,
