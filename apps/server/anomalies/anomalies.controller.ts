@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { Anomaly, AnomalyQuery, AnomalyTriage } from '#contracts/anomaly';
 import { pageOf, type Page } from '#contracts/page';
 import { getAnomaly, listAnomalies, triageAnomaly } from '#features/anomalies/queries';
@@ -27,8 +26,8 @@ export class AnomaliesController {
   triage(
     @Param('id') id: string,
     @Body({ schema: AnomalyTriage }) triage: AnomalyTriage,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Anomaly> {
-    return triageAnomaly(this.runtime.db, id, triage, actor.name);
+    return triageAnomaly(this.runtime.db, id, triage, actor);
   }
 }

@@ -1,5 +1,4 @@
 import { Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { ChannelHealth, Delivery, DeliveryQuery } from '#contracts/delivery';
 import { pageOf, type Page } from '#contracts/page';
 import { channelHealth, dismissDelivery, listDeliveries, retryDelivery } from '#features/alerts/queries';
@@ -27,12 +26,12 @@ export class DeliveriesController {
   }
 
   @Route('POST', ':id/retry', 'operator', { summary: 'Try a message again now', returns: Delivery })
-  retry(@Param('id') id: string, @Actor() actor: Session): Promise<Delivery> {
-    return retryDelivery(this.runtime.db, id, actor.name, new Date());
+  retry(@Param('id') id: string, @Actor() actor: string): Promise<Delivery> {
+    return retryDelivery(this.runtime.db, id, actor, new Date());
   }
 
   @Route('POST', ':id/dismiss', 'operator', { summary: 'Give up on a message', returns: Delivery })
-  dismiss(@Param('id') id: string, @Actor() actor: Session): Promise<Delivery> {
-    return dismissDelivery(this.runtime.db, id, actor.name);
+  dismiss(@Param('id') id: string, @Actor() actor: string): Promise<Delivery> {
+    return dismissDelivery(this.runtime.db, id, actor);
   }
 }

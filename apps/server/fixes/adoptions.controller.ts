@@ -1,5 +1,4 @@
 import { Body, Controller, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { AdoptionQuery, AdoptionRequest, FixStatus } from '#contracts/fix';
 import { readAdoption, requestAdoption } from '#features/fixes/adoptions.store';
 import { Actor, Route } from '../http/route.ts';
@@ -25,9 +24,9 @@ export class AdoptionsController {
   })
   async prepare(
     @Body({ schema: AdoptionRequest }) key: AdoptionRequest,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<FixStatus> {
-    await requestAdoption(this.runtime.db, key, actor.name, 'preparing');
+    await requestAdoption(this.runtime.db, key, actor, 'preparing');
     return this.status(key);
   }
 
@@ -38,10 +37,10 @@ export class AdoptionsController {
   })
   async publish(
     @Body({ schema: AdoptionRequest }) key: AdoptionRequest,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<FixStatus> {
     requireForge(await this.status(key));
-    await requestAdoption(this.runtime.db, key, actor.name, 'publishing');
+    await requestAdoption(this.runtime.db, key, actor, 'publishing');
     return this.status(key);
   }
 }

@@ -1,5 +1,4 @@
 import { Body, Controller, Param } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { FixRequest, FixStatus } from '#contracts/fix';
 import { readFixStatus, requestFix, requestPullRequest } from '#features/fixes/store';
 import { Actor, Route } from '../http/route.ts';
@@ -26,9 +25,9 @@ export class FixesController {
   async prepare(
     @Param('id') id: string,
     @Body({ schema: FixRequest }) choice: FixRequest,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<FixStatus> {
-    await requestFix(this.runtime.db, id, actor.name, choice);
+    await requestFix(this.runtime.db, id, actor, choice);
     return this.status(id);
   }
 
@@ -37,9 +36,9 @@ export class FixesController {
     returns: FixStatus,
     status: 202,
   })
-  async publish(@Param('id') id: string, @Actor() actor: Session): Promise<FixStatus> {
+  async publish(@Param('id') id: string, @Actor() actor: string): Promise<FixStatus> {
     requireForge(await this.status(id));
-    await requestPullRequest(this.runtime.db, id, actor.name);
+    await requestPullRequest(this.runtime.db, id, actor);
     return this.status(id);
   }
 }

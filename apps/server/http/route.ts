@@ -55,8 +55,8 @@ export function Route(
 
 export type AuthenticatedRequest = FastifyRequest & { session?: Session };
 
-/** The caller's `Session`, whose name goes in the audit log. */
+/** The caller's name, for the audit log. */
 export const Actor = createParamDecorator(
   (_: unknown, context: ExecutionContext) =>
-    context.switchToHttp().getRequest<AuthenticatedRequest>().session,
+    context.switchToHttp().getRequest<AuthenticatedRequest>().session?.name,
 );

@@ -1,8 +1,6 @@
 import { Controller, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { InventoryObject, InventoryQuery, InventorySummary, ObjectQuery } from '#contracts/inventory';
 import { pageOf, type Page } from '#contracts/page';
-import { announce } from '#db/live';
 import { recordAudit } from '#features/audit/store';
 import { inventoryRequest } from '#features/inventory/list.task';
 import { listObjects, summarise } from '#features/inventory/queries';
@@ -40,15 +38,14 @@ export class InventoryController {
   }
 
   @Route('POST', 'runs', 'operator', { summary: 'List every account now', status: 202 })
-  async run(@Actor() { name }: Session): Promise<void> {
+  async run(@Actor() actor: string): Promise<void> {
     await this.runtime.db.$transaction(async (db) => {
       const accounts = await accountsInUse(db);
       await requestTasks(
         db,
         accounts.map((account) => inventoryRequest(account, {}, PRIORITY.asked)),
       );
-      await recordAudit(db, { actor: name, action: 'inventory.run', subject: 'fleet' });
-      await announce(db, 'inventory', 'audit');
+      await recordAudit(db, { actor, action: 'inventory.run', subject: 'fleet' }, 'inventory');
     });
   }
 }

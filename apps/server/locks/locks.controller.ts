@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { LockEpisode, LockEpisodeQuery, LockQuery, ReleaseLock, WorkspaceLock } from '#contracts/lock';
 import { pageOf, type Page } from '#contracts/page';
 import { listEpisodes, listLocks, locksOf, readEpisode } from '#features/locks/queries';
@@ -43,7 +42,7 @@ export class LocksController {
   async release(
     @Param('id') id: string,
     @Body({ schema: ReleaseLock }) body: ReleaseLock,
-    @Actor() { name }: Session,
+    @Actor() actor: string,
   ): Promise<LockEpisode> {
     const { workspaceId, endedAt } = await readEpisode(this.runtime.db, id);
     // Where an id names only the holder, a later lock can have the same one.
@@ -56,7 +55,7 @@ export class LocksController {
     await callTask(this.runtime, {
       kind: 'release',
       workspaceId,
-      data: { ...body, workspaceId, actor: name },
+      data: { ...body, workspaceId, actor },
     });
     return readEpisode(this.runtime.db, id);
   }

@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import {
   Canary,
   CanaryDetail,
@@ -35,8 +34,8 @@ export class CanariesController {
     returns: Canary,
     status: 202,
   })
-  request(@Body({ schema: CanaryRequest }) request: CanaryRequest, @Actor() actor: Session): Promise<Canary> {
-    return requestCanary(this.runtime.db, request, actor.name);
+  request(@Body({ schema: CanaryRequest }) request: CanaryRequest, @Actor() actor: string): Promise<Canary> {
+    return requestCanary(this.runtime.db, request, actor);
   }
 
   @Route('GET', ':id', 'viewer', { summary: 'Read a canary', returns: CanaryDetail })

@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { Closing, Hold, HoldChange, HoldQuery, NewHold } from '#contracts/hold';
 import { pageOf, type Page } from '#contracts/page';
 import { changeHold, listHolds, placeHold, releaseHold } from '#features/providers/holds/store';
@@ -20,8 +19,8 @@ export class HoldsController {
     returns: Hold,
     status: 201,
   })
-  place(@Body({ schema: NewHold }) hold: NewHold, @Actor() actor: Session): Promise<Hold> {
-    return placeHold(this.runtime.db, hold, actor.name);
+  place(@Body({ schema: NewHold }) hold: NewHold, @Actor() actor: string): Promise<Hold> {
+    return placeHold(this.runtime.db, hold, actor);
   }
 
   @Route('PATCH', ':id', 'operator', {
@@ -31,17 +30,17 @@ export class HoldsController {
   change(
     @Param('id') id: string,
     @Body({ schema: HoldChange }) change: HoldChange,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Hold> {
-    return changeHold(this.runtime.db, id, change, actor.name);
+    return changeHold(this.runtime.db, id, change, actor);
   }
 
   @Route('POST', ':id/release', 'operator', { summary: 'Release a hold', returns: Hold })
   release(
     @Param('id') id: string,
     @Body({ schema: Closing }) { note }: Closing,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Hold> {
-    return releaseHold(this.runtime.db, id, note, actor.name);
+    return releaseHold(this.runtime.db, id, note, actor);
   }
 }

@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { Closing } from '#contracts/hold';
 import { PinPatch } from '#contracts/impact';
 import { pageOf, type Page } from '#contracts/page';
@@ -22,17 +21,17 @@ export class PinsController {
     returns: Pin,
     status: 201,
   })
-  create(@Body({ schema: NewPin }) pin: NewPin, @Actor() actor: Session): Promise<Pin> {
-    return createPin(this.runtime.db, pin, actor.name);
+  create(@Body({ schema: NewPin }) pin: NewPin, @Actor() actor: string): Promise<Pin> {
+    return createPin(this.runtime.db, pin, actor);
   }
 
   @Route('PATCH', ':id', 'operator', { summary: "Change a pin's owner, link or review date", returns: Pin })
   change(
     @Param('id') id: string,
     @Body({ schema: PinChange }) change: PinChange,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Pin> {
-    return changePin(this.runtime.db, id, change, actor.name);
+    return changePin(this.runtime.db, id, change, actor);
   }
 
   @Route('GET', ':id/patch', 'viewer', { summary: 'Write the pin as a patch', returns: PinPatch })
@@ -44,8 +43,8 @@ export class PinsController {
   remove(
     @Param('id') id: string,
     @Body({ schema: Closing }) { note }: Closing,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Pin> {
-    return removePin(this.runtime.db, id, note, actor.name);
+    return removePin(this.runtime.db, id, note, actor);
   }
 }

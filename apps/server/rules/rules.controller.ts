@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { pageOf, type Page } from '#contracts/page';
 import {
   NewRule,
@@ -38,21 +37,21 @@ export class RulesController {
   }
 
   @Route('POST', '', 'operator', { summary: 'Ignore findings until a date', returns: Rule, status: 201 })
-  create(@Body({ schema: NewRule }) rule: NewRule, @Actor() actor: Session): Promise<Rule> {
-    return createRule(this.runtime, rule, actor.name);
+  create(@Body({ schema: NewRule }) rule: NewRule, @Actor() actor: string): Promise<Rule> {
+    return createRule(this.runtime, rule, actor);
   }
 
   @Route('PATCH', ':id', 'operator', { summary: "Change a rule's reason, owner or expiry", returns: Rule })
   change(
     @Param('id') id: string,
     @Body({ schema: RuleChange }) change: RuleChange,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Rule> {
-    return changeRule(this.runtime, id, change, actor.name);
+    return changeRule(this.runtime, id, change, actor);
   }
 
   @Route('DELETE', ':id', 'operator', { summary: 'Remove a rule', status: 204 })
-  remove(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
-    return removeRule(this.runtime, id, actor.name);
+  remove(@Param('id') id: string, @Actor() actor: string): Promise<void> {
+    return removeRule(this.runtime, id, actor);
   }
 }

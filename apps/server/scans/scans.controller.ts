@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { pageOf, type Page } from '#contracts/page';
 import { ScanAndWait, ScanDetail, ScanQuery, ScanSummary } from '#contracts/scan';
 import { recordAudit } from '#features/audit/store';
@@ -25,7 +24,7 @@ export class ScansController {
     status: 200,
     returns: ScanDetail,
   })
-  async scan(@Body({ schema: ScanAndWait }) body: ScanAndWait, @Actor() actor: Session): Promise<ScanDetail> {
+  async scan(@Body({ schema: ScanAndWait }) body: ScanAndWait, @Actor() actor: string): Promise<ScanDetail> {
     const { db, stopping } = this.runtime;
     const { id, name, removedAt } = await readWorkspace(
       db,
@@ -33,7 +32,7 @@ export class ScansController {
     );
     if (removedAt) throw new ConflictError(`${name} is no longer in the configuration.`);
     await recordAudit(db, {
-      actor: actor.name,
+      actor,
       action: 'workspace.scan',
       subject: name,
       detail: { full: body.full },

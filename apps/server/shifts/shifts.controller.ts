@@ -1,5 +1,4 @@
 import { Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { PinPatch, Reproduction } from '#contracts/impact';
 import { pageOf, type Page } from '#contracts/page';
 import { Shift, ShiftDetail, ShiftMember, ShiftMemberQuery, ShiftQuery } from '#contracts/shift';
@@ -58,7 +57,7 @@ export class ShiftsController {
     returns: ShiftDetail,
     status: 202,
   })
-  recover(@Param('id') id: string, @Actor() actor: Session): Promise<ShiftDetail> {
-    return requestRecovery(this.runtime.db, id, actor.name);
+  recover(@Param('id') id: string, @Actor() actor: string): Promise<ShiftDetail> {
+    return requestRecovery(this.runtime.db, id, actor);
   }
 }

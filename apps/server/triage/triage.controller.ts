@@ -1,5 +1,4 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Session } from '#contracts/access';
 import { pageOf, PageQuery, type Page } from '#contracts/page';
 import { Acceptance, Comment, NewComment, Triage, Triaged } from '#contracts/triage';
 import { acceptFindings } from '#features/findings/accept.job';
@@ -15,16 +14,16 @@ export class TriageController {
     summary: 'Acknowledge, assign, snooze or comment on findings',
     returns: Triaged,
   })
-  triage(@Body({ schema: Triage }) triage: Triage, @Actor() actor: Session): Promise<Triaged> {
-    return triageFindings(this.runtime.db, triage, actor.name, new Date());
+  triage(@Body({ schema: Triage }) triage: Triage, @Actor() actor: string): Promise<Triaged> {
+    return triageFindings(this.runtime.db, triage, actor, new Date());
   }
 
   @Route('POST', 'accept', 'operator', {
     summary: 'Accept the values of findings until they change, or take that back',
     returns: Triaged,
   })
-  accept(@Body({ schema: Acceptance }) acceptance: Acceptance, @Actor() actor: Session): Promise<Triaged> {
-    return acceptFindings(this.runtime, acceptance, actor.name);
+  accept(@Body({ schema: Acceptance }) acceptance: Acceptance, @Actor() actor: string): Promise<Triaged> {
+    return acceptFindings(this.runtime, acceptance, actor);
   }
 
   @Route('GET', ':id/comments', 'viewer', { summary: "List a finding's comments", returns: pageOf(Comment) })
@@ -40,8 +39,8 @@ export class TriageController {
   comment(
     @Param('id') id: string,
     @Body({ schema: NewComment }) { text }: NewComment,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<Comment> {
-    return addComment(this.runtime.db, id, text, actor.name);
+    return addComment(this.runtime.db, id, text, actor);
   }
 }

@@ -1,6 +1,5 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
 import { ApiBody } from '@nestjs/swagger';
-import type { Session } from '#contracts/access';
 import { pageOf, PageQuery, type Page } from '#contracts/page';
 import {
   ScanNow,
@@ -11,7 +10,6 @@ import {
   WorkspaceSummary,
 } from '#contracts/workspace';
 import { recordAudit } from '#features/audit/store';
-import { announce } from '#db/live';
 import { listWorkspaces, readFacets, readTimeline, readWorkspace } from '#features/workspaces/queries';
 import { listReportedWorkspaces } from '#features/reports/counted.job';
 import { setPaused } from '#features/workspaces/store';
@@ -64,12 +62,12 @@ export class WorkspacesController {
   async scan(
     @Param('id') id: string,
     @Body({ schema: ScanNow }) body: ScanNow,
-    @Actor() actor: Session,
+    @Actor() actor: string,
   ): Promise<void> {
     const { name, removedAt } = await readWorkspace(this.runtime.db, id);
     if (removedAt) throw new ConflictError(`${name} has left the fleet, so it cannot be scanned.`);
     await recordAudit(this.runtime.db, {
-      actor: actor.name,
+      actor,
       action: 'workspace.scan',
       subject: name,
       detail: body,
@@ -78,25 +76,28 @@ export class WorkspacesController {
   }
 
   @Route('POST', ':id/pause', 'operator', { summary: 'Pause its scheduled scans', status: 204 })
-  pause(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+  pause(@Param('id') id: string, @Actor() actor: string): Promise<void> {
     return this.setPaused(id, true, actor);
   }
 
   @Route('POST', ':id/resume', 'operator', { summary: 'Resume its scheduled scans', status: 204 })
-  resume(@Param('id') id: string, @Actor() actor: Session): Promise<void> {
+  resume(@Param('id') id: string, @Actor() actor: string): Promise<void> {
     return this.setPaused(id, false, actor);
   }
 
-  private async setPaused(id: string, paused: boolean, actor: Session): Promise<void> {
+  private async setPaused(id: string, paused: boolean, actor: string): Promise<void> {
     const { name } = await readWorkspace(this.runtime.db, id);
     await this.runtime.db.$transaction(async (db) => {
       await setPaused(db, id, paused);
-      await recordAudit(db, {
-        actor: actor.name,
-        action: paused ? 'workspace.pause' : 'workspace.resume',
-        subject: name,
-      });
-      await announce(db, 'workspaces', 'audit');
+      await recordAudit(
+        db,
+        {
+          actor,
+          action: paused ? 'workspace.pause' : 'workspace.resume',
+          subject: name,
+        },
+        'workspaces',
+      );
     });
   }
 }

@@ -5,7 +5,6 @@ import {
   type UseInfiniteQueryResult,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import { useParams } from 'react-router';
 import type { Page } from '#contracts/page';
 import { request } from './client.ts';
 import type { Answer, Given, GivenArgument, ItemOf, ListPath, PathOf } from './routes.ts';
@@ -59,9 +58,4 @@ export function useList<Path extends ListPath>(
     structuralSharing: false,
     placeholderData: keepPreviousData,
   });
-}
-
-/** The id in the page's address. */
-export function usePageId(): { id: string } {
-  return { id: useParams().id ?? '' };
 }

@@ -5,7 +5,6 @@ import { ConflictError, NotFoundError } from '#util/errors';
 import { recordAudit } from '#features/audit/store';
 import type { Database, Db } from '#db/database';
 import type { Delivery as Row } from '#db/generated/client';
-import { announce } from '#db/live';
 import { pageOfTable, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
 import { routeMistakes } from './route-check.ts';
@@ -62,8 +61,7 @@ function changeUnsent(
         ? new ConflictError('This message has been sent.')
         : new NotFoundError(`No delivery has the id "${id}".`);
     }
-    await recordAudit(transaction, { ...entry, subject: `delivery:${id}` });
-    await announce(transaction, 'deliveries', 'audit');
+    await recordAudit(transaction, { ...entry, subject: `delivery:${id}` }, 'deliveries');
     return toDelivery(row);
   });
 }

@@ -9,7 +9,6 @@ import { toOpenAnomaly } from './store.ts';
 import { recordAudit } from '#features/audit/store';
 import type { Database, Db } from '#db/database';
 import type { Anomaly as Row } from '#db/generated/client';
-import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
 import { pageOfTable, rowId } from '#db/paging';
 import { asJson } from '#db/as-json';
@@ -101,8 +100,11 @@ export function triageAnomaly(
       );
     }
     const detail = { acknowledged, assignee, snoozedUntil, resolved };
-    await recordAudit(db, { actor, action: 'anomaly.triage', subject: `anomaly:${id}`, note, detail });
-    await announce(db, 'anomalies', 'audit');
+    await recordAudit(
+      db,
+      { actor, action: 'anomaly.triage', subject: `anomaly:${id}`, note, detail },
+      'anomalies',
+    );
     return getAnomaly(db, id);
   });
 }

@@ -7,21 +7,17 @@ import { lockUntilCommit, type Db } from '#db/database';
 import type { Anomaly as Row, Prisma } from '#db/generated/client';
 import { announce } from '#db/live';
 import { queueAlerts } from '#features/alerts/outbox.store';
+import { pick } from 'es-toolkit';
+
+const AS_DETECTED = ['subject', 'workspaceIds', 'title', 'evidence', 'nextStep', 'mark', 'groupKey'] as const;
 
 export function toOpenAnomaly(row: Row): OpenAnomaly {
-  const { subject, workspaceIds, title, evidence, nextStep, mark, groupKey, snoozedUntil } = row;
+  const severity = Severity.options[row.severityRank] ?? 'info';
   return {
+    ...pick(row, [...AS_DETECTED, 'snoozedUntil']),
     id: String(row.id),
     kind: row.kind as AnomalyKind,
-    severity: Severity.options[row.severityRank] ?? 'info',
-    subject,
-    workspaceIds,
-    title,
-    evidence,
-    nextStep,
-    mark,
-    groupKey,
-    snoozedUntil,
+    severity,
   };
 }
 
@@ -31,18 +27,9 @@ export async function openAnomalies(db: Db, kinds: AnomalyKind[], subject?: stri
 }
 
 function columnsOf(detected: DetectedAnomaly, now: Date): Omit<Prisma.AnomalyCreateManyInput, 'firstSeenAt'> {
-  const { kind, subject, workspaceIds, title, evidence, nextStep, mark, groupKey } = detected;
-  const rank = severityRank(detected.severity);
   return {
-    kind,
-    subject,
-    workspaceIds,
-    title,
-    evidence,
-    nextStep,
-    mark,
-    groupKey,
-    severityRank: rank,
+    ...pick(detected, ['kind', ...AS_DETECTED]),
+    severityRank: severityRank(detected.severity),
     changedAt: now,
   };
 }

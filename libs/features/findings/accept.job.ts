@@ -43,7 +43,7 @@ export function acceptFindings(
       };
       await rejudge(db, context, workspaceId, edit);
     }
-    await announce(db, 'findings', 'audit');
+    await announce(db, 'findings');
     return { updated: places.length };
   });
 }

@@ -1,7 +1,6 @@
 import type { AdoptionRequest, FixStatus } from '#contracts/fix';
 import type { Database, Db } from '#db/database';
 import { Prisma } from '#db/generated/client';
-import { announce } from '#db/live';
 import { recordAudit } from '#features/audit/store';
 import { requestTasks } from '#features/scheduling/tasks.store';
 import { ConflictError, NotFoundError } from '#util/errors';
@@ -60,7 +59,6 @@ export function requestAdoption(
     });
     await requestTasks(db, [fixTaskFor(id, account, 'asked')]);
     const action = state === 'preparing' ? 'fix.prepare' : 'fix.pull-request';
-    await recordAudit(db, { actor, action, subject: name, note: key.object });
-    await announce(db, 'inventory', 'audit');
+    await recordAudit(db, { actor, action, subject: name, note: key.object }, 'inventory');
   });
 }

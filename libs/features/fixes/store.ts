@@ -4,7 +4,6 @@ import { findingKey, type Cause } from '#contracts/finding';
 import { FixResult, PullRequest, type FixRequest, type FixStatus } from '#contracts/fix';
 import type { Database, Db } from '#db/database';
 import { Prisma, type Fix, type Workspace as WorkspaceRow } from '#db/generated/client';
-import { announce } from '#db/live';
 import { rowId } from '#db/paging';
 import { storedJson } from '#db/stored-json';
 import { recordAudit } from '#features/audit/store';
@@ -126,13 +125,16 @@ function request(
       });
     else await db.fix.update({ where: { findingId }, data: asked });
     await requestTasks(db, [fixTaskFor(workspace.id, workspace.account, 'asked')]);
-    await recordAudit(db, {
-      actor,
-      action: choice ? 'fix.prepare' : 'fix.pull-request',
-      subject: `finding:${id}`,
-      detail: { address: finding.address, workspace: workspace.name, ...choice },
-    });
-    await announce(db, 'findings', 'audit');
+    await recordAudit(
+      db,
+      {
+        actor,
+        action: choice ? 'fix.prepare' : 'fix.pull-request',
+        subject: `finding:${id}`,
+        detail: { address: finding.address, workspace: workspace.name, ...choice },
+      },
+      'findings',
+    );
   });
 }
 

@@ -1,4 +1,4 @@
-import { sumBy, uniqBy } from 'es-toolkit';
+import { pick, sumBy, uniqBy } from 'es-toolkit';
 import { z } from 'zod';
 import { Severity } from '#contracts/finding';
 import {
@@ -40,41 +40,27 @@ type Query = ObjectQuery & { among?: number[] };
 type NamedRow = Omit<Row, 'terms'> & { workspace: string | null };
 
 function toObject({ workspace, ...row }: NamedRow): InventoryObject {
-  const {
-    type,
-    objectId,
-    identity,
-    name,
-    arn,
-    status,
-    owner,
-    note,
-    workspaceId,
-    address,
-    actionable,
-    backlog,
-    madeBy,
-  } = toEntry(row);
+  const entry = toEntry(row);
+  const { status, workspaceId, address } = entry;
   const related = workspaceId && address ? { workspace: workspace ?? '', workspaceId, address } : null;
   return {
-    ...{
-      type,
-      id: objectId,
-      identity,
-      name,
-      arn,
-      account: row.account,
-      region: row.region,
-      status,
-      owner,
-      note,
-    },
+    ...pick(entry, [
+      'type',
+      'identity',
+      'name',
+      'arn',
+      'status',
+      'owner',
+      'note',
+      'actionable',
+      'backlog',
+      'madeBy',
+    ]),
+    ...asJson({ id: row.objectId, account: row.account, region: row.region, firstSeenAt: row.firstSeenAt }),
     importBlock: status === 'unmanaged' ? importBlock(row) : null,
     managedBy: status === 'managed' ? related : null,
     attachedTo: status === 'managed' ? null : related,
-    actionable,
     severity: Severity.options[row.severityRank] ?? 'info',
-    ...{ backlog, madeBy, firstSeenAt: row.firstSeenAt.toISOString() },
   };
 }
 

@@ -1,6 +1,5 @@
 import type { LockEpisode, ReleaseLock } from '#contracts/lock';
 import { recordAudit } from '#features/audit/store';
-import { announce } from '#db/live';
 import { locksOf, readEpisode } from './queries.ts';
 import { markReleased } from './store.ts';
 import { ConflictError, messageOf, NotFoundError, UserError } from '#util/errors';
@@ -42,13 +41,11 @@ export async function releaseLock(context: JobContext, request: ReleaseRequest):
       action: 'lock.release-failure',
       detail: { ...detail, error: messageOf(error) },
     });
-    await announce(context.db, 'audit');
     throw error;
   }
   await context.db.$transaction(async (db) => {
     await markReleased(db, episodeId, actor, note);
-    await recordAudit(db, { ...entry, action: 'lock.release' });
-    await announce(db, 'locks', 'audit');
+    await recordAudit(db, { ...entry, action: 'lock.release' }, 'locks');
   });
   await watch();
   return readEpisode(context.db, episodeId);

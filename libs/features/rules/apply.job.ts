@@ -80,7 +80,7 @@ export async function applyRulesAt({ db, config }: RuleContext, now: Date): Prom
     }
     await auditChanges(transaction, before, rules, now);
     await saveAppliedRules(transaction, [...byId(rules).values()]);
-    await announce(transaction, 'rules', 'findings', 'workspaces', 'audit');
+    await announce(transaction, 'rules', 'findings', 'workspaces');
   });
 }
 

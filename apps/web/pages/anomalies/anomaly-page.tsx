@@ -2,7 +2,7 @@ import { Group } from '@mantine/core';
 import type { ReactNode } from 'react';
 import type { Anomaly, AnomalyKind, AnomalyTriage } from '#contracts/anomaly';
 import { api } from '../../api/client.ts';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { number } from '../../text/format.ts';
 import { NoteField } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
@@ -10,13 +10,14 @@ import { TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { RESOLVED, SEVERITY } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { Badge, Tag } from '../../ui/tag.tsx';
 import { LocalTime } from '../../ui/time.tsx';
 import { TriageButtons } from '../../ui/triage-buttons.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
 import { ANOMALY_KINDS } from './kinds.ts';
 import { FindingsTable } from '../findings/findings-table.tsx';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 function Actions({ anomaly }: { anomaly: Anomaly }): ReactNode {
   const save = (change: AnomalyTriage): Promise<Anomaly> =>
@@ -146,10 +147,4 @@ function AnomalyView({ anomaly }: { anomaly: Anomaly }): ReactNode {
   );
 }
 
-export default function AnomalyPage(): ReactNode {
-  return (
-    <Loaded query={useResource('anomalies/{id}', usePageId())}>
-      {(anomaly) => <AnomalyView anomaly={anomaly} />}
-    </Loaded>
-  );
-}
+export default detailPage('anomalies/{id}', (anomaly) => <AnomalyView anomaly={anomaly} />);

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Attribution, ChangeEvent } from '#contracts/attribution';
 import type { FindingDetail } from '#contracts/stored-finding';
 import { withQuery } from '../../api/client.ts';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { count, number, providerName } from '../../text/format.ts';
 import { CAUSES } from '#contracts/words';
 import { HARMS, NEXT_APPLY } from '../../text/vocabulary.ts';
@@ -11,7 +11,6 @@ import { TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { RESOLVED, SEVERITY } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Entry, Facts, Panel, PanelBody, Rows } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
 import { Badge, Tag } from '../../ui/tag.tsx';
 import { Ago, LocalTime } from '../../ui/time.tsx';
 import { TriageTags } from '../../ui/triage-tags.tsx';
@@ -24,6 +23,7 @@ import { FindingsTable } from './findings-table.tsx';
 import { ProvenFix } from './fixes-patch.tsx';
 import { Fixes } from './fixes.tsx';
 import { canBeIgnored, changedPaths } from './ignore.ts';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 interface Props {
   finding: FindingDetail;
@@ -229,10 +229,4 @@ function FindingView({ finding }: Props): ReactNode {
   );
 }
 
-export default function FindingPage(): ReactNode {
-  return (
-    <Loaded query={useResource('findings/{id}', usePageId())}>
-      {(finding) => <FindingView finding={finding} />}
-    </Loaded>
-  );
-}
+export default detailPage('findings/{id}', (finding) => <FindingView finding={finding} />);

@@ -3,17 +3,17 @@ import { IconLockOpen } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { LockEpisode } from '#contracts/lock';
 import { api } from '../../api/client.ts';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { CodeBlock } from '../../ui/code.tsx';
 import { NoteField, type Fields } from '../../ui/fields.tsx';
 import { FormDialog } from '../../ui/form-dialog.tsx';
 import { TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
 import { Badge } from '../../ui/tag.tsx';
 import { Ago, Elapsed, LocalTime } from '../../ui/time.tsx';
 import { EPISODE_STATE, operationName } from './looks.ts';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 const BEFORE_RELEASING = [
   'Make sure that the holder has stopped: ask them, or look for their run in the pipeline.',
@@ -166,10 +166,4 @@ function LockView(lock: LockEpisode): ReactNode {
   );
 }
 
-export default function LockPage(): ReactNode {
-  return (
-    <Loaded query={useResource('locks/episodes/{id}', usePageId())}>
-      {(lock) => <LockView {...lock} />}
-    </Loaded>
-  );
-}
+export default detailPage('locks/episodes/{id}', (lock) => <LockView {...lock} />);

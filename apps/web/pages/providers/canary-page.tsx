@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import type { CanaryDetail, CanaryRunStatus } from '#contracts/canary';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { providerName } from '../../text/format.ts';
 import { Figures } from '../../ui/figures.tsx';
 import { WorkspaceLink } from '../../ui/links.tsx';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Entry, Facts, Fold, Panel, Rows } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { Paged } from '../../ui/table.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { Badge, Mark, Tag } from '../../ui/tag.tsx';
@@ -21,6 +21,7 @@ import { NewPinDialog } from './pins.tsx';
 import { RecoveryChecks } from './recovery.tsx';
 import { RemediesPanel } from './remedies.tsx';
 import { ResponsePanels } from './response.tsx';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 const NOTES: [CanaryRunStatus, string][] = [
   ['affected', 'Would change on this version'],
@@ -134,10 +135,4 @@ function CanaryView(canary: CanaryDetail): ReactNode {
   );
 }
 
-export default function CanaryPage(): ReactNode {
-  return (
-    <Loaded query={useResource('providers/canaries/{id}', usePageId())}>
-      {(canary) => <CanaryView {...canary} />}
-    </Loaded>
-  );
-}
+export default detailPage('providers/canaries/{id}', (canary) => <CanaryView {...canary} />);

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ShiftDetail } from '#contracts/shift';
 import { api } from '../../api/client.ts';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { number, providerName, words } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Figures } from '../../ui/figures.tsx';
@@ -9,7 +9,6 @@ import { Commit, Counted, TextLink, WorkspaceLink } from '../../ui/links.tsx';
 import { SEVERITY } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
-import { Loaded } from '../../ui/states.tsx';
 import { Badge, Mark, Tag } from '../../ui/tag.tsx';
 import { TimeChart } from '../../ui/time-chart.tsx';
 import { LocalTime, useNow } from '../../ui/time.tsx';
@@ -22,6 +21,7 @@ import { RemediesPanel } from './remedies.tsx';
 import { ResponsePanels } from './response.tsx';
 import { MembersPanel } from './shift-members.tsx';
 import { triedVersionOf, yetToBeHit } from './yet-to-be-hit.ts';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 const HOUR_MS = 3_600_000;
 
@@ -163,8 +163,4 @@ function ShiftView(shift: ShiftDetail): ReactNode {
   );
 }
 
-export default function ShiftPage(): ReactNode {
-  return (
-    <Loaded query={useResource('shifts/{id}', usePageId())}>{(shift) => <ShiftView {...shift} />}</Loaded>
-  );
-}
+export default detailPage('shifts/{id}', (shift) => <ShiftView {...shift} />);

@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
 import type { ScanDetail } from '#contracts/scan';
 import { reasonInWords } from '#contracts/words';
-import { usePageId, useResource } from '../../api/queries.ts';
 import { count, duration, providerName, words } from '../../text/format.ts';
 import { CodeBlock } from '../../ui/code.tsx';
 import { Commit } from '../../ui/links.tsx';
 import { STATUS } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Callout, Facts, Panel, PanelBody } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { Badge } from '../../ui/tag.tsx';
 import { LocalTime } from '../../ui/time.tsx';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 function ScanView(scan: ScanDetail): ReactNode {
   const { id, workspace, workspaceId, status, reason, message, via, commit, log, stateLineage } = scan;
@@ -76,6 +76,4 @@ function ScanView(scan: ScanDetail): ReactNode {
   );
 }
 
-export default function ScanPage(): ReactNode {
-  return <Loaded query={useResource('scans/{id}', usePageId())}>{(scan) => <ScanView {...scan} />}</Loaded>;
-}
+export default detailPage('scans/{id}', (scan) => <ScanView {...scan} />);

@@ -1,14 +1,14 @@
 import { IconCircleCheck, IconHelpHexagon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { Advice, WorkspaceDetail } from '#contracts/workspace';
-import { useList, usePageId, useResource } from '../../api/queries.ts';
+import { useList } from '../../api/queries.ts';
 import { count, number } from '../../text/format.ts';
 import { CodeBlock } from '../../ui/code.tsx';
 import { TextLink } from '../../ui/links.tsx';
 import { STATUS } from '../../ui/looks.ts';
 import { Columns, Page } from '../../ui/page.tsx';
 import { Bullets, Panel, PanelBody } from '../../ui/panel.tsx';
-import { Empty, Loaded } from '../../ui/states.tsx';
+import { Empty } from '../../ui/states.tsx';
 import { Badge, Tag } from '../../ui/tag.tsx';
 import { FindingsTable } from '../findings/findings-table.tsx';
 import { ExposuresPanel } from '../providers/exposures.tsx';
@@ -16,6 +16,7 @@ import { Activity, ScanButtons } from './activity.tsx';
 import { Timeline } from './timeline.tsx';
 import { Warnings } from './warnings.tsx';
 import { WorkspaceFacts } from './workspace-facts.tsx';
+import { detailPage } from '../../ui/detail-page.tsx';
 
 function AdvicePanel({ moves, notes }: Advice): ReactNode {
   if (moves.length + notes.length === 0) return null;
@@ -91,10 +92,4 @@ function WorkspaceView({ workspace }: { workspace: WorkspaceDetail }): ReactNode
   );
 }
 
-export default function WorkspacePage(): ReactNode {
-  return (
-    <Loaded query={useResource('workspaces/{id}', usePageId())}>
-      {(workspace) => <WorkspaceView workspace={workspace} />}
-    </Loaded>
-  );
-}
+export default detailPage('workspaces/{id}', (workspace) => <WorkspaceView workspace={workspace} />);

@@ -73,7 +73,6 @@ export function requestCanary(database: Database, request: CanaryRequest, actor:
     if (!id) throw new UserError(`Each of these workspaces is paused, or is on ${request.version} already.`);
     await recordAudit(db, { actor, action: 'canary.request', subject: `canary:${id}`, detail: request });
     await sumUpCanaries(db, new Date());
-    await announce(db, 'audit');
     return getCanary(db, id);
   });
 }

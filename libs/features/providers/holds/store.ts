@@ -27,7 +27,7 @@ export async function activeHolds(db: Db): Promise<Hold[]> {
 async function tell(db: Db, hold: Hold, transition: 'opened' | 'worsened' | 'resolved'): Promise<void> {
   const workspaceIds = (await workspacesInScope(db, hold)).map(({ id }) => id);
   await queueAlerts(db, [holdAlert(hold, transition, workspaceIds)]);
-  await announce(db, 'providers', 'audit');
+  await announce(db, 'providers');
 }
 
 export function placeHold(database: Database, wanted: NewHold, actor: string): Promise<Hold> {
@@ -69,8 +69,11 @@ export function changeHold(database: Database, id: string, change: HoldChange, a
       reminded: false,
     };
     const hold = await updateActive(db, id, { owner: change.owner, ...later });
-    await recordAudit(db, { actor, action: 'hold.change', subject: `hold:${id}`, detail: change });
-    await announce(db, 'providers', 'audit');
+    await recordAudit(
+      db,
+      { actor, action: 'hold.change', subject: `hold:${id}`, detail: change },
+      'providers',
+    );
     return hold;
   });
 }

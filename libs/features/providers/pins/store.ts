@@ -46,8 +46,11 @@ export function createPin(database: Database, wanted: NewPin, actor: string): Pr
       members.map(({ id }) => id),
       null,
     );
-    await recordAudit(db, { actor, action: 'pin.create', subject: `pin:${pin.id}`, detail: wanted });
-    await announce(db, 'providers', 'audit');
+    await recordAudit(
+      db,
+      { actor, action: 'pin.create', subject: `pin:${pin.id}`, detail: wanted },
+      'providers',
+    );
     return judged(db, pin);
   });
 }
@@ -61,7 +64,7 @@ async function findPin(db: Db, id: string): Promise<Pin> {
 async function updateActive(db: Db, id: string, data: Partial<Omit<Row, 'retests'>>): Promise<Pin> {
   if ((await findPin(db, id)).removedAt) throw new ConflictError('This pin is already removed.');
   const pin = toPin(await db.pin.update({ where: { id: rowId(id) }, data }));
-  await announce(db, 'providers', 'audit');
+  await announce(db, 'providers');
   return pin;
 }
 
