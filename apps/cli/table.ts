@@ -1,4 +1,5 @@
 import colors from 'picocolors';
+import { spanInWords } from '#util/time';
 import { printable } from './render-result.ts';
 
 /** Columns as wide as their widest cell, under a dim header. */
@@ -15,16 +16,7 @@ export function table(header: string[], cells: string[][]): string {
   return `${[colors.dim(line(header)), ...rows.map(line)].join('\n')}\n`;
 }
 
-const UNITS = [
-  ['d', 86_400_000],
-  ['h', 3_600_000],
-  ['m', 60_000],
-] as const;
-
-/** Such as `3h ago`. */
+/** Such as `3 hours ago`. */
 export function ago(time: string | null): string {
-  if (time === null) return 'never';
-  const age = Date.now() - Date.parse(time);
-  const unit = UNITS.find(([, length]) => age >= length);
-  return unit ? `${Math.floor(age / unit[1])}${unit[0]} ago` : 'just now';
+  return time === null ? 'never' : `${spanInWords(Date.now() - Date.parse(time))} ago`;
 }

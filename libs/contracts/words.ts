@@ -1,6 +1,7 @@
 // How the dashboard, alerts and reports say what the API gives as a code. The dashboard bundles this file,
 // so it imports only types.
 import type { Cause } from './finding.ts';
+import type { PlanCounts } from './fix.ts';
 
 /** `phrase` stands within a sentence or a title. */
 export const CAUSES: Record<Cause, { label: string; phrase: string; meaning: string }> = {
@@ -94,4 +95,10 @@ const REASONS: Record<string, string> = {
 /** Why a scan ended unknown, to stand within a sentence. */
 export function reasonInWords(reason: string): string {
   return REASONS[reason] ?? reason.replaceAll('-', ' ');
+}
+
+/** "1 to import, 2 to change", or "no changes". */
+export function describeCounts(counts: PlanCounts): string {
+  const parts = Object.entries(counts).flatMap(([verb, count]) => (count > 0 ? `${count} to ${verb}` : []));
+  return parts.join(', ') || 'no changes';
 }

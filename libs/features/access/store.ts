@@ -116,7 +116,7 @@ export interface Refusal {
 }
 
 async function grantOf(db: Db, row: TokenRow): Promise<Grant | Refusal> {
-  const { id, name, role, status } = toToken(row);
+  const [{ name }, status] = [row, statusOf(row)];
   if (status !== 'active')
     return {
       refused: `The token "${name}" ${status === 'expired' ? 'has expired' : 'was revoked'}. Ask an admin for a new one.`,
@@ -124,7 +124,7 @@ async function grantOf(db: Db, row: TokenRow): Promise<Grant | Refusal> {
   if (Date.now() - (row.lastUsedAt?.getTime() ?? 0) > LAST_USED_PRECISION_MS) {
     await db.apiToken.updateMany({ where: { id: row.id }, data: { lastUsedAt: new Date() } });
   }
-  return { session: { name, role }, tokenId: id, endsAt: row.expiresAt };
+  return { session: { name, role: Role.parse(row.role) }, tokenId: String(row.id), endsAt: row.expiresAt };
 }
 
 export async function checkToken(db: Db, token: string): Promise<Grant | Refusal> {

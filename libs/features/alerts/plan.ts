@@ -1,9 +1,8 @@
 import type { AlertKind } from '#contracts/alert';
 import { groupBy, unique } from '#util/collections';
+import { SECOND, MINUTE } from '#util/time';
 import { newMarks, rankOf, type News, type Notice } from './notice.ts';
 
-const SECOND = 1000;
-const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
 /** What one scan or evaluation stores arrives within this. */

@@ -1,6 +1,6 @@
+import { SECOND } from '#util/time';
 import type { Message } from './message.ts';
 
-const SECOND = 1000;
 const LONGEST_BACKOFF_MS = 60 * SECOND;
 /** A receiver that asks for more is asked again after this. */
 export const LONGEST_PAUSE_MS = 3600 * SECOND;

@@ -4,7 +4,7 @@ import type { Page } from '#contracts/page';
 import { NAMES_SHOWN } from '#contracts/shift';
 import { anomalyAlerts } from './lifecycle.ts';
 import { EVENT_KINDS } from './detected.ts';
-import { ConflictError, NotFoundError, UserError } from '#util/errors';
+import { orNotFound, ConflictError, UserError } from '#util/errors';
 import { toOpenAnomaly } from './store.ts';
 import { recordAudit } from '#features/audit/store';
 import type { Database, Db } from '#db/database';
@@ -47,8 +47,7 @@ export async function listAnomalies(db: Db, query: AnomalyQuery): Promise<Page<A
 
 export async function getAnomaly(db: Db, id: string): Promise<Anomaly> {
   const [anomaly] = await toAnomalies(db, await db.anomaly.findMany({ where: { id: rowId(id) } }));
-  if (!anomaly) throw new NotFoundError(`No anomaly has the id "${id}".`);
-  return anomaly;
+  return orNotFound(anomaly, 'anomaly', id);
 }
 
 /** The open anomalies of these workspaces, the worst first, listing no other workspace. */

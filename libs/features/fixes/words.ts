@@ -1,11 +1,6 @@
-import type { PlanCounts, PlanProof } from '#contracts/fix';
+import type { PlanProof } from '#contracts/fix';
 import { counted } from '#util/wording';
-
-/** "1 to import, 2 to change", or "no changes". */
-export function describeCounts(counts: PlanCounts): string {
-  const parts = Object.entries(counts).flatMap(([verb, count]) => (count > 0 ? `${count} to ${verb}` : []));
-  return parts.join(', ') || 'no changes';
-}
+import { describeCounts } from '#contracts/words';
 
 export function describeProof({ role, before, after, editsTakenOut }: PlanProof): string {
   if (role === 'shares-files') return `reads an edited file, and plans as before (${describeCounts(after)})`;

@@ -1,7 +1,8 @@
 import type { Alert } from '#contracts/alert';
 import { Severity } from '#contracts/finding';
+import { spanInWords } from '#util/time';
 import type { Episode } from './episodes.ts';
-import { holderInWords, spanInWords } from './words.ts';
+import { holderInWords } from './words.ts';
 
 export interface StoredEpisode extends Episode {
   id: string;

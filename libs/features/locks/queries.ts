@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Severity } from '#contracts/finding';
 import { LockEpisode, type LockEpisodeQuery, type LockQuery, type WorkspaceLock } from '#contracts/lock';
 import type { Page } from '#contracts/page';
-import { NotFoundError } from '#util/errors';
+import { orNotFound } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Prisma } from '#db/generated/client';
 import { rankOfState, stateOfRank } from './store.ts';
@@ -108,7 +108,7 @@ export function listEpisodes(db: Db, query: LockEpisodeQuery): Promise<Page<Lock
 }
 
 export async function readEpisode(db: Db, id: string): Promise<LockEpisode> {
-  const row = await db.lockEpisode.findUnique({ where: { id: rowId(id) }, include: withName });
-  if (!row) throw new NotFoundError(`No lock has the id "${id}".`);
-  return toEpisode(row);
+  return toEpisode(
+    orNotFound(await db.lockEpisode.findUnique({ where: { id: rowId(id) }, include: withName }), 'lock', id),
+  );
 }

@@ -2,7 +2,7 @@ import { median } from 'es-toolkit';
 import type { Severity } from '#contracts/finding';
 import type { HeldLock } from '#contracts/lock';
 import type { StateHeader } from '#contracts/state';
-import { spanInWords } from './words.ts';
+import { spanInWords } from '#util/time';
 
 /** A lock's time comes from its holder's clock, which may be this far from ours. */
 const CLOCK_ALLOWANCE_MS = 5 * 60_000;

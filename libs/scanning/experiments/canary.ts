@@ -6,8 +6,8 @@ import { plannedAddresses, providerFindings } from '#features/providers/shifts/i
 import { countPlan, hasNews, withCulprits } from '#features/providers/shifts/rulings';
 import { versionsOf } from '#features/providers/versions/spans';
 import type { Context } from '../prepare/engine-choice.ts';
-import type { PreviousScan } from '../outcome.ts';
-import { experimentOn, historyOf } from './experiment-on.ts';
+import { historySince, type PreviousScan } from '../outcome.ts';
+import { experimentOn } from './experiment-on.ts';
 
 export interface CanaryResult extends Proof {
   /** What only the tried version shows. Empty where there is an obstacle. */
@@ -28,7 +28,7 @@ export async function tryVersion(
     old: { [provider]: current[provider] ?? '' },
     new: { [provider]: version },
     providers: snapshot.providers,
-    history: historyOf(snapshot, openFindings),
+    history: historySince({ snapshot, openFindings }),
   });
   const first = await experiment.plan('new');
   if ('fault' in first) {

@@ -6,7 +6,7 @@ import type { Experiment, Trial } from '#features/providers/shifts/comparison';
 import { versionsOf } from '#features/providers/versions/spans';
 import type { Context } from '../prepare/engine-choice.ts';
 import { planExperiment } from './experiment.ts';
-import type { ProviderUse, Snapshot } from '../outcome.ts';
+import type { ProviderUse } from '../outcome.ts';
 
 export interface Sides extends Pick<Experiment, 'old' | 'new'> {
   /** What the workspace's other providers stay at. */
@@ -14,20 +14,6 @@ export interface Sides extends Pick<Experiment, 'old' | 'new'> {
   history: Omit<History, 'providers'>;
   /** The state that every plan must see; by default, the one that the first sees. */
   state?: StateHeader;
-}
-
-export function historyOf(
-  before: Snapshot,
-  openFindings: History['openFindings'],
-  now = before,
-): Sides['history'] {
-  return {
-    openFindings,
-    inventory: before.inventory,
-    seen: before.seen,
-    inputsChanged: now.inputsDigest !== before.inputsDigest,
-    stateChanged: stateMark(now.state) !== stateMark(before.state),
-  };
 }
 
 /** Plans a workspace in scratch copies under either of two sets of provider versions. */

@@ -7,7 +7,7 @@ import type { ProofRecord } from '#features/providers/shifts/evidence';
 import { providerFindings } from '#features/providers/shifts/impact';
 import { hasNews, withCulprits } from '#features/providers/shifts/rulings';
 import { versionsOf } from '#features/providers/versions/spans';
-import type { PreviousScan, ScanOutcome } from '../outcome.ts';
+import { historySince, type PreviousScan, type ScanOutcome } from '../outcome.ts';
 import type { ScanOptions } from '../scan.ts';
 import { RUNS_REMOTELY, runsRemotely } from './remote.ts';
 
@@ -67,13 +67,13 @@ export async function proveProviderChanges(
     });
   }
 
-  const { experimentOn, historyOf } = await import('./experiment-on.ts');
+  const { experimentOn } = await import('./experiment-on.ts');
   const current = versionsOf(snapshot.providers);
   const experiment = experimentOn(workspace, options, {
     old,
     new: Object.fromEntries(Object.entries(current).filter(([source]) => source in old)),
     providers: snapshot.providers,
-    history: historyOf(previous.snapshot, previous.openFindings, snapshot),
+    history: historySince(previous, snapshot),
     state: snapshot.state,
   });
   const { findings, runs, obstacle, retry: passing } = await conclude(experiment, result.findings);

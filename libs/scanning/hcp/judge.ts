@@ -11,7 +11,7 @@ import { versionsOf } from '#features/providers/versions/spans';
 import type { Plan } from '#formats/plan/plan';
 import { sha256 } from '#util/digest';
 import type { Attempt, Judgement } from '../attempt.ts';
-import type { PreviousScan } from '../outcome.ts';
+import { historySince, type PreviousScan } from '../outcome.ts';
 import { stringsOf } from '../prepare/secrets.ts';
 import { readConfiguration } from './configuration.ts';
 import type { Remote, RemotePlan } from './plans.ts';
@@ -72,14 +72,7 @@ export async function judgeRemote(
     schemas: schemas ?? undefined,
     code: configuration?.code,
     providers: versionsOf(providers),
-    history: before && {
-      openFindings: previous.openFindings,
-      inventory: before.inventory,
-      seen: before.seen,
-      providers: versionsOf(before.providers),
-      inputsChanged: before.inputsDigest !== inputsDigest,
-      stateChanged: before.state.serial !== state.serial || before.state.lineage !== state.lineage,
-    },
+    history: previous && historySince(previous, { inputsDigest, state }),
     resourceTypes: attempt.config.resourceTypes,
     secrets,
     stateConfirmed: true,

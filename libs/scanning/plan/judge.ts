@@ -9,7 +9,7 @@ import type { Result, Via } from '#contracts/result';
 import { versionsOf } from '#features/providers/versions/spans';
 import { sha256 } from '#util/digest';
 import type { Attempt, Judgement } from '../attempt.ts';
-import type { PreviousScan, Snapshot } from '../outcome.ts';
+import { historySince, type PreviousScan, type Snapshot } from '../outcome.ts';
 import type { Planned } from './planning.ts';
 import type { ScanTarget } from '../prepare/target.ts';
 import type { WorkingCopy } from '../prepare/working-copy.ts';
@@ -23,20 +23,8 @@ export function basisOf(target: ScanTarget, copy: WorkingCopy): string {
   );
 }
 
-export function historyOf(
-  { snapshot, openFindings }: PreviousScan,
-  target: ScanTarget,
-  copy: WorkingCopy,
-): History {
-  const { serial, lineage } = target.state.header;
-  return {
-    openFindings,
-    inventory: snapshot.inventory,
-    seen: snapshot.seen,
-    providers: versionsOf(snapshot.providers),
-    inputsChanged: snapshot.inputsDigest !== inputsDigestOf(target, copy),
-    stateChanged: snapshot.state.serial !== serial || snapshot.state.lineage !== lineage,
-  };
+export function historyOf(previous: PreviousScan, target: ScanTarget, copy: WorkingCopy): History {
+  return historySince(previous, { inputsDigest: inputsDigestOf(target, copy), state: target.state.header });
 }
 
 /** Turns a normal plan into a redacted result, and into what the next scan needs to know. */

@@ -1,8 +1,9 @@
 import { Checkbox, Group, Loader, Stack } from '@mantine/core';
 import { IconGitPullRequest, IconWand } from '@tabler/icons-react';
 import { useState, type ReactNode } from 'react';
-import type { FixResult, FixStatus, LeftOut, PlanCounts, PullRequest } from '#contracts/fix';
+import type { FixResult, FixStatus, LeftOut, PullRequest } from '#contracts/fix';
 import type { FindingDetail } from '#contracts/stored-finding';
+import { describeCounts } from '#contracts/words';
 import { api } from '../../api/client.ts';
 import { useResource } from '../../api/queries.ts';
 import { useRole } from '../../api/session.ts';
@@ -17,11 +18,6 @@ const WAITING: Partial<Record<FixStatus['state'], string>> = {
   preparing: 'Planning the patch, here and in every workspace that reads an edited file.',
   publishing: 'Proving the patch on the newest commit, and pushing it.',
 };
-
-function countsText(counts: PlanCounts): string {
-  const parts = Object.entries(counts).flatMap(([verb, count]) => (count > 0 ? `${count} to ${verb}` : []));
-  return parts.join(', ') || 'No changes';
-}
 
 function Proof({ result: { fixed, patch, proof, commit, provenAt } }: { result: FixResult }): ReactNode {
   return (
@@ -53,8 +49,8 @@ function Proof({ result: { fixed, patch, proof, commit, provenAt } }: { result: 
             .map(({ workspace, role, before, after }) => (
               <tr key={workspace}>
                 <th scope="row">{workspace}</th>
-                <td>{countsText(before)}</td>
-                <td>{role === 'fixed' ? <strong>{countsText(after)}</strong> : 'The same'}</td>
+                <td>{describeCounts(before)}</td>
+                <td>{role === 'fixed' ? <strong>{describeCounts(after)}</strong> : 'The same'}</td>
               </tr>
             ))}
         </tbody>

@@ -13,7 +13,7 @@ import { explainRun, summariseCanary } from './summary.ts';
 import type { Evidence } from '../shifts/evidence.ts';
 import { reproduction } from '../shifts/reproduction.ts';
 import { pinPatch } from '../versions/patch.ts';
-import { ConflictError, NotFoundError } from '#util/errors';
+import { orNotFound, ConflictError } from '#util/errors';
 import { EXPOSED } from './exposure.store.ts';
 import type { Db } from '#db/database';
 import type { Canary as Row } from '#db/generated/client';
@@ -36,9 +36,7 @@ export function listCanaries(db: Db, query: CanaryQuery): Promise<Page<Canary>> 
 }
 
 export async function getCanary(db: Db, id: string): Promise<Canary> {
-  const row = await db.canary.findUnique({ where: { id: rowId(id) } });
-  if (!row) throw new NotFoundError(`No canary has the id "${id}".`);
-  return toCanary(row);
+  return toCanary(orNotFound(await db.canary.findUnique({ where: { id: rowId(id) } }), 'canary', id));
 }
 
 function affectedRuns(db: Db, id: string): Promise<{ id: string; version: string }[]> {

@@ -4,7 +4,7 @@ import type { Page } from '#contracts/page';
 import type { NewPin, Pin, PinChange, PinQuery, PinStatus } from '#contracts/pin';
 import { judgePin, NOT_RETESTED, pinAlert, pinWarning, type Retest } from './pins.ts';
 import { pinPatch } from '../versions/patch.ts';
-import { ConflictError, NotFoundError } from '#util/errors';
+import { orNotFound, ConflictError } from '#util/errors';
 import { recordAudit } from '#features/audit/store';
 import type { Database, Db } from '#db/database';
 import type { Pin as Row } from '#db/generated/client';
@@ -56,9 +56,7 @@ export function createPin(database: Database, wanted: NewPin, actor: string): Pr
 }
 
 async function findPin(db: Db, id: string): Promise<Pin> {
-  const row = await db.pin.findUnique({ where: { id: rowId(id) } });
-  if (!row) throw new NotFoundError(`No pin has the id "${id}".`);
-  return toPin(row);
+  return toPin(orNotFound(await db.pin.findUnique({ where: { id: rowId(id) } }), 'pin', id));
 }
 
 async function updateActive(db: Db, id: string, data: Partial<Omit<Row, 'retests'>>): Promise<Pin> {

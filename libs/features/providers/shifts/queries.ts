@@ -6,7 +6,7 @@ import type { Evidence } from './evidence.ts';
 import { reproduction } from './reproduction.ts';
 import { hasYetToMove, rolloutOf, summarise, type ShiftSummary } from './summary.ts';
 import { pinPatch } from '../versions/patch.ts';
-import { ConflictError, NotFoundError } from '#util/errors';
+import { orNotFound, ConflictError } from '#util/errors';
 import type { Db } from '#db/database';
 import type { Shift as Row } from '#db/generated/client';
 import { membersOf } from './moves.store.ts';
@@ -67,9 +67,7 @@ export async function listShifts(db: Db, query: ShiftQuery): Promise<Page<Shift>
 }
 
 export async function findShift(db: Db, id: string): Promise<Row> {
-  const row = await db.shift.findUnique({ where: { id: rowId(id) } });
-  if (!row) throw new NotFoundError(`No shift has the id "${id}".`);
-  return row;
+  return orNotFound(await db.shift.findUnique({ where: { id: rowId(id) } }), 'shift', id);
 }
 
 export async function getShift(db: Db, id: string): Promise<ShiftDetail> {

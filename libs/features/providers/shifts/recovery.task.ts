@@ -5,8 +5,7 @@ import type { RecoveryCheck } from '#contracts/shift';
 import { checkRecovery } from './recovery.ts';
 import { versionsOf } from '../versions/spans.ts';
 import { planExperiment } from '#scanning/experiments/experiment';
-import type { PreviousScan } from '#scanning/outcome';
-import { historyOf } from '#scanning/experiments/experiment-on';
+import { historySince, type PreviousScan } from '#scanning/outcome';
 import { runsRemotely } from '#scanning/experiments/remote';
 import { lockFileChange } from '#scanning/experiments/lock-file-trial';
 import { sumUpCanaries } from '../canaries/store.ts';
@@ -32,7 +31,7 @@ async function runChecks(
     return checks.filter(({ check }) => check !== 'lock-file-untouched');
   }
   const versions = versionsOf(snapshot.providers);
-  const history = { ...historyOf(snapshot, openFindings), providers: versions };
+  const history = historySince({ snapshot, openFindings });
   const experiment = { versions, refresh: true, history, remembered: snapshot.providers };
   const { result, snapshot: now } = await planExperiment(workspace, experiment, context);
   if (!now) return [{ check: 'plan-empty', passed: false, detail: `The plan failed: ${result.message}` }];
