@@ -21,7 +21,7 @@ function weekNumber({ weeks }: Period, time: Sql): Sql {
   return sql`width_bucket(${time}, ${weeks.map(({ from }) => from.toISOString())}::timestamptz[])`;
 }
 
-function tallies(db: Db, period: Period): Promise<ReportFacts['tallies']> {
+export function tallies(db: Db, period: Period): Promise<ReportFacts['tallies']> {
   const closedAt = sql`least(f."resolvedAt", w."removedAt")`;
   return db.$queryRaw`
     SELECT cause, ${weekNumber(period, sql`f."firstSeenAt"`)} AS "openedIn",
@@ -33,7 +33,7 @@ function tallies(db: Db, period: Period): Promise<ReportFacts['tallies']> {
     GROUP BY 1, 2, 3, 4, 5`;
 }
 
-function resolutions(db: Db, period: Period): Promise<ReportFacts['resolutions']> {
+export function resolutions(db: Db, period: Period): Promise<ReportFacts['resolutions']> {
   const hours = sql`extract(epoch FROM f."resolvedAt" - f."firstSeenAt")::float8 / 3600`;
   return db.$queryRaw`
     SELECT ${weekNumber(period, sql`f."resolvedAt"`)} AS week,
@@ -45,7 +45,7 @@ function resolutions(db: Db, period: Period): Promise<ReportFacts['resolutions']
 }
 
 /** The tallies count what is open, so this can stop at the first rows. */
-async function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
+export async function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
   const { items } = await topRows<ReportFacts['oldest'][number]>(
     db,
     sql`SELECT f.id::text, w.name AS workspace, address, cause, ${SEVERITY}, coalesce(assignee, w.team) AS owner,
@@ -59,7 +59,7 @@ async function oldest(db: Db, period: Period): Promise<ReportFacts['oldest']> {
 const FROM_CODE = ['config-change', 'address-change', 'index-shift'];
 
 /** Drift comes back only after some has been resolved. A resource can have several findings at once. */
-function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOffenders']> {
+export function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOffenders']> {
   const returns = sql`count(DISTINCT "firstSeenAt") FILTER (WHERE "firstSeenAt" >= "firstResolvedAt" AND "firstSeenAt" > "beganAt")`;
   return topRows(
     db,
@@ -76,7 +76,7 @@ function repeatOffenders(db: Db, period: Period): Promise<ReportFacts['repeatOff
 }
 
 /** A provider's doing is left to its shift. Among equals in severity, an exposure comes first. */
-function worstWorkspaces(db: Db, period: Period): Promise<ReportFacts['worstWorkspaces']> {
+export function worstWorkspaces(db: Db, period: Period): Promise<ReportFacts['worstWorkspaces']> {
   const due = sql`${dueAtEnd(period)}
     AND NOT (cause = 'provider-change' AND w.id IN (SELECT "workspaceId" FROM "ProviderMove" WHERE affected))`;
   const weight = sql`2 * f."severityRank" + (harm IS NOT DISTINCT FROM 'exposure')::int`;
@@ -89,27 +89,8 @@ function worstWorkspaces(db: Db, period: Period): Promise<ReportFacts['worstWork
     ORDER BY weight DESC, findings DESC, name`;
 }
 
-function dueByOwner(db: Db, period: Period): Promise<ReportFacts['dueByOwner']> {
+export function dueByOwner(db: Db, period: Period): Promise<ReportFacts['dueByOwner']> {
   return db.$queryRaw`
     SELECT account, environment, coalesce(sum(todo.findings), 0)::int AS count
     FROM "Workspace" w ${joinToActOn(period.to)} WHERE ${inFleetAtEnd(period)} GROUP BY 1, 2`;
-}
-
-export async function driftFacts(
-  db: Db,
-  period: Period,
-): Promise<
-  Pick<
-    ReportFacts,
-    'tallies' | 'resolutions' | 'oldest' | 'repeatOffenders' | 'worstWorkspaces' | 'dueByOwner'
-  >
-> {
-  return {
-    tallies: await tallies(db, period),
-    resolutions: await resolutions(db, period),
-    oldest: await oldest(db, period),
-    repeatOffenders: await repeatOffenders(db, period),
-    dueByOwner: await dueByOwner(db, period),
-    worstWorkspaces: await worstWorkspaces(db, period),
-  };
 }

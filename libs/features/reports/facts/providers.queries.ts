@@ -12,7 +12,7 @@ export function versions(db: Db, period: Period): Promise<ReportFacts['versions'
     GROUP BY 1, 2`;
 }
 
-async function pins(db: Db, { to }: Period): Promise<ReportFacts['pins']> {
+export async function pins(db: Db, { to }: Period): Promise<ReportFacts['pins']> {
   const rows = await db.pin.findMany({
     where: {
       createdAt: { lt: to },
@@ -30,7 +30,7 @@ async function pins(db: Db, { to }: Period): Promise<ReportFacts['pins']> {
   }));
 }
 
-function overdueHolds(db: Db, { to }: Period): Promise<ReportFacts['overdueHolds']> {
+export function overdueHolds(db: Db, { to }: Period): Promise<ReportFacts['overdueHolds']> {
   return db.hold.findMany({
     where: { reconveneAt: { lt: to }, OR: [{ releasedAt: null }, { releasedAt: { gte: to } }] },
     select: { owner: true, reason: true, workspaces: true },
@@ -38,7 +38,7 @@ function overdueHolds(db: Db, { to }: Period): Promise<ReportFacts['overdueHolds
   });
 }
 
-async function harmfulCanaries(db: Db, period: Period): Promise<string[]> {
+export async function harmfulCanaries(db: Db, period: Period): Promise<string[]> {
   const rows = await db.$queryRaw<{ title: string }[]>`
     SELECT title FROM "Canary" c
     WHERE status = 'harmful' AND "createdAt" < ${period.to} AND "updatedAt" >= ${period.week.from}
@@ -48,16 +48,4 @@ async function harmfulCanaries(db: Db, period: Period): Promise<string[]> {
                   WHERE "canaryId" = c.id AND r.status = 'affected' AND ${inTeam(period)})
     ORDER BY id DESC`;
   return rows.map(({ title }) => title);
-}
-
-export async function providerFacts(
-  db: Db,
-  period: Period,
-): Promise<Pick<ReportFacts, 'versions' | 'pins' | 'overdueHolds' | 'harmfulCanaries'>> {
-  return {
-    versions: await versions(db, period),
-    pins: await pins(db, period),
-    overdueHolds: await overdueHolds(db, period),
-    harmfulCanaries: await harmfulCanaries(db, period),
-  };
 }

@@ -4,9 +4,9 @@ import { countedFlow } from './counted.queries.ts';
 import type { Db } from '#db/database';
 import { inventoryFacts } from '#features/inventory/report.queries';
 import { watchedSince, workspaceStandings } from './coverage.queries.ts';
-import { driftFacts } from './drift.queries.ts';
+import * as drift from './drift.queries.ts';
 import { anomalies, locks, shifts } from './episodes.queries.ts';
-import { providerFacts } from './providers.queries.ts';
+import * as providers from './providers.queries.ts';
 
 async function previous(db: Db, period: Period): Promise<ReportFacts['previous']> {
   const sent = await storedReport(db, period.week.name, period.team);
@@ -18,8 +18,16 @@ export async function reportFacts(db: Db, period: Period): Promise<ReportFacts> 
     watchedSince: await watchedSince(db, period),
     workspaces: await workspaceStandings(db, period),
     previous: await previous(db, periodBefore(period)),
-    ...(await driftFacts(db, period)),
-    ...(await providerFacts(db, period)),
+    tallies: await drift.tallies(db, period),
+    resolutions: await drift.resolutions(db, period),
+    oldest: await drift.oldest(db, period),
+    repeatOffenders: await drift.repeatOffenders(db, period),
+    dueByOwner: await drift.dueByOwner(db, period),
+    worstWorkspaces: await drift.worstWorkspaces(db, period),
+    versions: await providers.versions(db, period),
+    pins: await providers.pins(db, period),
+    overdueHolds: await providers.overdueHolds(db, period),
+    harmfulCanaries: await providers.harmfulCanaries(db, period),
     shifts: await shifts(db, period),
     inventory: await inventoryFacts(db, period),
     locks: await locks(db, period),
