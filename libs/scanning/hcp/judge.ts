@@ -63,7 +63,6 @@ export async function judgeRemote(
   const sensitive = await sensitiveVariables(remote.client, remote.workspace);
   attempt.log.hide(() => sensitive.flatMap((name) => stringsOf(plan.variables[name])));
   const secrets = attempt.log.secrets();
-  const before = previous?.snapshot;
 
   const { result: analysed, learned } = analyseScan({
     name: workspace.name,

@@ -13,6 +13,7 @@ import { Panel, PanelBody } from '../../ui/panel.tsx';
 import { Tag } from '../../ui/tag.tsx';
 import { Ago } from '../../ui/time.tsx';
 import css from './fixes.module.css';
+import { words } from '../../text/format.ts';
 
 const WAITING: Partial<Record<FixStatus['state'], string>> = {
   preparing: 'Planning the patch, here and in every workspace that reads an edited file.',
@@ -49,8 +50,8 @@ function Proof({ result: { fixed, patch, proof, commit, provenAt } }: { result: 
             .map(({ workspace, role, before, after }) => (
               <tr key={workspace}>
                 <th scope="row">{workspace}</th>
-                <td>{describeCounts(before)}</td>
-                <td>{role === 'fixed' ? <strong>{describeCounts(after)}</strong> : 'The same'}</td>
+                <td>{words(describeCounts(before))}</td>
+                <td>{role === 'fixed' ? <strong>{words(describeCounts(after))}</strong> : 'The same'}</td>
               </tr>
             ))}
         </tbody>
