@@ -84,6 +84,7 @@ export const WorkspaceQuery = PageQuery.extend({
   freshness: Freshness.optional(),
   paused: YesOrNo.optional(),
   probed: YesOrNo.optional().describe('Whether the last result came from a probe'),
+  scan: z.enum(['running', 'due', 'later']).optional().describe('Where its scan is in the queue'),
   provider: SearchText.optional().describe('A provider source, or SOURCE@VERSION'),
   sort: z
     .enum([

@@ -9,6 +9,9 @@ import { ensureTasks, requestTasks, throttleAccount } from './tasks.store.ts';
 import { holdPresence, saveWorker } from './workers.store.ts';
 import { saveWorkspaces, setPaused } from '#features/workspaces/store';
 import { retire } from '#features/workspaces/membership.store';
+import { listWorkspaces } from '#features/workspaces/queries';
+import { WorkspaceQuery } from '#contracts/workspace';
+import { readSystem } from '#features/system/queries';
 import { sourceTaskFor } from './source.task.ts';
 
 const config = Config.parse({ accounts: { prod: { concurrency: 2 }, dev: {} } });
@@ -222,4 +225,17 @@ test('each worker reads a source for itself, under the limit of its account, and
   );
   await grant();
   expect(await db.task.count()).toBe(0);
+});
+
+test("each of the queue's figures is the length of the list that it links to", async () => {
+  const { db, join, grant } = await fleet({ a: null, b: null, c: null, d: null, idle: null });
+  await join(1);
+  await requestScans(db, ['a'], { trigger: 'manual' });
+  await requestScans(db, ['b', 'c'], { trigger: 'schedule' });
+  await requestScans(db, ['d'], { trigger: 'schedule', slot: slotIn(600_000) });
+  await grant();
+  const listed = async (scan) =>
+    (await listWorkspaces(db, WorkspaceQuery.parse({ scan }))).items.map(({ name }) => name);
+  expect(await Promise.all(['running', 'due', 'later'].map(listed))).toEqual([['a'], ['b', 'c'], ['d']]);
+  expect((await readSystem(db)).queue).toMatchObject({ running: 1, due: 2, later: 1 });
 });

@@ -45,6 +45,13 @@ export const FRESHNESS = sql`CASE WHEN w."lastValidScanAt" IS NULL THEN 'never'
   WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 hour') THEN 'lastHour'
   WHEN w."lastValidScanAt" >= (SELECT now() - interval '1 day') THEN 'lastDay' ELSE 'older' END`;
 
+/** The keys of those scans, which are their workspaces' ids. */
+const SCANS_IN_QUEUE = {
+  running: sql`SELECT key FROM "Lease" WHERE kind = 'scan'`,
+  due: sql`SELECT key FROM "Task" WHERE kind = 'scan' AND "notBefore" <= now()`,
+  later: sql`SELECT key FROM "Task" WHERE kind = 'scan' AND "notBefore" > now()`,
+};
+
 /** Conditions on the workspace aliased `w`. */
 export function ownerConditions(query: OwnerFilters): (Sql | undefined)[] {
   const { account, hasAccount, team, environment } = query;
@@ -100,6 +107,7 @@ export function listWorkspaces(
     query.freshness && sql`${FRESHNESS} = ${query.freshness}`,
     query.paused !== undefined && sql`w.paused = ${query.paused}`,
     query.probed !== undefined && sql`(w.via IS NOT DISTINCT FROM 'probe') = ${query.probed}`,
+    query.scan && sql`w.id IN (${SCANS_IN_QUEUE[query.scan]})`,
     source && sql`w.providers->>${source} IS NOT NULL`,
     version && sql`w.providers->>${source} = ${version}`,
   ]);

@@ -54,10 +54,16 @@ export function Workers({ workers, queue, throttled }: SystemStatus): ReactNode 
             value: workers.length,
             note: `Queue on ${queue.backend === 'redis' ? 'Redis' : 'Postgres'}`,
           },
-          { label: 'Scanning', value: queue.running, note: `Of ${count(slots, 'slot')}` },
+          {
+            label: 'Scanning',
+            value: queue.running,
+            to: '/workspaces?scan=running',
+            note: `Of ${count(slots, 'slot')}`,
+          },
           {
             label: 'Waiting for a slot',
             value: queue.due,
+            to: '/workspaces?scan=due',
             note: queue.oldestDueAt ? (
               <>
                 The oldest for <Elapsed since={queue.oldestDueAt} />
@@ -66,7 +72,12 @@ export function Workers({ workers, queue, throttled }: SystemStatus): ReactNode 
               'The queue keeps up'
             ),
           },
-          { label: 'Queued for later', value: queue.later, note: 'Waiting for their time' },
+          {
+            label: 'Queued for later',
+            value: queue.later,
+            to: '/workspaces?scan=later',
+            note: 'Waiting for their time',
+          },
         ]}
       />
       {throttled.map(({ account, until }) => (

@@ -113,11 +113,12 @@ export default function WorkspacesPage(): ReactNode {
     'freshness',
     'paused',
     'probed',
+    'scan',
     ...REPORT_FILTERS,
     ...OWNER_FILTERS,
   );
   const order = useUrlState('sort', 'order');
-  const { provider, reason, freshness, paused, probed, report } = filters.values;
+  const { provider, reason, freshness, paused, probed, scan, report } = filters.values;
   const asked = order.values.sort === 'providerVersion' && !provider ? {} : order.values;
   const { sort = 'name', order: direction = 'asc' } = asked;
   const workspaces = useList('workspaces', { ...filters.values, sort, order: direction });
@@ -157,6 +158,7 @@ export default function WorkspacesPage(): ReactNode {
         <LinkedFilter name="probed">
           {probed === 'false' ? 'Not probed' : 'Last result from a probe'}
         </LinkedFilter>
+        <LinkedFilter name="scan">Scan: {scan === 'later' ? 'queued for later' : scan}</LinkedFilter>
       </FilterBar>
       <Panel>
         <PagedTable
