@@ -1,14 +1,12 @@
 import { z } from 'zod';
 import { IndexedObject } from '#analysis/fleet/indexed-object';
 import { Seen } from '#analysis/fleet/seen';
-import { InventoryItem, type History } from '#analysis/history';
+import { InventoryItem } from '#analysis/history';
 import type { Finding } from '#contracts/finding';
 import { Result } from '#contracts/result';
 import { StateHeader } from '#contracts/state';
 import type { Retry } from '#engine/failure';
 import { ProofRecord } from '#features/providers/shifts/evidence';
-import { stateMark } from '#features/anomalies/state';
-import { versionsOf } from '#features/providers/versions/spans';
 
 export const ProviderUse = z.object({
   source: z.string(),
@@ -70,21 +68,6 @@ export interface PreviousScan {
   snapshot: Snapshot;
   /** As its own plan gave them: before the fleet's index, acceptances and ignore rules. */
   openFindings: Finding[];
-}
-
-/** What the analysis is told of the scan before. `now` has the inputs and state of this plan, by default the same. */
-export function historySince(
-  { snapshot, openFindings }: PreviousScan,
-  now: Pick<Snapshot, 'inputsDigest' | 'state'> = snapshot,
-): History {
-  return {
-    openFindings,
-    inventory: snapshot.inventory,
-    seen: snapshot.seen,
-    providers: versionsOf(snapshot.providers),
-    inputsChanged: now.inputsDigest !== snapshot.inputsDigest,
-    stateChanged: stateMark(now.state) !== stateMark(snapshot.state),
-  };
 }
 
 export interface ScanOutcome {

@@ -6,8 +6,9 @@ import { plannedAddresses, providerFindings } from '#features/providers/shifts/i
 import { countPlan, hasNews, withCulprits } from '#features/providers/shifts/rulings';
 import { versionsOf } from '#features/providers/versions/spans';
 import type { Context } from '../prepare/engine-choice.ts';
-import { historySince, type PreviousScan } from '../outcome.ts';
+import type { PreviousScan } from '../outcome.ts';
 import { experimentOn } from './experiment-on.ts';
+import { historySince } from '../history.ts';
 
 export interface CanaryResult extends Proof {
   /** What only the tried version shows. Empty where there is an obstacle. */

@@ -7,9 +7,10 @@ import type { ProofRecord } from '#features/providers/shifts/evidence';
 import { providerFindings } from '#features/providers/shifts/impact';
 import { hasNews, withCulprits } from '#features/providers/shifts/rulings';
 import { versionsOf } from '#features/providers/versions/spans';
-import { historySince, type PreviousScan, type ScanOutcome } from '../outcome.ts';
+import type { PreviousScan, ScanOutcome } from '../outcome.ts';
 import type { ScanOptions } from '../scan.ts';
 import { RUNS_REMOTELY, runsRemotely } from './remote.ts';
+import { historySince } from '../history.ts';
 
 const UNPROVEN = 'A provider moved, and what it changed is not proven.';
 

@@ -11,13 +11,14 @@ import { versionsOf } from '#features/providers/versions/spans';
 import type { Plan } from '#formats/plan/plan';
 import { sha256 } from '#util/digest';
 import type { Attempt, Judgement } from '../attempt.ts';
-import { historySince, type PreviousScan } from '../outcome.ts';
+import type { PreviousScan } from '../outcome.ts';
 import { stringsOf } from '../prepare/secrets.ts';
 import { readConfiguration } from './configuration.ts';
 import type { Remote, RemotePlan } from './plans.ts';
 import { providersFromExplorer } from './providers.ts';
 import type { RunVariables } from './run-variables.ts';
 import { remoteSchemas } from './schemas.ts';
+import { historySince } from '../history.ts';
 
 const NO_VERSIONS =
   'Its provider versions are not known, so no shift can be seen. Commit a .terraform.lock.hcl.';

@@ -9,10 +9,11 @@ import type { Result, Via } from '#contracts/result';
 import { versionsOf } from '#features/providers/versions/spans';
 import { sha256 } from '#util/digest';
 import type { Attempt, Judgement } from '../attempt.ts';
-import { historySince, type PreviousScan, type Snapshot } from '../outcome.ts';
+import type { PreviousScan, Snapshot } from '../outcome.ts';
 import type { Planned } from './planning.ts';
 import type { ScanTarget } from '../prepare/target.ts';
 import type { WorkingCopy } from '../prepare/working-copy.ts';
+import { historySince } from '../history.ts';
 
 export const PENDING_IMPORT = 'An import is pending, and only a normal plan reads its object.';
 

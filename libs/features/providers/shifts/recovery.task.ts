@@ -5,7 +5,7 @@ import type { RecoveryCheck } from '#contracts/shift';
 import { checkRecovery } from './recovery.ts';
 import { versionsOf } from '../versions/spans.ts';
 import { planExperiment } from '#scanning/experiments/experiment';
-import { historySince, type PreviousScan } from '#scanning/outcome';
+import type { PreviousScan } from '#scanning/outcome';
 import { runsRemotely } from '#scanning/experiments/remote';
 import { lockFileChange } from '#scanning/experiments/lock-file-trial';
 import { sumUpCanaries } from '../canaries/store.ts';
@@ -18,6 +18,7 @@ import type { JobContext } from '#features/scheduling/context.job';
 import { PRIORITY, type TaskKind } from '#features/scheduling/kind.task';
 import { GIVEN_UP } from '#features/scheduling/retry';
 import { UserError } from '#util/errors';
+import { historySince } from '#scanning/history';
 
 async function runChecks(
   context: JobContext,
