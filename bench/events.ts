@@ -240,7 +240,7 @@ async function hour(bench: Bench) {
   console.table({
     ...Object.fromEntries(rows.map(([name, row]) => [name, rounded(row)])),
     Driftline: rounded({ cpu: sum('cpu'), calls: sum('calls') }),
-    'the recipe each minute': rounded(baseline),
+    'the baseline each minute': rounded(baseline),
     'times less': rounded({ cpu: baseline.cpu / sum('cpu'), calls: baseline.calls / sum('calls') }),
     'with scans every 6 hours': rounded({ cpu: sixHourly('cpu'), calls: sixHourly('calls') }),
   });

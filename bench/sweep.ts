@@ -1,6 +1,6 @@
-// What a sweep costs beside the recipe (init, plan -refresh-only, show), with the AWS provider on moto.
+// What a sweep costs beside the baseline (init, plan -refresh-only, show), with the AWS provider on moto.
 //   --workspaces 10 --resources 20   the fleet
-//   --sample 2                       workspaces on which the recipe and plan alone are timed
+//   --sample 2                       workspaces on which the baseline and plan alone are timed
 //   --rounds 3                       quiet sweeps, of which the median counts
 //   --hold FILE, then --reuse FILE   builds the fleet and keeps serving it, for many runs while tuning
 import { cpSync, readdirSync } from 'node:fs';
@@ -131,15 +131,15 @@ async function compare(fleet: ServedFleet) {
 
   const plan = 'terraform plan -refresh-only -lock=false -out=plan';
   const rounds = Number(flags.rounds);
-  const recipe = await measure(byEngine(`terraform init; ${plan}; terraform show -json plan >/dev/null`));
+  const baseline = await measure(byEngine(`terraform init; ${plan}; terraform show -json plan >/dev/null`));
   const planAlone = await measure(byEngine(plan));
   const rows = {
-    recipe,
+    baseline,
     'plan alone': planAlone,
     'scan, first': await measure(byCli()),
     'scan --full': await measure(byCli('--full')),
     'scan, quiet': await measure(byCli(), rounds),
-  } as Record<string, typeof recipe>;
+  } as Record<string, typeof baseline>;
   const daemon = await launchDaemon([fleet.folder], env);
   try {
     rows['daemon, full'] = await measure(byDaemon(daemon, true));
@@ -151,14 +151,14 @@ async function compare(fleet: ServedFleet) {
   const limit = (rows['provider alone'] = await measure(byProviderAlone));
 
   const times = (ratio: number) => Number(ratio.toFixed(1));
-  console.log(`Per workspace, of ${fleet.names.length}. The recipe and plan alone ran on ${sample.length}.`);
+  console.log(`Per workspace, of ${fleet.names.length}. The baseline and plan alone ran on ${sample.length}.`);
   const table = Object.entries(rows).map(([name, { cpu, wall, calls, probed }]) => [
     name,
     {
       'CPU s': Number(cpu.toFixed(3)),
       'wall s': Number(wall.toFixed(3)),
-      'x less CPU': times(recipe.cpu / cpu),
-      'x less wall': times(recipe.wall / wall),
+      'x less CPU': times(baseline.cpu / cpu),
+      'x less wall': times(baseline.wall / wall),
       'x less CPU than plan': times(planAlone.cpu / cpu),
       'x the limit': times(cpu / limit.cpu),
       'probed %': Math.round(probed * 100),
