@@ -36,7 +36,8 @@ export interface FailingWorkspace extends Named {
 
 /** Someone on call may do just what this says, so it never simply tells them to apply a loss of data. */
 function nextStepOf({ cause, harm, nextApply, fixes: [usual, ...others] }: Finding): string {
-  const mustWait = harm === 'data-loss' && isDestructive(nextApply) && cause !== 'config-change';
+  const mustWait =
+    harm === 'data-loss' && isDestructive(nextApply) && !usual?.title.startsWith('Do not apply');
   const step = `${mustWait ? 'Do not apply yet. ' : ''}${usual?.title ?? 'Read the diff before the next apply'}.`;
   if (cause === 'deleted-outside') {
     const empty = harm === 'data-loss' ? ' An apply would create it again, empty.' : '';

@@ -228,11 +228,14 @@ test.each([
   expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(step);
 });
 
-test('the step for an index shift that would lose data is not to apply', () => {
-  const finding = aFinding({ cause: 'index-shift', nextApply: 'replaces', harm: 'data-loss' });
-  const open = { id: '1', finding, ignoredBy: null } as OpenFinding;
-  expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(/^Do not apply yet/);
-});
+test.each(['index-shift', 'config-change'] as const)(
+  'any other step for a loss of data by %s begins with a warning',
+  (cause) => {
+    const finding = aFinding({ cause, nextApply: 'replaces', harm: 'data-loss', fixes: [] });
+    const open = { id: '1', finding, ignoredBy: null } as OpenFinding;
+    expect(driftAlerts({ id: 'w', name: 'w' }, 'opened', [open])[0]!.nextStep).toMatch(/^Do not apply yet/);
+  },
+);
 
 test('a digest rates each of its parts, and does not call unapplied code drift', async () => {
   const { scan, pass, messages } = await setUp();
