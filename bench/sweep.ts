@@ -151,7 +151,9 @@ async function compare(fleet: ServedFleet) {
   const limit = (rows['provider alone'] = await measure(byProviderAlone));
 
   const times = (ratio: number) => Number(ratio.toFixed(1));
-  console.log(`Per workspace, of ${fleet.names.length}. The baseline and plan alone ran on ${sample.length}.`);
+  console.log(
+    `Per workspace, of ${fleet.names.length}. The baseline and plan alone ran on ${sample.length}.`,
+  );
   const table = Object.entries(rows).map(([name, { cpu, wall, calls, probed }]) => [
     name,
     {

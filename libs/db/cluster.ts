@@ -17,7 +17,7 @@ interface Owner {
 /** Postgres refuses to run as root. */
 const otherOwner = memoize(async (): Promise<Owner | null> => {
   if (process.getuid?.() !== 0) return null;
-  const id = execa({ env: { PATH: process.env.PATH || '/usr/bin:/bin', LC_ALL: 'C' } });
+  const id = execa({ env: { LC_ALL: 'C' } });
   const { stdout } = await id`id postgres`.catch(() => id`id nobody`);
   const [, uid, gid] = /^uid=(\d+).*? gid=(\d+)/.exec(stdout) ?? [];
   return { uid: Number(uid), gid: Number(gid) };

@@ -16,5 +16,6 @@ export function addPrivateProgramsToPath(): void {
   const folders = PROGRAMS.map((program) => path.join(privateProgramFolder(program), 'bin')).filter(
     existsSync,
   );
-  process.env.PATH = [process.env.PATH, ...folders].join(path.delimiter);
+  // An empty entry would mean the current folder, which may hold the code to scan.
+  process.env.PATH = [process.env.PATH || '/usr/bin:/bin', ...folders].join(path.delimiter);
 }

@@ -6,7 +6,11 @@ import path from 'node:path';
 import { execa } from 'execa';
 import pRetry from 'p-retry';
 import { packagePath } from '#system/package-root';
+import { addPrivateProgramsToPath } from '#system/private-programs';
 import { cloudsFolder, tempFolder } from './folders.ts';
+
+// For benchmarks that scan in their own process. A test run has done it already.
+if (!process.env.VITEST) addPrivateProgramsToPath();
 
 /** Filled by `scripts/install-lab.sh`. */
 export const LAB =
