@@ -54,20 +54,22 @@ provider aws 5.84.0
 provider aws 6.46.0
 provider kubernetes 3.1.0
 provider helm 3.1.2
+provider archive 2.8.0
+provider external 2.4.0
 
-if [ -n "${LONG_TESTS:-}" ]; then install awscli awscli=2; fi
+if [ -n "${LONG_TESTS:-}" ] || [ "${1:-}" = --all ]; then
+  install awscli awscli=2
+  install vault vault=2.0.1
+  provider vault 5.9.0
+  provider azurerm 4.74.0
+fi
 
 # For recording plans and checking facts under bench/. The tests do without.
 if [ "${1:-}" = --all ]; then
-  install vault vault=2.0.1
   provider kubectl 2.1.3
-  provider vault 5.9.0
   provider postgresql 1.26.0
   provider consul 2.23.0
   provider github 5.45.0
   provider gitlab 16.4.1
   provider google 7.33.0
-  provider azurerm 4.74.0
 fi
-provider archive 2.8.0
-provider external 2.4.0
