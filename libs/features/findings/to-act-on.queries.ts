@@ -43,9 +43,13 @@ export function hasOwnRow(at?: Date): Sql {
       AND lead."severityRank" >= f."severityRank" AND ${isSnoozed(at, 'lead')} = ${isSnoozed(at)}))`;
 }
 
-/** Open, neither noise nor ignored nor snoozed, and not counted with its root. */
+/** Open, and neither noise nor ignored nor snoozed. */
+function isPressing(at?: Date): Sql {
+  return sql`${isOpen(at)} AND f.actionable AND ${isAwake(at)}`;
+}
+
 export function needsPerson(at?: Date): Sql {
-  return sql`${isOpen(at)} AND f.actionable AND ${isAwake(at)} AND ${hasOwnRow(at)}`;
+  return sql`${isPressing(at)} AND ${hasOwnRow(at)}`;
 }
 
 /** Among what a report of a week that ends `at` counts. One that ended earlier counts unless it was a follower. */
@@ -65,7 +69,8 @@ export function toActOn(at?: Date): Sql {
 
 /** Joins to each workspace `w` its `todo.findings` to act on and the worst's `todo.rank`; both null for none. */
 export function joinToActOn(at?: Date): Sql {
+  // A folded follower is never worse than its root, so a query for the rank alone is spared the look-up of roots.
   return sql`LEFT JOIN (
-    SELECT "workspaceId", count(*)::int AS findings, max("severityRank") AS rank
-    FROM "Finding" f WHERE ${needsPerson(at)} GROUP BY 1) todo ON todo."workspaceId" = w.id`;
+    SELECT "workspaceId", count(*) FILTER (WHERE ${hasOwnRow(at)})::int AS findings, max("severityRank") AS rank
+    FROM "Finding" f WHERE ${isPressing(at)} GROUP BY 1) todo ON todo."workspaceId" = w.id`;
 }

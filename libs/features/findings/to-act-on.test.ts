@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { NewRule } from '#contracts/rule';
 import { TO_ACT_ON_FILTERS, FindingQuery } from '#contracts/stored-finding';
+import { readFleetMap } from '#features/overview/queries';
 import { readTrend, saveTrendPoint } from '#features/overview/trend.store';
 import { createRule, previewRemoval, previewRule, removeRule } from '#features/rules/edit.job';
+import { readStatus } from '#features/workspaces/status.queries';
 import { startFleet } from '#test/alerting';
 import { aFinding } from '#test/builders';
 import { listFindings } from './queries.ts';
@@ -43,6 +45,24 @@ test('a follower has its own row if it is worse than its root, or its root is no
   await scan('noise', [{ ...root, actionable: false }, follower('of-noise')]);
   await scan('gone', [follower('alone')]);
   expect(await rows()).toEqual(['demo.alone', 'demo.of-noise', 'demo.root', 'demo.worse']);
+});
+
+test("the map and the status show the worst of a workspace's rows", async () => {
+  const { db, scan, list } = await setUp();
+  const high = { ...root, severity: 'high' as const };
+  await scan('snoozed', [high, follower('old')]);
+  const ids = (await list()).items.map(({ id }) => id);
+  await triageFindings(db, { ids, snoozedUntil: '2099-01-01T00:00:00Z' }, 'on-call', new Date());
+  await scan('folded', [high, follower('mild', { severity: 'low' })]);
+  await scan('worse', [high, follower('worse', { severity: 'critical' })]);
+  const worst = [
+    { name: 'folded', severity: 'high' },
+    { name: 'snoozed', severity: null },
+    { name: 'worse', severity: 'critical' },
+  ];
+  const { workspaces } = await readStatus(db, {});
+  expect([(await readFleetMap(db)).items, workspaces]).toMatchObject([worst, worst]);
+  expect(workspaces.map(({ toActOn }) => toActOn)).toEqual([1, 0, 2]);
 });
 
 test('with overlapping rules, each preview says what then happens', async () => {
